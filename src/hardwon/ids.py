@@ -1,0 +1,11 @@
+"""Stable ids. They are part of the log format: the same parts must give the same id in every release."""
+
+import hashlib
+
+ID_LENGTH = 24
+
+
+def stable_id(*parts: object) -> str:
+    """Hash `parts` into 24 hex digits."""
+    joined = "\x1f".join(map(str, parts))
+    return hashlib.sha256(joined.encode("utf-8", "replace")).hexdigest()[:ID_LENGTH]

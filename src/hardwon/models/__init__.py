@@ -1,0 +1,1 @@
+"""Clients of embedding, reranking and chat models."""

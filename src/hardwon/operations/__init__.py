@@ -1,0 +1,1 @@
+"""The things that can be done to a store, one to a module."""

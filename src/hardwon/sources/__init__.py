@@ -1,0 +1,1 @@
+"""The outside world, read as turns, documents and catalog entries."""
