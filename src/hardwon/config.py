@@ -1,0 +1,170 @@
+"""`config.yaml`. Each part of hardwon declares its own section as a Struct and asks for it here."""
+
+import codecs
+import io
+import os
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any, TypeVar
+
+import msgspec
+
+from hardwon.errors import ConfigError
+from hardwon.home import write_atomically
+
+T = TypeVar("T")
+Keys = Sequence[str | int]
+
+SECTIONS = ("agents", "embedder", "exclude", "gate", "llm", "match", "server", "sources", "storage", "team")
+LARGEST_FILE = 1 << 20
+
+
+class Config:
+    """The parsed file. A missing file is an empty one."""
+
+    def __init__(self, home: Path) -> None:
+        self.path = home / "config.yaml"
+        self._document = _parse(self.path)
+        for name in self._document:
+            if name not in SECTIONS:
+                raise self.error([name], f'unknown section "{name}"{did_you_mean(str(name), SECTIONS)}')
+
+    def section(self, name: str, kind: type[T]) -> T:
+        """A top-level section as `kind`, which should set `forbid_unknown_fields`."""
+        return self.convert([name], kind)
+
+    def convert(self, keys: Keys, kind: type[T], *, without: Iterable[str] = ()) -> T:
+        """The value under `keys` as `kind`, less the fields in `without`."""
+        value = _plain(self._at(keys)) or {}
+        if isinstance(value, dict):
+            value = {key: item for key, item in value.items() if key not in without}
+        try:
+            return msgspec.convert(value, kind, strict=False)
+        except msgspec.ValidationError as error:
+            raise self._explain(keys, kind, str(error)) from None
+
+    def error(self, keys: Keys, message: str) -> ConfigError:
+        """An error that names the line of `keys`, or of the nearest thing around it."""
+        line, node = 0, self._document
+        for key in keys:
+            try:
+                line = (node.lc.item(key) if isinstance(node, list) else node.lc.key(key))[0] + 1
+                node = node[key]
+            except (AttributeError, LookupError, TypeError):
+                break
+        return ConfigError(f"{self.path} line {line}: {message}" if line else f"{self.path}: {message}")
+
+    @contextmanager
+    def edit(self) -> Iterator[dict[str, Any]]:
+        """Change the document and save it with its comments. Hold the store's lock meanwhile."""
+        document = _parse(self.path)
+        only_comments = _read(self.path) if not document else ""
+        yield document
+        text = io.StringIO()
+        if document:
+            _yaml().dump(document, text)
+        comments = "".join(f"{line}\n" for line in only_comments.splitlines() if line.lstrip().startswith("#"))
+        self.path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+        write_atomically(self.path.resolve(), (comments + text.getvalue()).encode())
+        self._document = _parse(self.path)
+
+    def _at(self, keys: Keys) -> Any:
+        node = self._document
+        for key in keys:
+            try:
+                node = node[key]
+            except (LookupError, TypeError):
+                return None
+        return node
+
+    def _explain(self, keys: Keys, kind: type, complaint: str) -> ConfigError:
+        message, _, where = complaint.partition(" - at `$")
+        inner = [int(index) if index else name for name, index in re.findall(r"\.([\w-]+)|\[(\d+)\]", where)]
+        place = ".".join(map(str, [*keys, *inner]))
+        if unknown := re.fullmatch(r"Object contains unknown field `(.*)`", message):
+            known = () if inner else getattr(kind, "__struct_encode_fields__", ())
+            hint = did_you_mean(unknown[1], known)
+            return self.error([*keys, *inner, unknown[1]], f'unknown setting "{unknown[1]}" in {place}{hint}')
+        message = message.replace("Object missing required field", "needs the setting").replace("`", '"')
+        return self.error([*keys, *inner], f"{place}: {message[:1].lower()}{message[1:]}")
+
+
+def did_you_mean(word: str, known: Iterable[str]) -> str:
+    """A hint to append to an error about `word`."""
+    import difflib
+
+    known = sorted(known)
+    if close := difflib.get_close_matches(word, known, n=1, cutoff=0.5):
+        return f' (did you mean "{close[0]}"?)'
+    return f" (known: {', '.join(known)})" if 0 < len(known) <= 15 else ""
+
+
+def read_secret(variable: str = "", file: str = "") -> str:
+    """A credential from the environment variable or the file that the config names; empty if it names neither."""
+    if file:
+        try:
+            return Path(file).expanduser().read_text(encoding="utf-8-sig").strip()
+        except (OSError, ValueError) as error:
+            raise ConfigError(f"cannot read the credential file {file}: {type(error).__name__}") from None
+    if variable and not os.environ.get(variable):
+        raise ConfigError(f"the environment variable {variable} is not set, and config.yaml names it for a credential")
+    return os.environ[variable].strip() if variable else ""
+
+
+def _yaml() -> Any:
+    from ruamel.yaml import YAML
+
+    yaml = YAML()
+    yaml.preserve_quotes = True
+    yaml.width = 4096
+    yaml.indent(mapping=2, sequence=4, offset=2)
+    return yaml
+
+
+def _read(path: Path) -> str:
+    try:
+        with path.open("rb") as file:
+            content = file.read(LARGEST_FILE + 1)
+    except (FileNotFoundError, NotADirectoryError):
+        return ""
+    except OSError as error:
+        raise ConfigError(f"cannot read {path}: {error.strerror}") from None
+    if len(content) > LARGEST_FILE:
+        raise ConfigError(f"{path} is over 1 MB, which no configuration needs")
+    if content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        return content.decode("utf-16", "replace")
+    try:
+        return content.decode("utf-8-sig")
+    except UnicodeDecodeError:
+        return content.decode("cp1252", "replace")
+
+
+def _parse(path: Path) -> Any:
+    text = _read(path)
+    if not text.strip():
+        return {}
+    from ruamel.yaml import YAMLError
+
+    try:
+        document = _yaml().load("\n".join(line.rstrip() for line in text.splitlines()) + "\n")
+    except YAMLError as error:
+        # The library's own message quotes the line, which may hold a credential.
+        mark, problem = getattr(error, "problem_mark", None), getattr(error, "problem", None) or "not valid YAML"
+        problem = re.sub(r" with value .*", "", problem, flags=re.S)
+        raise ConfigError(f"{path}{f' line {mark.line + 1}' if mark else ''}: {problem}") from None
+    except (RecursionError, ValueError) as error:
+        raise ConfigError(f"{path}: not valid YAML ({type(error).__name__})") from None
+    if document is not None and not isinstance(document, dict):
+        raise ConfigError(f"{path} line 1: expected sections such as `sources:`")
+    return document or {}
+
+
+def _plain(value: Any) -> Any:
+    """Without ruamel's subclasses, and without settings that were left empty."""
+    if isinstance(value, dict):
+        return {str(key): _plain(item) for key, item in value.items() if item is not None}
+    if isinstance(value, list):
+        return [_plain(item) for item in value]
+    return next((kind(value) for kind in (bool, int, float, str) if isinstance(value, kind)), value)
