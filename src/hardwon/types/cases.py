@@ -1,0 +1,66 @@
+"""Failures, their fixes, and the events that record them."""
+
+from typing import Any, Literal
+
+from msgspec import Struct
+
+
+class Finding(Struct, frozen=True):
+    """What the miner found. It becomes one log event, unless an event with its id is there already."""
+
+    type: str
+    """`failure`, `case` or `explanation`; `data` is the struct of that name, as plain values."""
+    id: str
+    sources: tuple[str, ...]
+    """Every turn whose text it holds, the failure's first. Erasing any of them erases it."""
+    time: str
+    line: int
+    data: dict[str, Any]
+
+
+class Step(Struct, frozen=True, omit_defaults=True):
+    """A command that was run, or a file's path followed by a short diff."""
+
+    kind: Literal["command", "edit"]
+    text: str
+
+
+class Symptom(Struct, frozen=True, omit_defaults=True):
+    """How a failure showed. The excerpt is enough to sign it again when the signer's version changes."""
+
+    command: str
+    excerpt: str
+    signature: str
+    signer: int
+    exit_code: int | None = None
+
+
+class Failure(Struct, frozen=True, omit_defaults=True):
+    """One occurrence of a failure."""
+
+    symptom: Symptom
+    tried: tuple[Step, ...] = ()
+    """What was changed in vain since the same failure last showed in this transcript."""
+    refutes: tuple[str, ...] = ()
+    """Cases that took this failure for fixed, when another error had only hidden it."""
+
+
+class Case(Struct, frozen=True, omit_defaults=True):
+    """A failure, the steps after which it was gone, and the command that showed that."""
+
+    symptom: Symptom
+    steps: tuple[Step, ...]
+    check: str
+    passed: bool = True
+    """False when the check got past this failure and then stopped at another."""
+    doubt: str = ""
+    """Why the steps may not be what fixed it. Such a case is only ever offered as similar."""
+    diagnosis: str = ""
+    """What the agent said about the failure before the check."""
+
+
+class Explanation(Struct, frozen=True):
+    """What the agent said right after a case's check."""
+
+    case: str
+    text: str
