@@ -17,8 +17,8 @@ class Document(Struct, frozen=True, kw_only=True, omit_defaults=True):
     path: str
     """Where a person finds it: an absolute path or a URL."""
     text: str
-    markdown: bool = True
-    """Otherwise it is plain text, in which `#` starts no heading."""
+    format: Literal["markdown", "text", "converted"] = "markdown"
+    """`converted` is Markdown made from another format: its lines are not those of `path`, so no hit cites them."""
     title: str = ""
     details: dict[str, Any] = {}
     """Facts shown with each hit, such as `tags`. A change here is a change of the document."""
@@ -44,7 +44,7 @@ class TranscriptPath(Struct, frozen=True):
 class Deferred(Struct, frozen=True, kw_only=True):
     """An item that is costly to fetch or convert. `read` is not called while `version` stays the same.
 
-    `read` raises `Unavailable` if another try may succeed, and any other `HardwonError` if not.
+    It is called before the scan goes on. It raises `Unavailable` if another try may succeed, else any `HardwonError`.
     """
 
     key: str

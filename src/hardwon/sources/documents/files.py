@@ -77,6 +77,15 @@ def walk(root: Path, settings: FileSettings, home: Path) -> Iterator[File | Skip
     if real_root.is_relative_to(real_home):
         raise HardwonError(f"{root} is inside hardwon's own home, which would learn from itself. Name another folder.")
 
+    def detour(target: Path, key: str, is_folder: bool) -> str:
+        if target.is_relative_to(real_home):
+            return "it is hardwon's own home"
+        if not target.is_relative_to(real_root):
+            return "it is a link that leaves the source's folder"
+        own_key = target.relative_to(real_root).as_posix()
+        read_elsewhere = own_key != key and (is_folder or selection.takes(own_key))
+        return "it is a link to another part of the source" if read_elsewhere else ""
+
     def visit(folder: Path, prefix: str) -> Iterator[File | Skipped]:
         try:
             names = sorted(os.listdir(folder))
@@ -88,14 +97,9 @@ def walk(root: Path, settings: FileSettings, home: Path) -> Iterator[File | Skip
             is_folder = os.path.isdir(path)
             if not (selection.enters(key) if is_folder else selection.takes(key)):
                 continue
-            linked = is_folder or os.path.islink(path)  # A folder may be a Windows junction.
-            target = Path(os.path.realpath(path)) if linked else real_root / key
-            if target.is_relative_to(real_home):
-                yield Skipped(str(path), "it is hardwon's own home")
-            elif not target.is_relative_to(real_root):
-                yield Skipped(str(path), "it is a link that leaves the source's folder")
-            elif target != real_root / key:
-                yield Skipped(str(path), f"it is a link to {target.relative_to(real_root).as_posix()}")
+            may_lead_away = is_folder or os.path.islink(path)  # A folder may be a Windows junction.
+            if may_lead_away and (reason := detour(Path(os.path.realpath(path)), key, is_folder)):
+                yield Skipped(str(path), reason)
             elif is_folder:
                 yield from visit(path, key + "/")
             else:
