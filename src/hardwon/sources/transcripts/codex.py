@@ -1,0 +1,194 @@
+"""Codex rollouts: bare, in envelopes, and paginated.
+
+Messages are read from the response items, which all three generations have; the events repeat them. A message has no
+id, and a fork gives its copies new times, so a message is known by its turn's id and its place in that turn.
+"""
+
+import re
+from collections.abc import Iterator
+from typing import Any
+
+import msgspec
+from msgspec import Struct
+
+from hardwon.sources.transcripts import codex_tools
+from hardwon.sources.transcripts.dialect import (
+    Answered,
+    Block,
+    Event,
+    Identity,
+    Said,
+    State,
+    Stopped,
+    string,
+    text_of,
+)
+from hardwon.sources.transcripts.times import note_time, utc
+from hardwon.types.turns import Place, Role
+
+AGENT = "codex"
+
+
+class _Item(Struct):
+    type: str = ""
+    id: str | None = None
+    role: str = ""
+    phase: str | None = None
+    content: str | list[Block] | None = None
+    name: str = ""
+    namespace: str | None = None
+    call_id: str | None = None
+    arguments: Any = None
+    input: Any = None
+    action: Any = None
+    output: str | list[Block] | dict[str, Any] | None = None
+    turn_id: str | None = None
+    cwd: str | None = None
+    source: Any = None
+    message: str | None = None
+    item: Any = None
+
+
+class _Record(_Item):
+    """An envelope around a payload or, in the bare generation, the item itself."""
+
+    timestamp: Any = None
+    payload: _Item | None = None
+
+
+decoder = msgspec.json.Decoder(_Record)
+interpret = codex_tools.interpret
+
+_CALLS = ("function_call", "custom_tool_call", "local_shell_call")
+_OUTPUTS = ("function_call_output", "custom_tool_call_output")
+_TIME_ORDERED = re.compile(r"[0-9a-f]{8}-[0-9a-f]{4}-7")
+_INJECTED = re.compile(
+    r"""<(?:[a-z]+_[a-z_]+|skill|INSTRUCTIONS)[ >]  # <environment_context>, <subagent_notification>
+      | </?image\b
+      | \#\ AGENTS\.md\ instructions
+      | Warning:\ (?:apply_patch|The\ maximum\ number\ of|Your\ account\ was)""",
+    re.VERBOSE,
+)
+_RELAYED = (
+    "Another language model started to solve",
+    "You were originally given instructions from a user",
+    "PLEASE IMPLEMENT THIS PLAN",
+    "A previous agent produced the plan",
+)
+_EDITOR_CONTEXT = (
+    "# Context from my IDE setup",
+    "# Files mentioned by the user",
+    "# In app browser",
+    "# Selected text",
+)
+
+
+def identify(record: dict[str, Any], name: str) -> Identity | None:
+    bare = "type" not in record and "instructions" in record and "timestamp" in record
+    header = record if bare else record.get("payload") if record.get("type") == "session_meta" else None
+    if not (isinstance(header, dict) and (conversation := string(header, "id"))):
+        return None
+    git = header.get("git")
+    remote = _without_credentials(string(git, "repository_url"))
+    place = Place(string(header, "cwd"), remote, string(git, "branch"), string(git, "commit_hash"))
+    return Identity(conversation, place, _is_subagent(header.get("source")))
+
+
+def concerns(record: dict[str, Any]) -> bool:
+    kind = string(record.get("payload"), "type") or record.get("type")
+    return kind in ("session_meta", "turn_context", "compacted", "message", *_CALLS, *_OUTPUTS)
+
+
+def translate(record: _Record, state: State) -> Iterator[Event]:
+    item = record.payload or record
+    if record.type == "session_meta":
+        _note_header(item, state)
+    elif record.type == "turn_context" or item.type == "task_started":
+        _note_turn(item, state)
+    elif item.type in ("token_count", "reasoning", "agent_message", "user_message"):
+        return
+    note_time(state, state.get("inherited") or record.timestamp)
+    if item.type == "message":
+        yield from _message(item, state)
+    elif item.type in _CALLS:
+        tool = f"{item.namespace.removesuffix('__')}__{item.name}" if item.namespace else item.name
+        yield codex_tools.asked(item.call_id or item.id or "", tool, item.arguments or item.input or item.action)
+    elif item.type in _OUTPUTS and item.call_id:
+        output = string(item.output, "content") if isinstance(item.output, dict) else text_of(item.output)
+        # Some providers number their calls from zero in every reply.
+        key = item.call_id if len(item.call_id) >= 20 else _next_key(state, "output")
+        yield Answered(item.call_id, key, output)
+    elif item.type == "item_completed":
+        yield from codex_tools.run_by_script(item.item)
+    elif item.type in ("task_complete", "turn_aborted"):
+        yield Stopped()
+    elif record.type == "compacted" and item.message:
+        yield Said(_next_key(state, "summary"), "relayed", item.message)
+
+
+def _note_header(header: _Item, state: State) -> None:
+    """A fork's own header is followed by those of its ancestors, the oldest last."""
+    state["thread"] = header.id or ""
+    if _is_subagent(header.source):
+        state["spawned"] = header.id or ""
+
+
+def _note_turn(item: _Item, state: State) -> None:
+    if item.cwd:
+        state["folder"] = item.cwd
+    if item.turn_id and item.turn_id != state.get("turn") and len(item.turn_id) >= 20:
+        for counter in [name for name in state if name.startswith("#")]:
+            del state[counter]
+        state["turn"] = item.turn_id
+        # A fork stamps the history that it copies with the time of the fork; the turn's id still has the true one.
+        copied = _precedes(item.turn_id, state["conversation"])
+        state["inherited"] = utc(int(item.turn_id[:13].replace("-", ""), 16)) if copied else ""
+
+
+def _precedes(one: str, other: str) -> bool:
+    """Version 7 UUIDs begin with their time."""
+    return bool(_TIME_ORDERED.match(one) and _TIME_ORDERED.match(other)) and one[:13] < other[:13]
+
+
+def _next_key(state: State, kind: str) -> str:
+    """Each kind is counted alone, because a fork may copy prompts and final answers and leave out the rest."""
+    number = state[f"#{kind}"] = state.get(f"#{kind}", 0) + 1
+    return f"{state.get('turn') or state.get('thread') or state['conversation']} {kind} {number}"
+
+
+def _message(item: _Item, state: State) -> Iterator[Event]:
+    blocks = [block.text or "" for block in item.content] if isinstance(item.content, list) else [item.content or ""]
+    if item.role == "assistant":
+        text = "\n".join(blocks)
+        yield Said(
+            f"{_next_key(state, 'answer' if item.phase == 'final_answer' else 'agent')} {len(text)}", "agent", text
+        )
+        return
+    typed = [block for block in blocks if item.role == "user" and block and not _INJECTED.match(block.lstrip())]
+    for block in blocks:
+        if block.startswith("<user_shell_command>"):
+            yield from codex_tools.run_by_user(_next_key(state, "shell"), block)
+        elif block not in typed and "</" in block:
+            yield Said(_next_key(state, "injected"), None, block)
+    if text := "\n".join(typed).strip():
+        yield Said(f"{_next_key(state, 'prompt')} {len(text)}", _author(text, state), _request(text))
+
+
+def _author(text: str, state: State) -> Role:
+    by_person = "spawned" not in state or _precedes(state.get("turn", ""), state["spawned"])
+    return "user" if by_person and not text.startswith(_RELAYED) else "relayed"
+
+
+def _request(text: str) -> str:
+    """An editor puts its open files and selection before what was typed."""
+    return text.rpartition("## My request for Codex:")[2] if text.startswith(_EDITOR_CONTEXT) else text
+
+
+def _is_subagent(source: object) -> bool:
+    return isinstance(source, dict) and "subagent" in source
+
+
+def _without_credentials(remote: str) -> str:
+    """`git@host:path` stays as it is; a URL loses its user, password and query."""
+    scheme, separator, rest = remote.partition("://")
+    return scheme + separator + rest.rpartition("@")[2].partition("?")[0]

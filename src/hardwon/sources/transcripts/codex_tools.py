@@ -1,0 +1,116 @@
+"""Codex's tools. Their outputs have no error flag: the outcome is in a header, or in JSON inside the string."""
+
+import json
+import re
+from collections.abc import Iterator
+from typing import Any
+
+from msgspec.structs import replace
+
+from hardwon.sources.transcripts import calls
+from hardwon.sources.transcripts.dialect import Answered, Asked, Ran, Result, exited, string
+from hardwon.sources.transcripts.injected import inside
+from hardwon.types.turns import Call
+
+_SHELLS = ("exec_command", "shell", "shell_command", "container.exec", "local_shell", "")
+_HEADER = re.compile(r"Command: |Chunk ID: |Wall time|Exit code: |Process |Script (?:completed|running|failed|termin)")
+_STATUS = re.compile(
+    r"^(?:(?:Exit code:|Process exited with code) (-?\d{1,10})"
+    r"|(?:Process running with session|Script running with cell) ID (\S+))$",
+    re.MULTILINE,
+)
+_LINE_COUNT = re.compile(r"\A(?:Warning: truncated output.*\n)?Total output lines: \d+\n\n")
+_REFUSED = re.compile(
+    r"""\w+\ (?:verification\ )?failed[:\ ]  # exec_command failed: ..., apply_patch verification failed: ...
+      | failed\ to\ parse\ function\ arguments
+      | (?:Wall\ time:.*\n)?aborted(?:\ by\ user|$)
+      | (?:exec\ command|patch)\ rejected
+      | unsupported\ (?:custom\ tool\ )?call""",
+    re.VERBOSE,
+)
+_SCRIPTED_COMMAND = re.compile(r"""\bcmd"?: ?("(?:[^"\\\n]|\\.){1,20000}+")""")
+_PRINTED_CODE = re.compile(r'"exit_code": ?(-?\d{1,10})')
+
+
+def asked(call_id: str, tool: str, arguments: object) -> Asked:
+    given = _json_object(arguments)
+    if tool == "apply_patch":
+        return Asked(call_id, calls.patch(tool, string(given, "input") or str(arguments)))
+    if tool in _SHELLS:
+        call = calls.command(tool or "shell", given.get("cmd") or given.get("command"), string(given, "workdir"))
+        patched = call.text.startswith(("apply_patch", "applypatch")) and "*** Begin Patch" in call.text
+        return Asked(call_id, calls.patch("apply_patch", call.text) if patched else [call])
+    if tool == "exec" and isinstance(arguments, str) and (script := _scripted(arguments)):
+        return Asked(call_id, [calls.command(tool, script)])
+    if tool in ("read_file", "list_dir", "grep_files", "view_image"):
+        return Asked(call_id, [calls.read(tool, given)])
+    handle = given.get("session_id" if tool == "write_stdin" else "cell_id") if tool in ("write_stdin", "wait") else ""
+    return Asked(call_id, [calls.other(tool, given or arguments)], polls=f"{handle}" if handle else "")
+
+
+def interpret(asked: Asked, answered: Answered) -> Result:
+    text = answered.text
+    if text.startswith('{"output"') and isinstance(metadata := (wrapped := _json_object(text)).get("metadata"), dict):
+        output, code = string(wrapped, "output"), metadata.get("exit_code")
+        return exited(output, code) if isinstance(code, int) else Result(output, "unknown")
+    if _REFUSED.match(text):
+        return Result(text, "refused")
+    if not _HEADER.match(text):
+        return Result(text, "unknown" if asked.calls[0].kind == "command" else "ok")
+    header, output = _split(text)
+    # The header may repeat a command of several lines, so the last status in it is the true one.
+    if statuses := _STATUS.findall(header):
+        code, handle = statuses[-1]
+        return exited(output, int(code)) if code else Result(output, "unknown", running=handle)
+    if header.startswith("Script"):
+        codes = [int(code) for code in _PRINTED_CODE.findall(output)]
+        return exited(output, max(codes, key=bool)) if codes else Result(output, "unknown")
+    return Result(output, "unknown" if asked.calls[0].kind == "command" else "ok")
+
+
+def run_by_user(key: str, text: str) -> Iterator[Asked | Answered]:
+    """A command that the user ran with `!`."""
+    yield Asked(key, [calls.command("!", inside(text, "command"))])
+    yield Answered(key, key, inside(text, "result").lstrip())
+
+
+def run_by_script(item: object) -> Iterator[Ran]:
+    """A command or patch run from an `exec` script. Only a paginated rollout's events tell how it ended."""
+    if not (isinstance(item, dict) and (key := string(item, "id")).startswith("exec-")):
+        return
+    if item.get("type") == "CommandExecution" and isinstance(code := item.get("exit_code"), int):
+        call = calls.command("exec_command", item.get("command"))
+        yield Ran(
+            key, replace(call, outcome="failed" if code else "ok", exit_code=code), string(item, "aggregated_output")
+        )
+    elif item.get("type") == "FileChange" and isinstance(changes := item.get("changes"), dict):
+        outcome = "ok" if item.get("status") == "completed" else "refused"
+        for number, (path, change) in enumerate(sorted(changes.items())):
+            yield Ran(f"{key} {number}", replace(_file_change(path, change), outcome=outcome), "")
+
+
+def _file_change(path: str, change: object) -> Call:
+    if string(change, "type") == "add":
+        return calls.edit("apply_patch", path, [("", string(change, "content"))])
+    action = "Delete" if string(change, "type") == "delete" else "Update"
+    return calls.patch("apply_patch", f"*** {action} File: {path}\n{string(change, 'unified_diff')}")[0]
+
+
+def _split(text: str) -> tuple[str, str]:
+    header, _, output = text.partition("\nOutput:")
+    return header, _LINE_COUNT.sub("", output.removeprefix("\n"))
+
+
+def _scripted(script: str) -> str:
+    """The shell commands that a script names literally."""
+    literals = _SCRIPTED_COMMAND.findall(script) if "exec_command" in script else []
+    return "\n".join(filter(None, (string(_json_object(f'{{"cmd": {literal}}}'), "cmd") for literal in literals)))
+
+
+def _json_object(value: object) -> dict[str, Any]:
+    if isinstance(value, str) and value.startswith("{"):
+        try:
+            value = json.loads(value, strict=False)
+        except (ValueError, RecursionError):
+            return {}
+    return value if isinstance(value, dict) else {}

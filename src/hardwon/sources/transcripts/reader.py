@@ -1,0 +1,154 @@
+"""Opening a transcript, whichever agent wrote it, and streaming its turns."""
+
+import hashlib
+import stat
+from collections.abc import Iterator
+from itertools import islice
+from pathlib import Path
+
+from msgspec.structs import astuple, replace
+
+from hardwon.errors import HardwonError
+from hardwon.ids import stable_id
+from hardwon.sources.transcripts import chat, claude_code, codex, pi
+from hardwon.sources.transcripts.dialect import Dialect, Identity, Ran, Said, State
+from hardwon.sources.transcripts.injected import cut_recalled, is_recall
+from hardwon.sources.transcripts.lines import MAX_LINE_BYTES, Unreadable, open_at, read_lines
+from hardwon.sources.transcripts.pairing import Pairing
+from hardwon.sources.transcripts.records import decode, parse
+from hardwon.text import printable
+from hardwon.types.turns import Call, Place, Position, Role, Transcript, Turn
+
+DIALECTS: tuple[Dialect, ...] = (claude_code, codex, pi, chat)
+HEAD_LINES = 1000
+"""A conversation must begin within this many lines. Claude Code may open with a long run of bookkeeping."""
+MAX_PROBLEMS = 100
+
+_FINGERPRINT_BYTES = 4096
+_PLACE = Place.__struct_fields__
+_TOO_LONG = f"the line is longer than {MAX_LINE_BYTES // 2**20} MiB"
+
+
+class NotATranscript(HardwonError):
+    """The file cannot be read as a conversation. The message is the reason, to be shown after the path."""
+
+
+class Reader:
+    """One transcript. `end`, `torn` and `problems` describe the last run of `turns` once it is exhausted."""
+
+    def __init__(self, path: Path, dialect: Dialect, identity: Identity) -> None:
+        key = stable_id("transcript", dialect.AGENT, identity.origin or identity.conversation)
+        place = Place(*map(printable, astuple(identity.place)))
+        self.transcript = Transcript(
+            key, dialect.AGENT, printable(identity.conversation), str(path), identity.subagent, place
+        )
+        self.end = Position()
+        """Where a later run goes on. It stays before any call that may yet be answered."""
+        self.torn = False
+        """The last line is half-written."""
+        self.problems: list[tuple[int, str]] = []
+        """Damaged lines and the reasons, the first `MAX_PROBLEMS` of them."""
+        self._path, self._dialect = path, dialect
+
+    def turns(self, start: Position = Position()) -> Iterator[Turn]:
+        """The turns from `start` on, in the order of their lines.
+
+        Positions are taken only where no call awaits its result. From such a point the state is all there is to
+        know, so reading from it gives exactly what reading through it gave.
+        """
+        self.end, self.torn, self.problems = start, False, []
+        state: State = dict(zip(_PLACE, astuple(self.transcript.place), strict=True))
+        state |= {"conversation": self.transcript.conversation, **start.state}
+        pairing = Pairing(self._dialect.interpret)
+        for records, offset, number in self._records(start):
+            state["line"] = number
+            for record in records:
+                for event in self._dialect.translate(record, state):
+                    for step in pairing.add(event):
+                        yield from self._turns_of(step, state)
+            if offset and pairing.idle:
+                self.end = Position(offset, number, state.copy())
+
+    def fingerprint(self, offset: int) -> str:
+        """A hash of both ends of the content before `offset`. It changes when the file is rewritten or replaced."""
+        digest, size = hashlib.sha256(), min(offset, _FINGERPRINT_BYTES)
+        for start in (0, offset - size):
+            try:
+                with open_at(self._path, start) as stream:
+                    digest.update(stream.read(size))
+            except (OSError, Unreadable):
+                return ""
+        return digest.hexdigest()[:16]
+
+    def _records(self, start: Position) -> Iterator[tuple[list[object], int, int]]:
+        """Each line's records, the offset after it and its number. The offset is 0 if the line may still grow."""
+        offset, number = start.offset, start.line
+        try:
+            with open_at(self._path, offset) as stream:
+                for line, size in read_lines(stream):
+                    offset, number = offset + size, number + 1
+                    records, problem = decode(line, self._dialect) if line else ([], _TOO_LONG)
+                    if line and not line.endswith(b"\n"):
+                        self.torn = bool(problem) and not records
+                        yield records, 0, number
+                        return
+                    if problem and len(self.problems) < MAX_PROBLEMS:
+                        self.problems.append((number, problem))
+                    yield records, offset, number
+        except (OSError, Unreadable) as error:
+            self.problems.append((number + 1, f"the rest cannot be read: {_reason(error)}"))
+
+    def _turns_of(self, step: Said | Ran, state: State) -> Iterator[Turn]:
+        text, recalled = cut_recalled(step.text)
+        if isinstance(step, Ran):
+            if not recalled and is_recall(step.call):
+                text, recalled = "", text
+            call = step.call
+            call = replace(call, tool=printable(call.tool), text=printable(call.text), path=printable(call.path))
+            yield self._turn(step.key, "tool", printable(text).rstrip().lstrip("\n"), state, call)
+        elif step.role and (text := printable(text).strip()):
+            yield self._turn(step.key, step.role, text, state)
+        if recalled and (recalled := printable(recalled).strip()):
+            yield self._turn(f"{step.key} recalled", "recalled", recalled, state)
+
+    def _turn(self, key: str, role: Role, text: str, state: State, call: Call | None = None) -> Turn:
+        place = Place(*(printable(state[field]) for field in _PLACE))
+        turn_id = stable_id("turn", self._dialect.AGENT, key)
+        return Turn(turn_id, role, text, state.get("time", ""), state["line"], call, place, self.end)
+
+
+def open_transcript(path: Path) -> Reader:
+    """Tell the format from the head of the file, or raise `NotATranscript`."""
+    path = path.absolute()
+    try:
+        mode = path.stat().st_mode
+        if stat.S_ISDIR(mode):
+            raise NotATranscript("it is a folder that cannot be listed; check its permissions")
+        if not stat.S_ISREG(mode):
+            raise NotATranscript("it is not a regular file; save the transcript to one first")
+        return _identify(path)
+    except (OSError, Unreadable) as error:
+        raise NotATranscript(f"it cannot be read: {_reason(error)}") from error
+
+
+def _identify(path: Path) -> Reader:
+    name = path.name.removesuffix(".zst").removesuffix(".jsonl")
+    first_problem, has_records = "", False
+    with open_at(path, 0) as stream:
+        for number, (line, _) in enumerate(islice(read_lines(stream), HEAD_LINES), 1):
+            records, problem = parse(line) if line else ([], _TOO_LONG)
+            for record in records:
+                has_records = True
+                for dialect in DIALECTS:
+                    if identity := dialect.identify(record, name):
+                        return Reader(path, dialect, identity)
+            first_problem = first_problem or (problem and f"line {number}: {problem}")
+    if has_records:
+        raise NotATranscript("it holds no Claude Code, Codex or pi conversation, and no {role, content} messages")
+    if first_problem:
+        raise NotATranscript(f"it is not JSON Lines, with one object on each line ({first_problem})")
+    raise NotATranscript("it is empty")
+
+
+def _reason(error: Exception) -> str:
+    return (error.strerror or str(error)).lower() if isinstance(error, OSError) else str(error)
