@@ -2,12 +2,12 @@
 
 import re
 
-from hardwon.signature.lines import has_words, is_advice, is_frame, is_quoted_source, without_label
+from hardwon.signature.lines import has_words, is_advice, is_frame, is_quoted_source, is_routine, without_label
 
 # Weights. From `SURE` upwards a line shows a failure even when no exit code does.
 NOTHING, HINT, VERDICT, REASON, FINDING, SURE, LABELLED, RAISED, TEST, EXPLAINED = range(10)
 
-PLACE = r"[^\s:(]*[\w)]\.[A-Za-z]\w{0,7}(?:: ?\d+|\(\d+[,)]|:\[\d+)"
+PLACE = r"[^\s:(]*[\w)]\.[A-Za-z]\w{0,7}(?:: ?\d+|\(\d+[,)]|:\[\d+)|\d+:\d+ "
 
 # A failing test's name: (lower-case text the line must hold, pattern, example).
 TESTS = (
@@ -26,13 +26,14 @@ VERDICTS = (
     ("***", r"\*\*\* (?:\[.*\] error \d|waiting)", "make: *** [all] Error 2"),
     ("fail", r"(?<![\w.:-])[1-9]\d* (?:\w+ )?fail(?:ed|ing|ures?|s)?\b|fail(?:ed|ures)?[:=] *[1-9]\d*(?:,| +\w+=|$)", "2 failed, 5 passed"),
     ("fail", r"^\W*fail(?:ed|ures?)?\W*$|^fail\s|^failed \(|test result: fail|failing tests|failed tests", "FAIL"),
-    ("fail", r"\b(?:build|compilation|tests?|job|task|command|script|merge|step|hook|run|checks?)s? (?:has |have )?fail(?:ed|ure)(?!: +\S+ \S)", "BUILD FAILED"),
-    ("fail", r"failed to push some|failure status|failed with (?:exit|an exc)|failed at the|recipe for target|there (?:was|were) ", "failed to push some refs"),
-    ("error", r"(?<![\w.:-])[1-9]\d* (?:previous )?errors?\b(?!:| \(\d+ fixed, 0)|errors (?:occurred|were)|as errors|too many errors|compilation error", "Found 2 errors"),
+    ("fail", r"\b(?:build|compilation|tests?|job|task|command|script|merge|step|hook|run|checks?)s? (?:has |have |[`'\"]\S+ )?fail(?:ed|ure)", "BUILD FAILED"),
+    ("fail", r"failed to push some|failure status|failed with (?:exit|an exc)|failed with result|failed at the|recipe for target|there (?:was|were) ", "failed to push some refs"),
+    ("error", r"(?<![\w.:-])[1-9]\d* (?:previous )?errors?\b(?!:| \(\d+ fixed, 0)|(?:errors|warnings) (?:occurred|were)|as errors|too many errors|compilation error", "Found 2 errors"),
     ("returned", r"returned [1-9]\d* exit", "collect2: error: ld returned 1 exit status"),
     ("abort", r"^\w+ aborted!|aborting due|compilation aborted|^aborting", "rake aborted!"),
     ("terminated", r"compilation terminated", "compilation terminated."),
-    ("lifecycle", r"elifecycle", "npm ERR! code ELIFECYCLE"),
+    ("emitted", r"were emitted", "Some warnings were emitted"),
+    ("npm err", r"^npm err\S+ (?:code (?:\d|elifecycle)|errno|path|workspace|location|command|syscall|\S+@\S+ \S+: `)", "npm error code 1"),
     ("issue", r"^[1-9]\d* issues?:", "3 issues:"),
 )  # fmt: skip
 
@@ -44,16 +45,17 @@ MARKED = (
     ("panic", r"panic: |thread .* panicked", RAISED, "panic: index out of range"),
     ("** (", r"\*\* \(", RAISED, "** (Mix) No such task"),
     ("error", r"(?i)(?:\S.{0,200}?[:)\]-] +)?(?:\w+ ){0,2}?error(?:\[[\w-]+\]| [a-z-]*\d+(?: \(\w+\))?| \(.*?\))? ?[:!]", LABELLED, "a.c:1:2: error: no"),
-    ("err", r"(?:\S+ ){0,3}?[\[(]?(?:ERROR|ERR!|ERR_\w+)\b|npm error|\S*\[error\]|error |(?:\w+ )?Error (?:from|response|in|at|on|while)\b|\d+:\d+ +error ", LABELLED, "Error from server (NotFound): no"),
-    ("error", r"""(?i).*(?:level|severity)"?[=:] ?"?error|.*:error:\w+:|[\w./-]+: error """, SURE, 'level=error msg="no"'),
+    ("err", r"(?:\S+ ){0,3}?[\[(]?(?:ERROR|ERR!|ERR_\w+)\b|npm error|\S*\[error\]|error |(?:\w+ )?Error (?:from|response|in|at|on|while|occurred|near)\b|\d+:\d+ +error ", LABELLED, "Error from server (NotFound): no"),
+    ("error", r"""(?i).*(?:level|severity)"?[=:] ?"?error|.*:error:\w+:|[\w./-]+: error |.* error(?::| near) """, SURE, 'level=error msg="no"'),
     ("fatal", r"(?i)(?:\S+ ){0,3}?\W?fatal\b[:\] ]|.*level=fatal", LABELLED, "fatal: bad object"),
     ("emerg", r".*\[emerg\]", LABELLED, "nginx: [emerg] unknown directive"),
     ("e: ", r"[Ee]: ", LABELLED, "E: Unable to locate package x"),
     ("conflict", r"CONFLICT \(", RAISED, "CONFLICT (content): Merge conflict in a.md"),
     ("rejected]", r"! \[", RAISED, "! [rejected] main -> main (fetch first)"),
-    ("***", r"\S+: \*\*\* ", LABELLED, "make: *** No rule to make target 'a'"),
+    ("***", r"\S+: \*\*\* [^\[W]", LABELLED, "make: *** No rule to make target 'a'"),
     ("! ", r"! [A-Z]", SURE, "! Undefined control sequence."),
-    ("failed", r".*(?:FAILED!|[a-z)] failed: )|failed: ", SURE, "Assertion failed: x > 0"),
+    ("failed", r".*(?:FAILED!|[a-z)] failed: |: FAILED)|failed: ", SURE, "Assertion failed: x > 0"),
+    ("━━", r".*\w\.\w+[: ].*━━", LABELLED, "src/a.ts:5:1 lint/style/useConst ━━━━"),
     ("undefined", r".*undefined (?:reference|symbol)", RAISED, "main.c:(.text+0x9): undefined reference to `f'"),
 )  # fmt: skip
 CROSSES = ("×", "✖", "✗", "✘", "✕", "❌")
@@ -69,17 +71,17 @@ SYSTEM = (
     "was refused", "unable to connect", "cannot connect", "failed because", "failed to start", "can't locate",
 )  # fmt: skip
 REASONS = (
-    "cannot ", "can't ", "could not", "couldn't", "unable to", "not found", "no such", "does not", "doesn't", "did not",
-    "didn't", "is not", "not be ", "not defined", "not allowed", "not supported", "not installed", "failed", "invalid",
+    "not ", "no ", "never ", "cannot ", "can't ", "couldn't", "doesn't", "didn't", "isn't", "unable to", "failed", "invalid",
     "unknown", "unrecognized", "unexpected", "undefined", "unresolved", "unsupported", "unterminated", "unmet", "illegal",
     "missing", "denied", "refus", "forbidden", "unauthorized", "timed out", "exceeded", "expected", "must ", "mismatch",
     "already exists", "conflict", "is required", "requires", "too many", "too long", "bad ", "corrupt", "crashed",
-    "assert", "violat", "incorrect", "malformed", "expired", "not a ", "no ",
+    "assert", "violat", "incorrect", "malformed", "expired", "duplicate", "undeclared", "wrong ", "need to", "needs ",
 )  # fmt: skip
 MENTIONS = ("error", "fail", "exception", "fatal")
 
-HARMLESS_STARTS = ("✓", "✔", "√", "ok ", "ok\t", "pass", "(pass)", "+ ", "++ ", "$ ", "=== run", "-- ", "checking ", "//", "# ")
-HARMLESS = ("(ignored)", "... ok", " passed  ", "expected failure", "xfail", "retrying", "skipping", "ignoring")
+HARMLESS_STARTS = ("✓", "✔", "√", "ok ", "ok\t", "pass ", "pass:", "--- pass", "(pass)", "+ ", "++ ", "$ ", "=== run", "-- ", "checking ", "//", "# ")
+HARMLESS = ("(ignored)", "... ok", " passed  ", "expected failure", "xfail", "retrying")
+SURVIVED = ("warn", "deprecat", "skipping", "ignoring", "falling back")
 CODE_STARTS = (
     "raise ", "throw ", "except ", "catch ", "} catch", "class ", "def ", "return ", "if (", "if err", "import ",
     "const ", "let ", "func ", "print(", "console.", "assert ", "self.", "echo ", "logger.",
@@ -99,28 +101,41 @@ def weigh(line: str) -> int:
     if any(needle in low and re.match(pattern, line) for needle, pattern, _ in TESTS):
         return TEST
     weight = max((w for needle, pattern, w, _ in MARKED if needle in low and re.match(pattern, line)), default=NOTHING)
-    system = any(phrase in low for phrase in SYSTEM)
-    if weight < RAISED and not system and any(n in low and re.search(pattern, low) for n, pattern, _ in VERDICTS):
+    system = speaks_for_the_system(low)
+    if not system and (weight < RAISED or "non-zero exit" in low) and _is_verdict(line, low):
         return VERDICT
     if weight:
-        return RAISED if weight == LABELLED and is_located(line) else weight
-    if ("warn" in low or "deprecat" in low or _is_chatter(line)) and not line.startswith(CROSSES):
+        return RAISED if weight == LABELLED and is_located(line) and "━" not in line else weight
+    if line.startswith(CROSSES):
+        return SURE
+    if any(word in low for word in SURVIVED) or _is_chatter(line):
         return HINT if "warn" in low and is_located(line) else NOTHING
-    return SURE if system or line.startswith(CROSSES) else _weigh_unmarked(line, low)
+    return SURE if system else _weigh_unmarked(line, low)
+
+
+def speaks_for_the_system(low: str) -> bool:
+    return any(phrase in low for phrase in SYSTEM)
+
+
+def _is_verdict(line: str, low: str) -> bool:
+    """`job failed` is a verdict, and `job failed: the disk is full` is a reason."""
+    for needle, pattern, _ in VERDICTS:
+        if needle in low and (found := re.search(pattern, low)):
+            rest = low[found.end() :].partition(": ")[2].split()
+            return needle == "npm err" or not (is_located(line) or sum(map(str.isalpha, rest)) >= 3)
+    return False
 
 
 def _weigh_unmarked(line: str, low: str) -> int:
-    reason = gives_reason(low)
     if is_located(line) and has_words(line.partition(" ")[2]) and ": note:" not in low and ": in " not in low:
         return FINDING
-    if line[0].isupper() and line[1:5].strip().isalnum() and re.match(r"[A-Z]{1,4}\d{3,4}:? \S", line):
+    if line[0].isupper() and line[3:4].isdigit() and re.match(r"[A-Z]{1,3}\d{3,4}:? \S", line):
         return FINDING
     program, colon, _ = line.partition(": ")
-    if reason and colon and program.islower() and " " not in program and program[0] not in "\"'{":
-        return SURE
-    if reason:
-        return REASON
-    return HINT if any(word in low for word in MENTIONS) else NOTHING
+    from_program = colon and program.islower() and " " not in program and program[0] not in "\"'{"
+    if gives_reason(low):
+        return SURE if from_program else REASON
+    return HINT if any(word in low for word in MENTIONS) or (from_program and not is_routine(line)) else NOTHING
 
 
 def gives_reason(low: str) -> bool:
@@ -134,7 +149,9 @@ def is_located(line: str) -> bool:
 
 
 def _is_harmless(line: str, low: str) -> bool:
-    if low.startswith(HARMLESS_STARTS) or line.startswith(CODE_STARTS) or any(phrase in low for phrase in HARMLESS):
+    if low.startswith(HARMLESS_STARTS) or any(phrase in low for phrase in HARMLESS):
+        return True
+    if line.startswith(CODE_STARTS) and any(mark in line for mark in '(=;{"'):
         return True
     if is_frame(line) or is_quoted_source(line) or is_advice(line) or not has_words(without_label(line)):
         return True

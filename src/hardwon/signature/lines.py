@@ -2,7 +2,7 @@
 
 import re
 
-LONGEST_LINE = 700
+LONGEST_LINE = 1000
 
 ESCAPES = r"\x1b(?:\[[0-9;?]*[ -/]*[@-~]|\][^\x07\x1b\n]*(?:\x07|\x1b\\)?|[()][A-Z0-9]|[=>78])"
 
@@ -22,7 +22,8 @@ ADVICE = (
     "for more ", "to see ", "did you mean", "a complete log", "please ", "learn more", "use `", "(use ", "read more",
     "this is probably not", "this is most likely", "make sure", "if you", "you can", "detail: failing row", "> run with",
     "-> [help", "[help", "require stack", "call stack", "stack backtrace", "stack trace", "stacktrace", "traceback (",
-    "during handling of", "the above exception", "in file included", "emitted 'error'",
+    "during handling of", "the above exception", "in file included", "emitted 'error'", "i ", "to fix", "for further",
+    "error details:", "node.js v",
 )  # fmt: skip
 
 
@@ -62,8 +63,8 @@ def is_frame(line: str) -> bool:
     """A stack frame or a pointer to a place: `at f (a.js:1:2)`, `File "a.py", line 1`, `--> a.rs:1:2`."""
     line = line.strip()
     if line.startswith(("at ", "from ", "on ", "#", "... ")):
-        return any(map(str.isdigit, line)) or line.endswith(")")
-    return line.startswith(('File "', "--> ", "node:", "goroutine ")) or line.endswith(": in <module>")
+        return "━" not in line and (any(map(str.isdigit, line)) or line.endswith(")"))
+    return line.startswith(('File "', "LINE ", "--> ", "node:", "goroutine ")) or line.endswith(": in <module>")
 
 
 def is_quoted_source(line: str) -> bool:
@@ -71,12 +72,22 @@ def is_quoted_source(line: str) -> bool:
     line = line.lstrip(" \t>")
     rest = line.lstrip("0123456789 ")
     numbered = len(rest) < len(line)
-    return rest.startswith(("|", "│", "^", "~~", "+++", "@@")) or (numbered and rest.startswith((": ", "→", "\t", "+ ", "- ")))
+    if rest.startswith("├─▶"):
+        return False
+    return rest.startswith(("|", "│", "├─", "^", "~~", "+++", "@@")) or (numbered and rest.startswith((": ", "→", "\t", "+ ", "- ")))
 
 
 def is_advice(line: str) -> bool:
     """What a tool says after any failure of a kind: `hint: …`, `For more information…`."""
     return without_label(line).lower().startswith(ADVICE)
+
+
+def is_routine(line: str) -> bool:
+    """Progress and good news, which surround a failure and differ from run to run: `Copying a`, `b: OK`, `Done in 2s`."""
+    words = line.lower().split()
+    if not words or words[-1] in ("ok", "done", "passed", "total") or " -> " in line or " version " in line:
+        return True
+    return words[0] in ("done", "finished", "ok", "$", ">") or (line[0].isupper() and words[0].endswith(("ing", "ked")) and len(words) < 9 and words[0] not in ("missing", "expecting", "nothing"))
 
 
 def without_label(line: str) -> str:

@@ -1,10 +1,11 @@
 """Finding the lines that explain a failure, anywhere in an output."""
 
 import re
+from itertools import dropwhile, takewhile
 
 from hardwon.signature import cues
 from hardwon.signature.cues import EXPLAINED, FINDING, HINT, RAISED, REASON, SURE, TEST, VERDICT
-from hardwon.signature.lines import has_words, indent, is_advice, is_frame, is_quoted_source, shown, without_label
+from hardwon.signature.lines import has_words, indent, is_advice, is_frame, is_quoted_source, is_routine, shown, without_label
 
 SHORT_OUTPUT = 25
 HITS_PER_NEEDLE = 150
@@ -13,7 +14,7 @@ NEARBY = 40
 MOST_DETAILS = 3
 
 # Where a CI runner says that a step failed, and where it starts one.
-STEP_FAILED = r'(?m)^.{0,60}?(?:The command ".*" (?:failed and )?exited with [1-9]|##\[error\]Process completed)'
+STEP_FAILED = r'The command ".{0,999}" (?:failed and )?exited with [1-9]|##\[error\]Process completed'
 STEP_STARTS = ("travis_time:start:", "##[group]Run ")
 
 
@@ -25,6 +26,11 @@ class Output:
         self._shown: dict[int, str] = {}
         numbers = range(len(self.raw)) if len(self.raw) <= SHORT_OUTPUT else _candidates(text)
         self.weights = {number: weight for number in numbers if (weight := cues.weigh(self[number]))}
+        # A numbered or bulleted line names a failed test only in a run that says it failed.
+        doubtful = () if VERDICT in self.weights.values() else ("1) ", "● ")
+        for number in list(self.weights):
+            if self[number].lstrip().startswith(doubtful) or any("...ignoring" in self.raw[n] for n in self.after(number, 1)):
+                del self.weights[number]
 
     def __len__(self) -> int:
         return len(self.raw)
@@ -100,6 +106,8 @@ def explain(output: Output) -> list[int]:
     if output.weight(cause) == TEST:
         return _failed_test(output, cause)
     found = [cause, *_details(output, cause), *_chained(output, cause)]
+    if output.weight(cause) < RAISED:
+        found.sort(key=lambda number: not cues.speaks_for_the_system(output[number].lower()))
     if output.weight(cause) == EXPLAINED and not _stands_alone(output[cause]):
         found += [n for n in output.before(cause, 200) if output[n].startswith("__")][:1]
     return list(dict.fromkeys(found))
@@ -109,9 +117,9 @@ def _first_of_its_kind(output: Output, number: int) -> int:
     """Later errors of a run follow from the first, or come and go. Exceptions are the reverse: the last one ended it."""
     weight = output.weight(number)
     listed = weight >= TEST or _place_of(output, number) is not None
-    reach = len(output) if weight >= TEST else NEARBY if listed else 1 if weight == RAISED else 3
+    reach = len(output) if weight >= TEST else 3 * NEARBY if listed else 1 if weight == RAISED else 6
     for earlier in sorted((n for n in output.weights if n < number), reverse=True):
-        if number - earlier > reach:
+        if number - earlier > reach + sum(is_advice(output[n]) or _is_scenery(output, n) for n in output.before(number, 8 * (reach == 6))):
             break
         if output.weights[earlier] == weight and (weight >= TEST or listed == (_place_of(output, earlier) is not None)):
             number = earlier
@@ -120,80 +128,100 @@ def _first_of_its_kind(output: Output, number: int) -> int:
 
 def _place_of(output: Output, number: int) -> int | None:
     """The line that says which file a message is about: its own, or an arrow below it."""
-    if cues.is_located(output[number]):
+    if cues.is_located(output[number]) or output[number].endswith("━"):
         return number
     return next((n for n in output.after(number, 1) if output[n].lstrip().startswith("--> ")), None)
 
 
 def _details(output: Output, cause: int) -> list[int]:
     """The lines below a message that belong to it."""
-    head = output[cause]
-    vague = not names_something(head)
+    vague = not names_something(output[cause])
     listed = _place_of(output, cause) is not None
     found: list[int] = []
-    announced, quoted, gap = head.endswith(":"), False, 0
     for number in output.after(cause, 16):
-        line, weight = output[number], output.weight(number)
-        if not has_words(without_label(line)) or is_frame(line) or is_quoted_source(line) or _is_underlined(output, number):
-            gap += not line.strip()
-            quoted = quoted or is_quoted_source(line)
+        line = output[number]
+        if _is_scenery(output, number):
             if vague and not found and "^ " in line and has_words(line):
                 return [number]
             continue
-        if is_advice(line) or weight in (VERDICT, TEST) or (listed and _place_of(output, number) is not None):
+        if is_advice(line) or output.weight(number) in (VERDICT, TEST) or (listed and _place_of(output, number) is not None):
             break
-        nested = indent(line) > indent(head) and (vague or gap == 0) and not _follows_frame(output, number)
-        if not (announced or nested or (weight >= REASON and (vague or gap == 0)) or (vague and quoted and not listed)):
+        if len(found) == MOST_DETAILS or not _continues(output, [cause, *found], number, vague=vague, listed=listed):
             break
         found.append(number)
-        if len(found) == MOST_DETAILS:
-            break
-        announced, quoted, gap = line.endswith(":"), quoted and nested, 0
     return found
 
 
-def _is_underlined(output: Output, number: int) -> bool:
-    return any(output[n].strip()[:1] in ("^", "~") and not output[n].strip(" \t^~") for n in output.after(number, 1))
+def _continues(output: Output, message: list[int], number: int, *, vague: bool, listed: bool) -> bool:
+    """Whether a line goes on with a message. One that names nothing yet may go on after a gap."""
+    head, last, line = output[message[0]], output[message[-1]], output[number]
+    adjacent = number == message[-1] + 1
+    open_ended = vague and len(message) == 1
+    if last.endswith(":") and (not listed or number - message[-1] < 3 or indent(line) > indent(head)):
+        return True
+    if not has_words(line):
+        return False
+    if (indent(line) > indent(head) and (adjacent or open_ended)):
+        return True
+    if listed:
+        return False
+    if output.weight(number) >= REASON:
+        return adjacent or open_ended
+    wrapped = len(message) > 1 and len(last) > 60 and not last.endswith(".") and line[:1].islower()
+    heads_a_block = any(indent(output[n]) > indent(line) and not _is_scenery(output, n) for n in output.after(number, 1))
+    after_source = any(is_quoted_source(output[n]) or output[n].lstrip().startswith("on ") for n in range(message[-1], number))
+    return not is_routine(line) and ((adjacent and (wrapped or (vague and heads_a_block) or (open_ended and output.weight(message[0]) < RAISED))) or (open_ended and after_source))
 
 
-def _follows_frame(output: Output, number: int) -> bool:
-    return is_frame(output[number - 1]) and not output[number - 1].lstrip().startswith("on ")
+def _is_scenery(output: Output, number: int) -> bool:
+    """Blank lines, frames and the source code shown with them."""
+    line = output[number]
+    if is_frame(line) or is_quoted_source(line) or not any(map(str.isalnum, without_label(line))) or line.strip().isdigit():
+        return True
+    underlined = any(output[n].lstrip().startswith(("^", "~")) for n in output.after(number, 1))
+    return (underlined and not output.weight(number) >= SURE) or (number > 0 and output[number - 1].lstrip().startswith('File "') and indent(line) > 0)
 
 
 def _chained(output: Output, cause: int) -> list[int]:
-    """The root of a chain of exceptions, and a complaint just above the message, which often is its reason."""
-    above = [n for n in output.before(cause, 1) if output.weight(n) >= REASON]
-    if output.weight(cause) != RAISED:
-        return above
-    for number in output.before(cause, 120):
+    """Complaints just above a message, which often are its reason, or the exception that led to this one."""
+    if _place_of(output, cause) is not None or output.weight(cause) == EXPLAINED:
+        return []
+    raised = output.weight(cause) == RAISED
+    for number in output.before(cause, 120 if raised else 0):
         if output[number].startswith(("The above exception was", "During handling of")):
             return [n for n in output.before(number, 6) if output.weight(n) == RAISED][:1]
-    return above
+    return [
+        number
+        for number in output.before(cause, 1 if raised else 5)
+        if output.weight(number) >= (REASON if number == cause - 1 else SURE) and not _is_scenery(output, number)
+    ][:2]
 
 
 def _failed_test(output: Output, test: int) -> list[int]:
-    """A test's name with its complaint, which most runners print below the name and some above."""
-    for side in (output.after(test, 25), output.before(test, 25)):
-        for number in side:
-            if output.weight(number) >= REASON and output.weight(number) != TEST:
-                reason = [number, *_details(output, number)]
-                return [*reason, test]
-            if output.weight(number) in (VERDICT, TEST):
-                break
-    return [test, *_details(output, test)]
+    """A test's name with its complaint: below the name, or above one that is printed with its duration at the end."""
+    sides = [output.after(test, 25), output.before(test, 25)]
+    nested = any(indent(output[n]) > indent(output[test]) and has_words(output[n]) for n in output.after(test, 1))
+    if output[test].endswith(("s)", "s]")) and not nested and output.weight(test + 1) != RAISED:
+        sides.reverse()
+    complaints: list[int] = []
+    for side in sides:
+        complaints = complaints or [n for n in takewhile(lambda n: output.weight(n) != TEST and "truncated" not in output[n], side) if output.weight(n) >= REASON]
+    complaints = complaints or [n for n, weight in output.weights.items() if n > test and FINDING <= weight != TEST][:1]
+    if not complaints:
+        return [test, *_details(output, test)]
+    complaint = max(complaints, key=lambda number: min(output.weight(number), FINDING))
+    return [complaint, *_details(output, complaint), test]
 
 
 def _last_words(output: Output, order: list[int]) -> list[int]:
     """Nothing looks like a reason, so take what was said last before the run was declared failed."""
     verdicts = [n for n in order if output.weight(n) == VERDICT]
     end = min((n for n in verdicts if verdicts[0] - n < NEARBY), default=len(output))
-    said = [
-        n
-        for n in output.before(end, NEARBY)
-        if has_words(output[n]) and not (is_frame(output[n]) or is_quoted_source(output[n]))
-    ]
-    hints = [n for n in said if output.weight(n) == HINT]
-    return list(dict.fromkeys(hints[:1] + said[:3]))[:3] or verdicts[:1]
+    said = [n for n in output.before(end, NEARBY) if has_words(output[n]) and not _is_scenery(output, n)]
+    news = list(takewhile(lambda n: not is_routine(output[n]), dropwhile(lambda n: is_routine(output[n]), said)))
+    hints = [n for n in news if output.weight(n) == HINT]
+    found = hints[:2] or news[:3] or said[:1]
+    return found + [end] if verdicts and (not hints or names_something(output[end])) else found
 
 
 def names_something(line: str) -> bool:
@@ -203,7 +231,7 @@ def names_something(line: str) -> bool:
         message = message.partition(" ")[2]
     if any(message.count(quote) >= 2 for quote in "'\"`") or "‘" in message:
         return True
-    return not message.endswith(":") and any(phrase in message.lower() for phrase in cues.SYSTEM)
+    return not message.endswith(":") and cues.speaks_for_the_system(message.lower())
 
 
 def _stands_alone(line: str) -> bool:
@@ -213,12 +241,18 @@ def _stands_alone(line: str) -> bool:
 
 def shows_failure(output: Output) -> bool:
     """Whether the text alone, without an exit code, proves that the run failed."""
-    proofs = [n for n, weight in output.weights.items() if weight >= FINDING or weight == VERDICT]
-    if any(output.weight(n) in (VERDICT, TEST) for n in proofs):
+    if any(weight in (VERDICT, TEST) for weight in output.weights.values()):
         return True
-    return bool(proofs) and not any(_reports_success(output[n]) for n in range(max(max(proofs) + 1, len(output) - 8), len(output)))
+    proofs = [n for n, weight in output.weights.items() if weight >= SURE or (weight == FINDING and _is_a_diagnostic(output[n]))]
+    ending = range(max(max(proofs, default=0) + 1, len(output) - 8), len(output))
+    return bool(proofs) and not any(_reports_success(output[number]) for number in ending)
+
+
+def _is_a_diagnostic(line: str) -> bool:
+    """A compiler gives a column. `grep -n` does not."""
+    return re.search(r":\d+:\d+: \w", line) is not None
 
 
 def _reports_success(line: str) -> bool:
-    low = line.strip().lower()
-    return low.startswith(("ok", "pass")) or any(word in low for word in ("succe", " passed", " 0 fail", "(ignored)")) or low == "0 fail"
+    low = f" {line.strip().lower()}"
+    return low.startswith((" ok", " pass")) or any(word in low for word in ("succe", " passed", " 0 fail", "(ignored)"))

@@ -11,6 +11,9 @@ SPELLINGS = (
     (("command not found: ",), r".*command not found: (\S+)", r"\1: command not found", "zsh:1: command not found: go"),
     ((" not found",), r"^\S+: (?:(?:line )?\d+: )?(\S+): (?:command )?not found", r"\1: command not found", "sh: 1: go: not found"),
     ((": line ",), r"^\S+: line \d+: +(?:\d+ )?", "", "run.sh: line 9: 2801 Killed"),
+    ((":",), r"^(\S*(?:file|[>\]]|-e)):\d+(?::\d+)?(?=:)|^\d+:\d+ |^- ", r"\1", "Makefile:12: *** missing separator"),
+    (("! => {",), r'^\w+: \[.*?\].*?! => \{(?=.*?("msg": "(?:\\.|[^"\\])*+"))(?=.*?( "stderr": "(?:\\.|[^"\\])*+"))?.*', r"FAILED! \1\2", 'fatal: [web1]: FAILED! => {"msg": "no"}'),
+    (("━",), r" ?━+", "", "a.ts format ━━━━"),
     (("make[",), r"make\[\d+\]", "make", "make[2]: ***"),
     (("[*] ",), r"\[\*\] ", "", "F401 [*] `os` imported but unused"),
     (("___",), r"^_+ (.*) _+$", r"\1", "____ test_pay ____"),
@@ -21,12 +24,13 @@ NUMBERS = (
     (("-",), r"\b[0-9a-fA-F]{8}(?:-[0-9a-fA-F]{4}){3}-[0-9a-fA-F]{12}\b", "<id>", "id 123e4567-e89b-12d3-a456-426614174000"),
     (("20",), r"(?<!\d)20\d\d[-/]\d\d[-/]\d\d(?:[T _]\d\d[:_-]\d\d[\d:_.,]*(?:Z| ?[+-]\d\d:?\d\d)?)?", "<time>", "at 2026-03-02T09:00:00Z"),
     (("GMT", "UTC", "20"), r"\b(?:[A-Z][a-z]{2},? +){1,2}\d\d? (?:[A-Z][a-z]{2} )?(?=\d\d)(?:20\d\d|[\d:]{8}(?: [A-Z]+)? 20\d\d)", "<time>", "Mon, 02 Mar 2026"),
-    ((":",), r"(?:\b[EWIF]\d{4} )?(?<![\w:.])\d\d?:\d\d:\d\d(?:[.,]\d+)?", "<time>", "E0302 09:00:00.123"),
+    ((":",), r"^[EWIF]\d{4} [\d:.]+ +\d+|(?<![\w:.])\d\d?:\d\d:\d\d(?:[.,]\d+)?", "<time>", "E0302 09:00:00.123 81"),
+    ((":",), r"(?<![\w.:>/-])\d+:\d+(?![\w.]|:\d)", "<n>", "Unexpected token (12:5)"),
     (("0x",), r"\b0x(?![8cC][0-9a-fA-F]{7}\b)[0-9a-fA-F]{3,}|(?<=\+)0x\w+", "<address>", "at 0x7ffe3a10"),
     (("127.0.0.1", "::1"), r"127\.0\.0\.1|\[::1\]|::1\b", "localhost", "127.0.0.1:5432"),
     ((".",), r"(?<![\w.=@-])(?!192\.168\.)\d{1,3}(?:\.\d{1,3}){3}(?![\w]|\.\d)", "<ip>", "10.42.0.17:5432"),
-    (("line", "Line", "LINE", "col", "Col", "char", "pos", "offset", "row", "byte", "pid", "PID", "rocess", "hread", "goroutine", "ttempt", "seed"),
-     r"(?i)\b(lines?|col(?:umn)?|char(?:acter)?|pos(?:ition)?|offset|row|byte|p?pid|process|thread|goroutine|attempt|seed)([ :=#]+)\d+(?:[-:/]\d+)*\b", r"\1\2<n>", "line 12"),
+    (("line", "Line", "LINE", "col", "Col", "char", "pos", "offset", "row", "byte", "pid", "PID", "rocess", "hread", "goroutine", "ttempt", "seed", " at "),
+     r"(?i)\b(lines?|col(?:umn)?|char(?:acter)?|pos(?:ition)?|offset|row|byte|p?pid|process|thread|goroutine|attempt|seed)([ :=#]+)\d+(?:[-:/]\d+)*\b|(FAILED at )\d+", r"\1\2\3<n>", "line 12"),
     (("]", ")"), r"(?<=\w)\[[\d:]+\](?=[: ])|(?<!\S)\[\d+\]|(?<=' )\(\d+\)|(?<=node):\d+(?=\))", "<pid>", "sshd[812]:"),
     (("s", "m", "B", "%"), r"(?<![\w.'\"-])(?:\d+[hm])*\d+(?:\.\d+)?(?: ?(?:[mµnu]?s|secs?|(?:milli)?seconds?|m|min(?:ute)?s?|[kKMG]i?B|bytes)\b|%)", "<amount>", "after 30.1s"),
     ((" ",), r"(?<![\w.:])\d+ (?=(?:errors?|warnings?|tests?|files?|times|attempts|retries|more|passed|failed|problems?|packages?)\b)", "<n> ", "after 3 attempts"),
@@ -35,6 +39,7 @@ NUMBERS = (
 # These stay whole: they are the same on every machine, and the folder is part of the meaning.
 SYSTEM_FOLDERS = ("/etc/", "/dev/", "/bin/", "/sbin/", "/usr/bin/", "/var/log/", "/api/", "/apis/", "/v1/", "/v2/")
 CHECKOUT_PARENTS = frozenset("code home projects repos src users work workspace workspaces worktrees".split())
+TEMPORARY_FOLDERS = ("tmp", "T", "Temp", "temp", "_temp")
 SHARED_NAMES = ("index.", "__init__.", "mod.")
 POD_LETTERS = frozenset("bcdfghjklmnpqrstvwxz2456789")
 HEX = frozenset("0123456789abcdef")
@@ -48,13 +53,13 @@ def normalise(line: str) -> str:
         line = line.replace(curly, straight)
     line = _apply(SPELLINGS, line)
     if "/" in line or "\\" in line:
-        line = re.sub(r"(?<![\w/.:@~\\-])(?:file://|[A-Za-z]:|~|\.\.?)?[/\\][^\s'\"`:,;()\[\]<>]+", _mask_path, line)
+        line = re.sub(r"(?<![\w/.:@~\\-])(?:file://|[A-Za-z]:|~|\.\.?)?(?!// ?\w*(?![\w/.]))[/\\][^\s'\"`:,;()\[\]<>]+", _mask_path, line)
     numbered = any(digit in line for digit in DIGITS)
     if numbered:
         line = re.sub(r"(?:[\w.@+-]*+/)*+([\w.+-]+\.[A-Za-z]\w{0,7})(?::\d+(?::\d+)?(?![\w/])|:?[(\[]\d+(?:, ?\d+)*[)\]])", _mask_place, line)
         line = _apply(NUMBERS, line)
-    if numbered or "tmp" in line or "-" in line:
-        line = re.sub(r"tmp[.\w-]{6,}|[A-Za-z0-9]+(?:-[a-z0-9]+)*", _mask_word, line)
+    if numbered or "-" in line:
+        line = re.sub(r"[A-Za-z0-9]+(?:-[a-z0-9]+)*", _mask_word, line)
     return line
 
 
@@ -74,6 +79,8 @@ def _mask_path(found: re.Match[str]) -> str:
         return found[0]
     *folders, name = path.rstrip("/").split("/")
     parent = folders[-1] if folders else ""
+    if parent in TEMPORARY_FOLDERS and re.search(r"tmp[.\w]{6}|(?=[^\W_]{6})[a-z]*(?:\d+[A-Za-z]|[a-z][A-Z]|[A-Z]\w?[A-Z\d])", name):
+        return "<temporary>"
     if "." not in name.rstrip(".") and (name == parent or (parent.lower() in CHECKOUT_PARENTS and len(folders) < 5)):
         return "<folder>"
     return f"{parent}/{name}" if name.startswith(SHARED_NAMES) else name
@@ -87,15 +94,21 @@ def _mask_place(found: re.Match[str]) -> str:
 
 def _mask_word(found: re.Match[str]) -> str:
     word = found[0]
-    if word.startswith("tmp") and len(word) > 8 and not word.startswith(("tmpl", "tmpfs")):
-        return "<temporary>"
     before = found.string[max(found.start() - 12, 0) : found.start()].lower()
     if word.isdigit():
         return _mask_number(word, before)
     first, *rest = word.split("-")
-    if rest and len(rest[-1]) == 5 and POD_LETTERS.issuperset(rest[-1]) and rest[-1] not in ("https", "html5"):
+    if rest and _is_pod_suffix(rest, found.string):
         rest = [*(part for part in rest[:-1] if len(part) < 8 or not POD_LETTERS.issuperset(part)), "<pod>"]
     return "-".join(["<id>" if _is_random(first) else first, *("<id>" if _is_random(part) else part for part in rest)])
+
+
+def _is_pod_suffix(parts: list[str], line: str) -> bool:
+    """Kubernetes adds five letters and digits without vowels. So does `php-pgsql`, hence the second test."""
+    suffix = parts[-1]
+    if len(suffix) != 5 or suffix.isdigit() or not POD_LETTERS.issuperset(suffix):
+        return False
+    return not "".join(parts[-2:]).isalpha() or "pod" in line.lower()
 
 
 def _mask_number(number: str, before: str) -> str:

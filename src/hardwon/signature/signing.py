@@ -85,7 +85,7 @@ def _narrow(body: str) -> str:
 def _identity(output: locate.Output, found: list[int]) -> list[str]:
     """The normalised lines, less those that only repeat another."""
     lines = [_message(redact(output[number])) for number in found]
-    words = [set(line.lower().replace(":", " ").split()) for line in lines]
+    words = [set(line.lower().replace(":", " ").split()) - {"*"} for line in lines]
     return [
         line
         for i, line in enumerate(lines)
