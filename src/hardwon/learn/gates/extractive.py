@@ -1,28 +1,146 @@
-"""The default gate: scores sentences and keeps the best ones verbatim."""
+"""The default gate: a linear model scores each sentence, and the best are kept verbatim."""
 
-import re
-from collections.abc import Mapping, Sequence
+import math
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 
+from hardwon.learn.gates.features import Reading, describe, read_chunk
+from hardwon.learn.gates.spans import choice_answered, context_for, widen
+from hardwon.learn.gates.standing import BUILT_IN_IDS, answers, built_in_standing
+from hardwon.learn.gates.weights import Weights, load_weights
+from hardwon.learn.words import terms
 from hardwon.types.gating import Chunk, Decision, Quote, StandingQuery
 
-CUES = (("conventions", r"\b(always|never|from now on)\b"), ("root-causes", r"\b(because|root cause)\b"),
-        ("decisions", r"\b(decided|instead of)\b"))
+MAX_QUOTES = 4
+MAX_SENTENCE = 700
+"""Longer runs without a full stop are data, not prose."""
+COMPANION = -0.8
+"""Once one sentence has opened the gate, others are kept from this margin."""
+ON_TOPIC = -2.0
+"""The margin for a sentence that answers a user's own query. It shuts out little but narration."""
+FLOORS = {"lasting": 2.0, "decided": 0.5}
+"""The least margin of a person's explicit rule or decision. No weights, shipped or refitted, can lose one."""
+COMMANDS = frozenset({"lasting", "forbids", "duty", "should", "prefers", "order", "how"})
+NEVER = -math.inf
 
 
 class ExtractiveGate:
+    """Needs no model and no memory: a decision follows from the chunk's message and the one before it.
+
+    A reason never repeats the message's words, so that erasing them leaves no trace in the decision.
+    """
+
     name = "extractive"
     version = 1
 
-    def __init__(self, weights: Path | None = None) -> None:
-        self._weights = weights
+    def __init__(self, weights: Path | Weights | None = None) -> None:
+        self._weights = weights if isinstance(weights, Weights) else load_weights(weights)
 
     def decide(self, chunk: Chunk, queries: Sequence[StandingQuery], memory: Mapping[str, str]) -> Decision:
-        asked = {query.id for query in queries} - (set() if chunk.turn.role == "user" else {"conventions"})
-        quotes = []
-        for found in re.finditer(r"\S.*?(?:[.!?](?=\s)|$)", chunk.text, re.M):
-            for standing, cue in CUES:
-                if standing in asked and re.search(cue, found[0], re.I):
-                    quotes.append(Quote(standing, chunk.start + found.start(), chunk.start + found.end(), 0.5))
-                    break
-        return Decision("cue words" if quotes else "no cue words", tuple(quotes))
+        readings = read_chunk(chunk)
+        margins = [self.margin(reading) for reading in readings]
+        if not readings or max(margins) == NEVER:
+            return Decision("Nothing kept: it holds only code, output, headings or pasted instructions.")
+        best = margins.index(max(margins))
+        choice = choice_answered(chunk) if margins[best] < 0 and readings[0].voice == "person" else ""
+        asked = {query.id for query in queries}
+        if choice and "decisions" in asked:
+            quotes = [Quote("decisions", readings[0].sentence.start, readings[-1].sentence.end, _score(0), choice)]
+            reasons = ["Kept for decisions: the person answers a choice that the agent offered."]
+        else:
+            quotes = [quote for quote in _built_in_quotes(chunk, readings, margins) if quote.standing in asked]
+            reasons = [self._kept(quotes, readings[best], margins[best])] if quotes else []
+        for query in queries:
+            if query.id not in BUILT_IN_IDS and (own := _own_quotes(chunk, readings, margins, query)):
+                quotes += own
+                reasons.append(f"Kept for {query.id}: it uses the terms of that question.")
+        return Decision(" ".join(reasons) or self._refused(readings[best], margins[best]), tuple(quotes))
+
+    def margin(self, reading: Reading) -> float:
+        """How far a sentence is above the bar, in log odds."""
+        if not reading.features or len(reading.sentence.text) > MAX_SENTENCE:
+            return NEVER
+        if reading.voice == "pasted" and not reading.cues.isdisjoint(COMMANDS) and "fault" not in reading.cues:
+            return NEVER
+        margin = self._weights.margin(reading.features)
+        if reading.voice == "person" and "question" not in reading.features:
+            return max([margin, *(floor for cue, floor in FLOORS.items() if cue in reading.cues)])
+        return margin
+
+    def _kept(self, quotes: Sequence[Quote], best: Reading, margin: float) -> str:
+        standings = " and ".join(dict.fromkeys(quote.standing for quote in quotes))
+        merits = self._weighed(best, 1) or "is over the bar"
+        return f"Kept for {standings}: the best sentence scores {_score(margin):.2f}. It {merits}."
+
+    def _refused(self, best: Reading, margin: float) -> str:
+        if margin >= 0:
+            return "Nothing kept: it answers none of the standing queries asked."
+        against = self._weighed(best, -1) or "shows no rule, reason or finding"
+        return f"Nothing kept: the best sentence scores {min(_score(margin), 0.49):.2f}, under 0.50. It {against}."
+
+    def _weighed(self, reading: Reading, side: int) -> str:
+        """The features that weighed most for (1) or against (-1) a sentence, in words."""
+        weights = self._weights.features
+        ranked = sorted((-side * weights.get(name, 0.0), name) for name in reading.features)
+        *most, last = list(dict.fromkeys(describe(name) for weight, name in ranked if weight < -0.25))[:3] or [""]
+        return f"{', '.join(most)} and {last}" if most else last
+
+
+def _built_in_quotes(chunk: Chunk, readings: Sequence[Reading], margins: Sequence[float]) -> Iterator[Quote]:
+    if max(margins) < 0:
+        return
+    kept = [at for at, margin in enumerate(margins) if margin >= COMPANION]
+    for at, first, last in _passages(readings, margins, kept):
+        reading = readings[at]
+        text = chunk.turn.text[reading.sentence.start : readings[last].sentence.end]
+        standing = built_in_standing(text, reading.cues, by_person=reading.voice == "person")
+        yield _quote(chunk, readings, standing, (first, last), margins[at])
+
+
+def _own_quotes(
+    chunk: Chunk, readings: Sequence[Reading], margins: Sequence[float], query: StandingQuery
+) -> list[Quote]:
+    about = [terms(reading.sentence.text) if reading.voice != "output" else frozenset() for reading in readings]
+    kept = [
+        at
+        for at, margin in enumerate(margins)
+        if margin >= ON_TOPIC
+        and not {"question", "announces", "busy"}.intersection(readings[at].features)
+        and answers(query, about[at], frozenset().union(*about[max(at - 1, 0) : at + 2]))
+    ]
+    return [
+        _quote(chunk, readings, query.id, (first, last), margins[at] - ON_TOPIC / 2)
+        for at, first, last in _passages(readings, margins, kept)
+    ]
+
+
+def _passages(readings: Sequence[Reading], margins: Sequence[float], kept: list[int]) -> list[tuple[int, int, int]]:
+    """The best of the `kept` sentences, each with the first and last sentence of its quote. No two overlap."""
+    ranked = sorted(kept, key=lambda at: -margins[at])
+    # A person who lists ten rules means all ten.
+    rules = [at for at in ranked[MAX_QUOTES:] if readings[at].voice == "person" and margins[at] >= 0]
+    passages: list[tuple[int, int, int]] = []
+    for at in sorted(ranked[:MAX_QUOTES] + rules):
+        first, last = widen(readings, at)
+        if not passages or first > passages[-1][2]:
+            passages.append((at, first, last))
+            continue
+        best, start, end = passages[-1]
+        if at > end and readings[at].sentence.form == "item":
+            passages.append((at, at, last))
+        else:
+            passages[-1] = (at if margins[at] > margins[best] else best, min(start, first), max(end, last))
+    return passages
+
+
+def _quote(chunk: Chunk, readings: Sequence[Reading], standing: str, span: tuple[int, int], margin: float) -> Quote:
+    first, last = readings[span[0]], readings[span[1]]
+    start, end = first.sentence.start, last.sentence.end
+    replying = first.voice == "person" and start < 80
+    return Quote(
+        standing, start, end, _score(margin), context_for(chunk, chunk.turn.text[start:end]) if replying else ""
+    )
+
+
+def _score(margin: float) -> float:
+    return round(0.5 + math.tanh(margin / 2) / 2, 3)

@@ -1,0 +1,77 @@
+"""Which standing query a sentence answers."""
+
+import re
+from collections.abc import Sequence
+from functools import lru_cache
+
+from hardwon.learn.gates.cues import find_cues
+from hardwon.learn.words import terms
+from hardwon.types.gating import BUILT_IN, StandingQuery
+
+BUILT_IN_IDS = frozenset(query.id for query in BUILT_IN)
+COMMAND = re.compile(r"`(?:\w+=\S* )*[a-z.][\w./-]* (?:--?)?[a-z.][^`=(]*(?:=\S+)?`|`[A-Z][A-Z_]+=\S+`|```(?:ba|z)?sh")
+"""Inline code that reads like `make test` or `DEBUG=1`, not like `x = 1`."""
+ASKING = terms(
+    "know learn learned learnt find found decide say said tell happen thing anything something project repo codebase "
+    "work follow exist apply relevant related regarding important remember note keep track matter"
+)
+"""Terms that questions are made of, whatever they ask about."""
+
+
+def built_in_standing(text: str, cues: set[str], *, by_person: bool) -> str:
+    """The built-in query that fits best. Only a person's own words can be a convention."""
+    if by_person and _is_rule(text, cues):
+        return "conventions"
+    if "decided" in cues or "fix" in cues:
+        return "decisions"
+    if "cause" in cues or ("fault" in cues and not cues.isdisjoint(("because", "so"))):
+        return "root-causes"
+    if "how" in cues and "fault" not in cues and COMMAND.search(text):
+        return "procedures"
+    if not cues.isdisjoint(("changed", "now", "purpose", "should", "prefers", "order", "asks", "announces")):
+        return "decisions"
+    surprising = not cues.isdisjoint(("fault", "negates", "finding", "limit", "so", "because"))
+    return "root-causes" if surprising and (not by_person or "fault" in cues) else "decisions"
+
+
+def _is_rule(text: str, cues: set[str]) -> bool:
+    if "lasting" in cues:
+        return not text.endswith(("?", "？")) or "asks" in cues
+    if not cues.isdisjoint(("decided", "guess", "cause")):
+        return False
+    if "forbids" in cues:
+        return True
+    if not cues.isdisjoint(("asks", "order")):
+        return False
+    return "duty" in cues or "should" in cues or ("prefers" in cues and ("myself" not in cues or "limit" in cues))
+
+
+def answers(query: StandingQuery, sentence: frozenset[str], around: frozenset[str]) -> list[str]:
+    """The terms by which a sentence answers a user's own query; none if it does not.
+
+    One term is enough if it is the query's name or one of several alternatives ("Redis or Memcached").
+    Otherwise a second must stand in the sentence or in those `around` it.
+    """
+    wanted, enough = _wanted(query)
+    found = sentence & wanted
+    if found & enough or (found and len(wanted & (sentence | around)) >= 2):
+        return sorted(found)
+    return []
+
+
+@lru_cache(maxsize=256)
+def _wanted(query: StandingQuery) -> tuple[frozenset[str], frozenset[str]]:
+    asked, name = terms(query.question) - ASKING, terms(query.id) - ASKING
+    if len(asked) <= 1:
+        return asked | name, asked or name
+    listed = " ".join(" ".join(pair) for pair in re.findall(r"(\w+)(?:, or|,| or) (?=(\w+))", query.question))
+    return asked | name, (terms(listed) - ASKING) | (name if len(name) == 1 else frozenset())
+
+
+def classify_note(text: str, queries: Sequence[StandingQuery]) -> str:
+    """The standing query under which a person's note is filed: their own if one matches, else a built-in one."""
+    about = terms(text)
+    for query in queries:
+        if query.id not in BUILT_IN_IDS and answers(query, about, about):
+            return query.id
+    return built_in_standing(text, find_cues(text), by_person=True)
