@@ -32,9 +32,10 @@ VERDICTS = (
     ("returned", r"returned [1-9]\d* exit", "collect2: error: ld returned 1 exit status"),
     ("abort", r"^\w+ aborted!|aborting due|compilation aborted|^aborting", "rake aborted!"),
     ("terminated", r"compilation terminated", "compilation terminated."),
+    ("found ", r"found [1-9]\d* (?:violation|problem|diagnostic)", "Found 3 violations"),
     ("emitted", r"were emitted", "Some warnings were emitted"),
     ("npm err", r"^npm err\S+ (?:code (?:\d|elifecycle)|errno|path|workspace|location|command|syscall|\S+@\S+ \S+: `)", "npm error code 1"),
-    ("issue", r"^[1-9]\d* issues?:", "3 issues:"),
+    ("issue", r"^[1-9]\d* issues?:|(?<!no )issues found", "3 issues:"),
 )  # fmt: skip
 
 # A message that its tool marks as an error: (text, pattern, weight, example).
@@ -48,6 +49,7 @@ MARKED = (
     ("err", r"(?:\S+ ){0,3}?[\[(]?(?:ERROR|ERR!|ERR_\w+)\b|npm error|\S*\[error\]|error |(?:\w+ )?Error (?:from|response|in|at|on|while|occurred|near)\b|\d+:\d+ +error ", LABELLED, "Error from server (NotFound): no"),
     ("error", r"""(?i).*(?:level|severity)"?[=:] ?"?error|.*:error:\w+:|[\w./-]+: error |.* error(?::| near) """, SURE, 'level=error msg="no"'),
     ("fatal", r"(?i)(?:\S+ ){0,3}?\W?fatal\b[:\] ]|.*level=fatal", LABELLED, "fatal: bad object"),
+    ("went wrong", r"\* What went wrong:", LABELLED, "* What went wrong:"),
     ("emerg", r".*\[emerg\]", LABELLED, "nginx: [emerg] unknown directive"),
     ("e: ", r"[Ee]: ", LABELLED, "E: Unable to locate package x"),
     ("conflict", r"CONFLICT \(", RAISED, "CONFLICT (content): Merge conflict in a.md"),
@@ -104,12 +106,14 @@ def weigh(line: str) -> int:
     system = speaks_for_the_system(low)
     if not system and (weight < RAISED or "non-zero exit" in low) and _is_verdict(line, low):
         return VERDICT
-    if weight:
+    if weight and not (weight == SURE and line.startswith("* ")):
         return RAISED if weight == LABELLED and is_located(line) and "━" not in line else weight
     if line.startswith(CROSSES):
         return SURE
     if any(word in low for word in SURVIVED) or _is_chatter(line):
-        return HINT if "warn" in low and is_located(line) else NOTHING
+        return REASON if "warning" in low and is_located(line) else NOTHING  # some builds fail on warnings
+    if line.startswith("* "):  # an item of a list or of a trace, such as that of `curl -v`
+        return REASON if weight or system or gives_reason(low) else NOTHING
     return SURE if system else _weigh_unmarked(line, low)
 
 

@@ -30,13 +30,15 @@ ADVICE = (
 def plain(text: str) -> str:
     """`text` without colour, and with one kind of line ending."""
     if "\x1b" in text:
-        text = re.sub(ESCAPES, "", text)
+        text = re.sub(ESCAPES, "", text.replace("\x1b[1G", "\r").replace("\x1b[G", "\r"))
     return text.replace("\r\n", "\n") if "\r" in text else text
 
 
 def shown(line: str) -> str:
     """What is left on the screen of one line, less the runner's prefix, at a bounded length."""
     line = shorten(line.rstrip().rpartition("\r")[2]).removeprefix("\ufeff")
+    if line.startswith(("travis_time:", "travis_fold:", "##[group]", "##[endgroup]")):
+        return ""
     for needle, pattern, _ in PREFIXES:
         if needle in line[:200] and (prefix := re.match(pattern, line)):
             line = line[prefix.end() :]
@@ -87,7 +89,7 @@ def is_routine(line: str) -> bool:
     words = line.lower().split()
     if not words or words[-1] in ("ok", "done", "passed", "total") or " -> " in line or " version " in line:
         return True
-    return words[0] in ("done", "finished", "ok", "$", ">") or (line[0].isupper() and words[0].endswith(("ing", "ked")) and len(words) < 9 and words[0] not in ("missing", "expecting", "nothing"))
+    return words[0] in ("done", "finished", "ran", "ok", "$", ">", "✓", "✔") or (line[0].isupper() and words[0].endswith(("ing", "ked")) and len(words) < 9 and words[0] not in ("missing", "expecting", "nothing"))
 
 
 def without_label(line: str) -> str:

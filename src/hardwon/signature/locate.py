@@ -1,89 +1,15 @@
 """Finding the lines that explain a failure, anywhere in an output."""
 
 import re
-from itertools import dropwhile, takewhile
+from itertools import dropwhile, islice, takewhile
 
 from hardwon.signature import cues
-from hardwon.signature.cues import EXPLAINED, FINDING, HINT, RAISED, REASON, SURE, TEST, VERDICT
-from hardwon.signature.lines import has_words, indent, is_advice, is_frame, is_quoted_source, is_routine, shown, without_label
+from hardwon.signature.cues import EXPLAINED, FINDING, HINT, LABELLED, RAISED, REASON, SURE, TEST, VERDICT
+from hardwon.signature.lines import has_words, indent, is_advice, is_frame, is_quoted_source, is_routine, without_label
+from hardwon.signature.output import Output
 
-SHORT_OUTPUT = 25
-HITS_PER_NEEDLE = 150
-"""From each end of the output. It bounds the work on a log in which every line says "error"."""
 NEARBY = 40
 MOST_DETAILS = 3
-
-# Where a CI runner says that a step failed, and where it starts one.
-STEP_FAILED = r'The command ".{0,999}" (?:failed and )?exited with [1-9]|##\[error\]Process completed'
-STEP_STARTS = ("travis_time:start:", "##[group]Run ")
-
-
-class Output:
-    """The lines of one output, each cleaned and weighed when first asked for."""
-
-    def __init__(self, text: str) -> None:
-        self.raw = text.split("\n")
-        self._shown: dict[int, str] = {}
-        numbers = range(len(self.raw)) if len(self.raw) <= SHORT_OUTPUT else _candidates(text)
-        self.weights = {number: weight for number in numbers if (weight := cues.weigh(self[number]))}
-        # A numbered or bulleted line names a failed test only in a run that says it failed.
-        doubtful = () if VERDICT in self.weights.values() else ("1) ", "● ")
-        for number in list(self.weights):
-            if self[number].lstrip().startswith(doubtful) or any("...ignoring" in self.raw[n] for n in self.after(number, 1)):
-                del self.weights[number]
-
-    def __len__(self) -> int:
-        return len(self.raw)
-
-    def __getitem__(self, number: int) -> str:
-        if number not in self._shown:
-            self._shown[number] = shown(self.raw[number])
-        return self._shown[number]
-
-    def weight(self, number: int) -> int:
-        return self.weights.get(number, 0)
-
-    def after(self, number: int, count: int) -> range:
-        return range(number + 1, min(number + 1 + count, len(self)))
-
-    def before(self, number: int, count: int) -> range:
-        return range(number - 1, max(number - 1 - count, -1), -1)
-
-
-def failing_step(text: str) -> str:
-    """Of a CI log, the first step that failed; what ran before or after it explains nothing. Else all of `text`."""
-    if not any(start in text for start in STEP_STARTS) or not (failed := re.search(STEP_FAILED, text)):
-        return text
-    start = max(text.rfind(marker, 0, failed.start()) for marker in STEP_STARTS)
-    end = text.find("\n", failed.end())
-    lines = text[text.rfind("\n", 0, max(start, 0)) + 1 : end if end > 0 else None].split("\n")
-    return "\n".join(line for line in lines if "travis_" not in line.rstrip().rpartition("\r")[2])
-
-
-def _candidates(text: str) -> list[int]:
-    """The numbers of the lines worth weighing, found without a loop over all lines."""
-    low = text.lower()
-    offsets = [offset for needle in cues.NEEDLES for offset in _offsets(low, needle)]
-    places = [found.start() for found in re.finditer(r"\.[a-z]{1,8}(?:: ?|\()\d", low[-2_000_000:])]
-    offsets += [place + max(len(low) - 2_000_000, 0) for place in places[:HITS_PER_NEEDLE] + places[-HITS_PER_NEEDLE:]]
-    numbers, number, previous = set(), 0, 0
-    for offset in sorted(offsets):
-        number += low.count("\n", previous, offset)
-        previous = offset
-        numbers.update((max(number - 1, 0), number) if low[offset] == "." else (number,))
-    return sorted(numbers)
-
-
-def _offsets(low: str, needle: str) -> list[int]:
-    offsets: list[int] = []
-    offset = -1
-    while len(offsets) < HITS_PER_NEEDLE and (offset := low.find(needle, offset + 1)) >= 0:
-        offsets.append(offset)
-    if offset >= 0:
-        first_unseen, offset = offset + 1, len(low)
-        while len(offsets) < 2 * HITS_PER_NEEDLE and (offset := low.rfind(needle, first_unseen, offset)) >= 0:
-            offsets.append(offset)
-    return offsets
 
 
 def ranked(output: Output) -> list[int]:
@@ -95,6 +21,21 @@ def ranked(output: Output) -> list[int]:
 def _score(weight: int, lines_from_end: int) -> float:
     """A run that went on for long after a line probably survived it. Test runners do go on."""
     return weight if weight >= TEST else weight - min(lines_from_end // NEARBY * 0.5, 3.5)
+
+
+def runners_up(output: Output) -> list[int]:
+    """Other suspects in a long output, away from the cause: the heaviest line, the last complaint, the verdict."""
+    if len(output) <= NEARBY:
+        return []
+    taken = explain(output)
+    start = len(taken)
+    latest = sorted(output.weights, reverse=True)
+    heaviest = sorted((n for n in latest if output.weight(n) >= LABELLED), key=output.weight, reverse=True)
+    complaints = [n for n in latest if output.weight(n) >= REASON]
+    for suspects in (heaviest, complaints, [n for n in latest if output.weight(n) == VERDICT]):
+        apart = (n for n in suspects if all(abs(n - other) > 8 and output[n] != output[other] for other in taken))
+        taken += islice(apart, 1)
+    return taken[start:]
 
 
 def explain(output: Output) -> list[int]:
@@ -221,7 +162,7 @@ def _last_words(output: Output, order: list[int]) -> list[int]:
     news = list(takewhile(lambda n: not is_routine(output[n]), dropwhile(lambda n: is_routine(output[n]), said)))
     hints = [n for n in news if output.weight(n) == HINT]
     found = hints[:2] or news[:3] or said[:1]
-    return found + [end] if verdicts and (not hints or names_something(output[end])) else found
+    return [*found, end] if verdicts and (not hints or names_something(output[end])) else found
 
 
 def names_something(line: str) -> bool:

@@ -11,7 +11,7 @@ SPELLINGS = (
     (("command not found: ",), r".*command not found: (\S+)", r"\1: command not found", "zsh:1: command not found: go"),
     ((" not found",), r"^\S+: (?:(?:line )?\d+: )?(\S+): (?:command )?not found", r"\1: command not found", "sh: 1: go: not found"),
     ((": line ",), r"^\S+: line \d+: +(?:\d+ )?", "", "run.sh: line 9: 2801 Killed"),
-    ((":",), r"^(\S*(?:file|[>\]]|-e)):\d+(?::\d+)?(?=:)|^\d+:\d+ |^- ", r"\1", "Makefile:12: *** missing separator"),
+    ((":",), r"^(\S*(?:file|[>\])]|-e)):\d+(?::\d+)?(?=:)|^\d+:\d+ |^- ", r"\1", "Makefile:12: *** missing separator"),
     (("! => {",), r'^\w+: \[.*?\].*?! => \{(?=.*?("msg": "(?:\\.|[^"\\])*+"))(?=.*?( "stderr": "(?:\\.|[^"\\])*+"))?.*', r"FAILED! \1\2", 'fatal: [web1]: FAILED! => {"msg": "no"}'),
     (("━",), r" ?━+", "", "a.ts format ━━━━"),
     (("make[",), r"make\[\d+\]", "make", "make[2]: ***"),

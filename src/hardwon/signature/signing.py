@@ -4,87 +4,111 @@ import hashlib
 from collections import namedtuple
 
 from hardwon.redact import redact
-from hardwon.signature import cues, locate
-from hardwon.signature.lines import plain, shorten, without_label
+from hardwon.signature import cues
+from hardwon.signature.lines import is_routine, plain, without_label
+from hardwon.signature.locate import explain, names_something, ranked, runners_up, shows_failure
 from hardwon.signature.masks import normalise
+from hardwon.signature.output import Output, failing_steps
 from hardwon.signature.status import hides_status, readers, unwrap
 
 VERSION = 1
 """Raise it whenever some output would sign differently: stored cases are then signed again from their excerpts."""
 
 EXCERPT_CHARACTERS = 4000
-KEY_LINES = 3
+SHORTEST_KEY_LINE = 10
+"""A bare `Error:` tells a reader nothing."""
 
 
-class Signature(namedtuple("Signature", "signature normalised key_lines")):
-    """`signature` is None where the output shows no failure. `key_lines` are as printed, the most telling first."""
+class Signature(namedtuple("Signature", "signature normalised key_lines vague", defaults=[False])):
+    """`signature` is None where the output shows no failure. `key_lines` are as printed, the most telling first.
+
+    A `vague` output says that something failed and not what (`2 failed`, cut by `| tail -1`), so no fix fits it.
+    """
 
     __slots__ = ()
     signature: str | None
     normalised: str
     key_lines: list[str]
+    vague: bool
 
 
 def sign(text: str, command: str = "", exit_code: int | None = None) -> Signature:
     """Sign an output. The command and the exit code decide whether it failed, never which signature it gets."""
     body, stated = unwrap(text)
-    output = _failure(body, command, stated if exit_code is None else exit_code)
-    found = locate.explain(output) if output else []
-    if output is None or not found:
+    exit_code = stated if exit_code is None else exit_code
+    if not _may_have_failed(body, command, exit_code):
         return Signature(None, "", [])
-    normalised = "\n".join(_identity(output, found))
-    digest = hashlib.sha256("\n".join(sorted(normalised.split("\n"))).encode("utf-8", "replace")).hexdigest()
-    others = [n for n in locate.ranked(output) if output.weight(n) >= cues.VERDICT]
-    lines = dict.fromkeys(redact(output[number].strip()) for number in [*found, *others[:KEY_LINES]])
-    return Signature(digest[:16], normalised, list(lines)[: max(KEY_LINES, len(found))])
+    whole = Output(failing_steps(plain(body)))
+    # Only the excerpt is ever signed, which is why a stored one signs as the whole output did.
+    output = whole if len(whole.text) <= EXCERPT_CHARACTERS else Output(_narrow(whole))
+    found = explain(output) if exit_code or shows_failure(output) else []
+    if not found:
+        return Signature(None, "", [])
+    identity = _identity([redact(output[number]) for number in found])
+    digest = hashlib.sha256("\n".join(sorted(identity)).encode("utf-8", "replace")).hexdigest()
+    key_lines = _key_lines([output[number].strip() for number in found], whole)
+    return Signature(digest[:16], "\n".join(identity), key_lines, _is_vague(output, found))
 
 
 def excerpt(text: str, command: str = "", exit_code: int | None = None) -> str:
     """A few KB of an output that sign as all of it does, with enough context for a later version to sign again."""
     body, stated = unwrap(text)
-    body = _narrow(body)
+    body = failing_steps(plain(body))
+    if len(body) > EXCERPT_CHARACTERS:
+        body = _narrow(Output(body))
     return f"Exit code {stated}\n{body}" if exit_code is None and stated is not None else body
 
 
-def _failure(body: str, command: str, exit_code: int | None) -> locate.Output | None:
-    """The output to sign, if the run failed."""
+def _may_have_failed(body: str, command: str, exit_code: int | None) -> bool:
     if exit_code == 0 and not hides_status(command):
-        return None
+        return False
     programs = readers(command) if command else []
-    if programs:
-        # What a reader prints is someone else's text. Only its own complaint, such as `cat: x: No such file`, counts.
-        own = (*(f"{program}: " for program in programs), *(("fatal: ", "error: ") if exit_code else ()))
-        if exit_code == 0 or not any(start in body for start in (*own, "not found", "No such file") if exit_code or start in own):
-            return None
-    output = locate.Output(_narrow(body))
-    return output if exit_code or locate.shows_failure(output) else None
+    if not programs:
+        return True
+    # What a reader prints is someone else's text. Only its own complaint counts, as in `cat: x: No such file`.
+    complaints = tuple(f"{program}: " for program in programs)
+    if exit_code:
+        return any(text in body for text in (*complaints, "fatal: ", "error: ", "not found", "o such file"))
+    if exit_code is None and body.startswith("fatal: "):
+        return True
+    return exit_code is None and any(f"\n{text}" in f"\n{body}" or f"{text}error" in body for text in complaints)
 
 
-def _narrow(body: str) -> str:
-    """The part of a long output that is signed. Signing only ever sees this, so an excerpt signs the same."""
-    text = locate.failing_step(plain(body)).strip("\n")
-    if len(text) <= EXCERPT_CHARACTERS:
-        return text
-    output = locate.Output(text)
-    found, last = locate.explain(output), len(output) - 1
-    verdicts = [n for n in locate.ranked(output) if output.weight(n) == cues.VERDICT][:1]
-    wanted = [*found, *verdicts]
-    for number in found:
-        wanted += [*output.after(number, 3), *output.before(number, 2)]
-    wanted += range(min(found, default=0), min(max(found, default=0), min(found, default=0) + 30))
-    wanted += [*output.before(last + 1, 6), *(n for number in found for n in (*output.after(number, 16), *output.before(number, 8)))]
+def _is_vague(output: Output, found: list[int]) -> bool:
+    """Whether a verdict is all there is: the other lines only count what ran."""
+    others = [output[number] for number in found if output.weight(number) != cues.VERDICT]
+    return len(others) < len(found) and all(is_routine(line) or line.lstrip()[:1].isdigit() for line in others)
+
+
+def _narrow(output: Output) -> str:
+    """The cause, its surroundings and the end of the output, as far as they fit. `…` stands for what is left out."""
+    found = explain(output)
+    first = min(found, default=0)
+    wanted = [*found, *[n for n in ranked(output) if output.weight(n) == cues.VERDICT][:1]]
+    wanted += [n for number in found for n in (*output.after(number, 3), *output.before(number, 2))]
+    wanted += [*range(first, min(max(found, default=0), first + 30)), *output.before(len(output), 6)]
+    wanted += [n for number in found for n in (*output.after(number, 16), *output.before(number, 8))]
     kept, room = {}, EXCERPT_CHARACTERS
     for number in wanted:
-        line = shorten(output[number])
-        if number not in kept and len(line) + 3 <= room:
-            kept[number] = line
-            room -= len(line) + 3
+        cost = len(output[number]) + len("…\n\n")
+        if number not in kept and cost <= room:
+            kept[number] = output[number]
+            room -= cost
     return "\n".join(line if n == 0 or n - 1 in kept else f"…\n{line}" for n, line in sorted(kept.items())).strip("\n")
 
 
-def _identity(output: locate.Output, found: list[int]) -> list[str]:
+def _key_lines(found: list[str], whole: Output) -> list[str]:
+    """The lines that were signed. Other suspects in a long log come third, or second if the cause is in doubt."""
+    telling = [line for line in dict.fromkeys(found) if len(line) >= SHORTEST_KEY_LINE] or found
+    others = [whole[number].strip() for number in runners_up(whole)]
+    others = [line for line in others if line not in found and len(line) >= SHORTEST_KEY_LINE]
+    first = telling[: 2 if max(map(cues.weigh, found)) > cues.SURE else 1]
+    return [redact(line) for line in (*first, *others[: 3 - len(first)], *telling[len(first) :])]
+
+
+def _identity(found: list[str]) -> list[str]:
     """The normalised lines, less those that only repeat another."""
-    lines = [_message(redact(output[number])) for number in found]
+    lines = [_message(line) for line in found]
     words = [set(line.lower().replace(":", " ").split()) - {"*"} for line in lines]
     return [
         line
@@ -96,6 +120,6 @@ def _identity(output: locate.Output, found: list[int]) -> list[str]:
 def _message(line: str) -> str:
     """A message with a subject is the same failure in any file. One without keeps its file's name."""
     line = without_label(line)
-    if cues.is_located(line) and locate.names_something(line):
+    if cues.is_located(line) and names_something(line):
         line = line.partition(" ")[2]
     return normalise(line)

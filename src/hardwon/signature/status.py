@@ -59,7 +59,7 @@ def _reads(program: str, arguments: list[str]) -> bool:
         return not GIT_READERS.isdisjoint(arguments[:3])
     if program == "gh":
         return arguments[:1] in (["issue"], ["api"], ["search"]) or arguments[:2] in (["pr", "view"], ["pr", "diff"])
-    return (program in READERS and ">" not in arguments) or "pydoc" in arguments[:2] or "--explain" in arguments[:1]
+    return (program in READERS and ">" not in arguments) or "pydoc" in arguments[:2] or arguments[:1] == ["--explain"]
 
 
 def _stages(command: str, separators: str) -> list[list[str]]:
