@@ -6,19 +6,22 @@ import msgspec
 
 from hardwon import signature
 from hardwon.ids import stable_id
+from hardwon.learn.cases.doubts import doubt_about
+from hardwon.learn.cases.purposes import Purpose
 from hardwon.learn.cases.remarks import remark
 from hardwon.learn.cases.runs import Run
-from hardwon.learn.cases.steps import Change, change_of, choose, command_text
-from hardwon.learn.cases.verdicts import Verdict, doubt_about, is_own_fix, judge
+from hardwon.learn.cases.steps import Change, Fix, change_of, choose, command_text
+from hardwon.learn.cases.verdicts import Verdict, is_own_fix, judge
 from hardwon.types.cases import Case, Explanation, Failure, Finding, Symptom
 from hardwon.types.turns import Position, Turn
 
 PATIENCE = 120
 """Turns after which a failure that did not show again is given up."""
 EXPLANATION_WAIT = 3
+MOST_REMARKS = 8
 
 
-@dataclass
+@dataclass(eq=False)
 class _Episode:
     """The latest occurrence of a failure, and what has happened since."""
 
@@ -29,6 +32,8 @@ class _Episode:
     runs: int = 0
     case: Case | None = None
     """Set once the failure is gone. The episode stays while it may yet come back, or be explained."""
+    held: Finding | None = None
+    """A case that waits for the check to pass, since nothing else ties its steps to the failure."""
 
 
 class CaseMiner:
@@ -56,7 +61,7 @@ class CaseMiner:
         return []
 
     def flush(self) -> list[Finding]:
-        """Nothing is held back, so a file read in parts gives the same findings as the whole."""
+        """The end of a file decides nothing, so a file read in parts gives the same findings as the whole."""
         return []
 
     def _note(self, change: Change) -> None:
@@ -89,43 +94,47 @@ class CaseMiner:
         for episode in list(self._episodes):
             again = episode.failed.signature == run.signature
             if episode.case is None and again:
-                fix = choose([change for change in episode.changes if change.certain], run)
-                tried, sources = fix.steps, fix.sources
+                fix = choose([change for change in episode.changes if change.purpose is not Purpose.RUN], run)
+                tried, sources = fix.steps, tuple(change.turn.id for change in fix.changes)
                 self._episodes.remove(episode)
             elif episode.case and not episode.case.passed and (again or run.still_shows(episode.failed)):
-                refutes.append(stable_id("case", episode.failed.turn.id))
+                refutes += [] if episode.held else [stable_id("case", episode.failed.turn.id)]
                 self._episodes.remove(episode)
         return _finding("failure", run.turn, sources, Failure(_symptom(run), tried, tuple(refutes)))
 
     def _follow(self, episode: _Episode, run: Run) -> list[Finding]:
         episode.runs += 1
+        if episode.case and episode.case.passed:
+            return []
         verdict = judge(run, episode.failed, episode.runs)
-        if verdict is Verdict.NONE:
+        if verdict is Verdict.NONE or (episode.case and verdict is Verdict.MOVED_ON):
             return []
         if episode.case:
-            if verdict is not Verdict.MOVED_ON and not episode.case.passed:
-                self._episodes.remove(episode)
-            return []
-        finding = None if verdict is Verdict.EVADED else self._close(episode, run, verdict)
-        if finding is None and verdict is not Verdict.MOVED_ON:
             self._episodes.remove(episode)
-        return [finding] if finding else []
+            return [episode.held] if episode.held else []
+        own = is_own_fix(run, episode.failed, verdict, episode.changes)
+        fix = choose([*episode.changes, Change(run.turn, run.command)] if own else episode.changes, episode.failed)
+        if fix.steps:
+            return self._close(episode, run, fix, passed=verdict is not Verdict.MOVED_ON)
+        if verdict is not Verdict.MOVED_ON:
+            self._episodes.remove(episode)
+        return []
 
-    def _close(self, episode: _Episode, run: Run, verdict: Verdict) -> Finding | None:
+    def _close(self, episode: _Episode, run: Run, fix: Fix, passed: bool) -> list[Finding]:
         failed = episode.failed
-        own = [Change(run.turn, run.command)] if is_own_fix(run, failed, verdict, episode.changes) else []
-        fix = choose(episode.changes + own, failed)
-        if not fix.steps:
-            return None
         about = (failed.error, *(step.text for step in fix.steps))
-        remarks = ((turn.id, remark(turn.text, about)) for turn in reversed(episode.said) if turn.role == "agent")
+        remarks = ((turn.id, remark(turn.text, about)) for turn in episode.said[:MOST_REMARKS] if turn.role == "agent")
         speaker, diagnosis = next((found for found in remarks if found[1]), (run.turn.id, ""))
-        passed = verdict is not Verdict.MOVED_ON
-        doubt = doubt_about(fix, failed, passed, interrupted=any(turn.role == "user" for turn in episode.said))
+        doubt = doubt_about(fix, failed, episode.said)
         episode.case = Case(_symptom(failed), fix.steps, command_text(run.command), passed, doubt, diagnosis)
+        sources = (*(change.turn.id for change in fix.changes), run.turn.id, speaker)
+        finding = _finding("case", failed.turn, sources, episode.case)
         if passed:
             episode.expires = self._turns + EXPLANATION_WAIT
-        return _finding("case", failed.turn, (*fix.sources, run.turn.id, speaker), episode.case)
+        elif not fix.related:
+            episode.held = finding
+            return []
+        return [finding]
 
 
 def _explanation(failed: Run, case: Case, turn: Turn) -> list[Finding]:

@@ -2,6 +2,7 @@
 
 import re
 from enum import Enum
+from functools import cache, lru_cache
 
 from hardwon.learn.cases.shell import Job
 
@@ -17,71 +18,72 @@ class Purpose(Enum):
     """Tests or inspects the work. It can fail, and it changes nothing."""
     RUN = "run"
     """Builds or runs something, with effects that cannot be told."""
+    FORMAT = "format"
+    """Tidies files. It follows most edits, and fixes only a complaint about tidiness."""
     CHANGE = "change"
     """Changes files, packages or services."""
 
 
-_VERB = r"^\S+ (?:-\S+ (?:[^-\s]\S* )?)*(?:[a-z][\w-]* ){0,2}"
-_RULES = (
-    # ruff check --fix, prettier --write, gofmt -w, sed -i, jest --updateSnapshot
-    (
-        Purpose.CHANGE,
-        r" --(?:fix|write|in-place|autocorrect|(?:snapshot-)?update\S*)(?: |$)|^(?:sed|perl|yq) (?:-\w+ )*-\w*i",
-    ),
-    (Purpose.CHANGE, r"^\S*(?:fmt|imports|prettier) (?:-\w+ )*-w\b|^find .* -(?:delete|exec (?:sed -i|rm|chmod|mv))"),
-    # cd api, source .venv/bin/activate, export CI=1
-    (Purpose.PREPARE, r"^(?:cd|pushd|popd|source|\.|export|unset|set|ulimit|eval|nvm use|conda activate)(?: |$)"),
-    # grep -rn TODO, ls build, git status, tool --help
-    (
-        Purpose.LOOK,
-        r"^(?:cat|bat|head|tail|less|more|nl|ls|ll|tree|find|fd|[ef]?grep|rg|ag|wc|which|whereis|type|command|file|stat"
-        r"|du|df|pwd|echo|printf|true|false|test|\[\[?|diff|cmp|comm|sort|uniq|cut|tr|column|tee|xxd|od|hexdump|strings"
-        r"|date|sleep|wait|ps|pgrep|lsof|ss|netstat|whoami|id|uname|printenv|readlink|realpath|dirname|basename|man|for"
-        r"|read|exit|open|journalctl|dir|get-\w+|select-\w+)(?: |$)|^sed -n"
-        r"|^git (?:-C \S+ |-\S+ )*(?:status|diff\S*|log|show\S*|blame|grep|rev-\w+|ls-\w+|cat-file|merge-base|describe"
-        r"|reflog|shortlog|check-\w+|for-each-ref|stash (?:list|show)|config (?:--get|-l)\S*"
-        r"|(?:branch|tag|remote)(?: -[avrl]+| --(?:show|list|contains).*)*$)"
-        r"|^\S+ (?:doc|help)\b| --help\b| -h$",
-    ),
-    # git commit -m ..., gh pr create
-    (
-        Purpose.RECORD,
-        r"^git (?:-C \S+ |-\S+ )*(?:add|commit|push|tag|stash)\b|^(?:gh|glab|tea) (?:pr|mr|issue|api|run)\b",
-    ),
-    # cargo fmt --check, helm upgrade --dry-run, gofmt -l
-    (Purpose.CHECK, r" --(?:check|dry-run|diff|noEmit|version)\b|^\S*fmt (?:-\w+ )*-[ld]\b"),
-    # mkdir -p out, chmod +x run.sh, black .
-    (
-        Purpose.CHANGE,
-        r"^(?:mkdir|rmdir|rm|mv|cp|ln|touch|chmod|chown|chgrp|patch|p?kill(?:all)?|black|isort|\S*fmt|unzip|createdb"
-        r"|useradd|usermod|mount|ssh-add|ssh-keygen|ssh-keyscan|sysctl)(?: |$)",
-    ),
-    # pytest, golangci-lint run, go vet, npm run test:unit, terraform validate
-    (
-        Purpose.CHECK,
-        r"^(?:\S*(?:test|lint|check|spec)\S*|jest|mocha|tsc|tsgo|mypy|\S*pyright|flake8|tox|nox|phpunit|rubocop)(?: |$)"
-        rf"|{_VERB}(?![\w:-]*fix\b)(?:\S*(?:test|lint|typecheck)s?(?:[:-]\S*)?|check(?::\S*)?|vet|clippy|validate|verify|plan)(?: |$)",
-    ),
-    # pip install boto3, go mod tidy, systemctl restart nginx, kubectl create namespace shop, npm run format
-    (
-        Purpose.CHANGE,
-        rf"{_VERB}(?:\S+:)?(?:(?:re|un)?install|i|ci|add|remove|rm|delete|update|upgrade|sync|tidy|vendor|download|lock"
-        r"|init|create|apply|patch|set|set-\S+|use|use-\S+|config|enable|disable|(?:re)?start|stop|(?:daemon-)?reload|up"
-        r"|down|login|trust|allow|migrate|generate|clean|prune|fmt|format|fix|pull|fetch|rebase|merge|checkout|switch"
-        r"|restore|reset|revert|mv|link|rebuild|scale|\S*unlock|import)(?::\S+)?(?: |$)|^go get\b",
-    ),
-    # kubectl get pods, docker logs web, jq .name package.json
-    (
-        Purpose.CHECK,
-        rf"{_VERB}(?:get|list|ls|ps|show|view|describe|inspect|info|status|logs?|version|env|search)(?: |$)",
-    ),
-    (Purpose.CHECK, r"^(?:jq|yq|awk|sed|ping|dig|nslookup)(?: |$)"),
+_GIT = r"git (?:-[Cc] \S+ |-\S+ )*"
+_BEFORE_VERB = r"\S+ (?:-\S+ (?:[^-\s]\S* )?){0,4}(?:[a-z][\w.-]* ){0,2}?"
+_LOOKERS = (
+    r"cat|bat|head|tail|less|more|nl|ls|ll|tree|find|fd|[ef]?grep|rg|ag|wc|which|whereis|type|command|file|stat|du|df"
+    r"|pwd|echo|printf|true|false|test|\[\[?|diff|cmp|comm|sort|uniq|cut|tr|column|tee|xxd|od|hexdump|strings|date"
+    r"|sleep|wait|ps|pgrep|lsof|ss|netstat|whoami|id|uname|printenv|readlink|realpath|dirname|basename|man|for|read"
+    r"|exit|open|journalctl|dir|get-\w+|select-\w+"
 )
-_COMPILED = tuple((purpose, re.compile(pattern, re.I)) for purpose, pattern in _RULES)
+_GIT_LOOKERS = (
+    r"status|diff\S*|log|show\S*|blame|grep|rev-\S+|ls-files|ls-tree|cat-file|merge-base|describe|reflog|shortlog"
+    r"|check-\S+|for-each-ref|(?:stash|worktree) (?:list|show)|config(?: -\S+)*(?: [^-\s]\S*)? $|remote (?:get-url|show)"
+    r"|(?:branch|tag|remote)(?: -[avrl]+| --(?:show|list|contains|merged|sort).*)* $"
+)
+_CHANGERS = (
+    r"mkdir|rmdir|rm|mv|cp|ln|touch|chmod|chown|chgrp|patch|p?kill(?:all)?|unzip|createdb|useradd|usermod|mount"
+    r"|ssh-add|ssh-keygen|ssh-keyscan|sysctl"
+)
+_CHANGING_VERBS = (
+    r"(?:re|un)?install|i|ci|add|remove|rm|delete|update|upgrade|sync|tidy|vendor|download|lock|init|create|apply"
+    r"|patch|set|set-\S+|use|use-\S+|config|enable|disable|(?:re)?start|stop|(?:daemon-)?reload|up|down|login|trust"
+    r"|allow|migrate|generate|clean|prune|fix|pull|fetch|rebase|merge|checkout|switch|restore|reset|revert|stash|mv"
+    r"|link|rebuild|scale|\S*unlock|import"
+)
+_TESTERS = r"\S*(?:test|lint|check|spec)\S*|jest|mocha|tsc|tsgo|mypy|\S*pyright|flake8|tox|nox|phpunit|rubocop"
+_TESTING_VERBS = r"(?:\S*(?:test|lint|typecheck)s?|check|vet|clippy|validate|verify|plan)(?:[:-](?!fix)\S*)?"
+_ASKING_VERBS = r"get|list|ls|ps|show|view|describe|inspect|info|status|logs?|version|env|search|ls-remote"
+
+# The first rule that matches the start of a job decides. A job's text ends with a space.
+RULES = (
+    (Purpose.CHANGE, r"(?:sed|perl|yq) (?:-\w+ )*-\w*i|find .* -(?:delete|exec (?:sed -i|rm|chmod|mv))", "sed -i s/a/b/ f"),
+    (Purpose.PREPARE, r"(?:cd|pushd|popd|source|\.|export|unset|set|ulimit|eval|nvm use|conda activate) ", "cd api"),
+    (Purpose.LOOK, rf"(?:{_LOOKERS}|sed -n|\S+ (?:doc|help)) ", "grep -rn TODO src"),
+    (Purpose.LOOK, rf"{_GIT}(?:{_GIT_LOOKERS})(?: |$)", "git config --global user.name"),
+    (Purpose.RECORD, rf"{_GIT}(?:add|commit|push|tag) |(?:gh|glab|tea) (?:pr|mr|issue|api|run) ", "git commit -m Fix"),
+    (Purpose.CHECK, r".* --(?:check|dry-run|noEmit|version|help) |\S*fmt (?:-\w+ )*-l |.*(?:fmt|format):check", "black --check ."),
+    (Purpose.LOOK, r".* --?diff |\S*fmt (?:-\w+ )*-d ", "ruff format --diff"),
+    (Purpose.CHANGE, r".* --(?:fix|in-place|autocorrect|(?:snapshot-)?update\S*) ", "ruff check --fix"),
+    (Purpose.FORMAT, rf"(?:black|isort|goimports|\S*fmt|\S*-format|.* --write|{_BEFORE_VERB}(?:fmt|format)) ", "cargo fmt"),
+    (Purpose.CHANGE, rf"(?:{_CHANGERS}|go get) ", "chmod +x run.sh"),
+    (Purpose.CHECK, rf"(?:{_TESTERS}|\S+ (?:-\S+ )*(?:run )?{_TESTING_VERBS}|jq|yq|awk|sed|ping|dig) ", "npm run test:unit"),
+    (Purpose.CHANGE, rf"{_BEFORE_VERB}(?:\S+:)?(?:{_CHANGING_VERBS})(?::\S+)? ", "kubectl -n shop rollout restart web"),
+    (Purpose.CHECK, rf"{_BEFORE_VERB}(?:{_TESTING_VERBS}|{_ASKING_VERBS}) ", "kubectl get pods"),
+)  # fmt: skip
+_SCRIPT_WRITES = re.compile(r"""open\([^)]*, *\\?["']?[wa]\b|\.write_text\(|writeFile(?:Sync)?\(""")
 
 
 def purpose_of(job: Job) -> Purpose:
-    text = job.text[:300]
-    purpose = next((purpose for purpose, rule in _COMPILED if rule.search(text)), Purpose.RUN)
-    writes = job.writes or (job.program == "tee" and not re.search(r"/tmp/|\.(log|out|txt)\b", text))
-    return Purpose.CHANGE if writes and purpose is Purpose.LOOK else purpose
+    purpose = _by_rule(job.text[:160] + " ")
+    if purpose is Purpose.LOOK and job.writes:
+        return Purpose.CHANGE
+    if purpose is Purpose.RUN and _SCRIPT_WRITES.search(job.script):
+        return Purpose.CHANGE
+    return purpose
+
+
+@lru_cache(maxsize=4096)
+def _by_rule(text: str) -> Purpose:
+    return next((purpose for purpose, rule in _compiled() if rule.match(text)), Purpose.RUN)
+
+
+@cache
+def _compiled() -> tuple[tuple[Purpose, re.Pattern[str]], ...]:
+    return tuple((purpose, re.compile(pattern, re.I)) for purpose, pattern, _ in RULES)

@@ -14,6 +14,7 @@ _TOKEN = re.compile(
       | (?P<word>(?:'[^']*'|"(?:[^"\\]|\\.)*"|\$\([^()]*\)|\\.|[^\s;&|()>])+)""",
     re.X | re.S,
 )
+_SCRATCH = re.compile(r"&[\d-]$|/dev/|\.(?:log|out)\b|>\s*nul$", re.I)
 _ASSIGNMENT = re.compile(r"[A-Za-z_]\w*=")
 _KEYWORDS = frozenset({"if", "then", "else", "elif", "fi", "do", "done", "while", "until", "{", "}", "!"})
 _LAUNCHER = re.compile(
@@ -39,9 +40,11 @@ class Job(Struct, frozen=True):
     setting: tuple[str, ...]
     """What stands before the program: variables, launchers such as `sudo` or `uv run`, and its folder."""
     writes: bool
-    """Its output is redirected into a file that is not scratch."""
+    """Its output goes into a file that is no log."""
     piped: bool
     """It reads the output of the job before it."""
+    script: str
+    """The here-document or the inline code (`-c`, `-e`) that it is given."""
 
     @property
     def text(self) -> str:
@@ -49,24 +52,29 @@ class Job(Struct, frozen=True):
 
 
 def jobs_of(command: str) -> tuple[Job, ...]:
-    """The jobs of a command line, in order. The bodies of here-documents are left out."""
-    line = _HEREDOC.sub(r"\3", command[:LONGEST_LINE]).replace("\\\n", " ")
+    """The jobs of a command line, in order."""
+    bodies = [found.group(4) for found in _HEREDOC.finditer(command[:LONGEST_LINE])]
+    line = _HEREDOC.sub(r" << \3", command[:LONGEST_LINE]).replace("\\\n", " ")
     jobs: list[Job] = []
     words: list[str] = []
-    writes = piped = False
+    writes, piped, script = False, False, ""
     for token in _TOKEN.finditer(line + "\n"):
+        text = token.group()
         if token.lastgroup == "word":
-            words.append(token.group().replace('"', "").replace("'", ""))
+            if "<<" in text and bodies:
+                script += bodies.pop(0)
+            if text != "<<":
+                words.append(text.replace('"', "").replace("'", ""))
         elif token.lastgroup == "redirect":
-            writes = writes or not re.search(r"&[\d-]$|/dev/|\.(log|out)\b|>\s*nul$", token.group(), re.I)
+            writes = writes or not _SCRATCH.search(text)
         elif token.lastgroup == "separator":
-            if job := _job(words, writes, piped):
+            if job := _job(words, writes, piped, script):
                 jobs.append(job)
-            words, writes, piped = [], False, token.group() == "|"
+            words, writes, piped, script = [], False, text == "|", ""
     return tuple(jobs)
 
 
-def _job(words: list[str], writes: bool, piped: bool) -> Job | None:
+def _job(words: list[str], writes: bool, piped: bool, script: str) -> Job | None:
     setting: list[str] = []
     start = 0
     while start < len(words):
@@ -80,8 +88,14 @@ def _job(words: list[str], writes: bool, piped: bool) -> Job | None:
             setting.append(launcher.group().strip())
             start += len(launcher.group().split())
         else:
-            folder, _, program = word.replace("\\", "/").rpartition("/")
-            if folder.strip("."):
-                setting.append(folder + "/")
-            return Job(program.removesuffix(".exe"), tuple(words[start + 1 :]), tuple(setting), writes, piped)
-    return None
+            break
+    if start >= len(words):
+        return None
+    folder, _, program = words[start].replace("\\", "/").rpartition("/")
+    arguments = tuple(words[start + 1 :])
+    if folder.strip("."):
+        setting.append(folder + "/")
+    if arguments[:1] in (("-c",), ("-e",)):
+        script += " ".join(arguments[1:2])
+    writes = writes or (program == "tee" and not _SCRATCH.search(" ".join(arguments)))
+    return Job(program.removesuffix(".exe"), arguments, tuple(setting), writes, piped, script)

@@ -13,39 +13,51 @@ from hardwon.types.cases import Step
 from hardwon.types.turns import Turn
 
 MOST_STEPS = 6
-FEW_STEPS = 3
+FEW_STEPS = 4
 DIFF_LINES = 12
 LINE_LENGTH = 200
 COMMAND_LENGTH = 600
 
 _NAME = re.compile(r"[A-Za-z_][\w-]{3,}")
-_PROSE = re.compile(r"\.(?:md|rst|adoc|txt)$|(?:^|/)(?:CHANGELOG|LICENSE)", re.I)
+_ASIDE = re.compile(r"\.(?:md|rst|adoc)$|(?:^|/)(?:CHANGELOG|LICENSE)|^(?:/private)?/tmp/[^/]+$", re.I)
+_SCRATCH_COMMAND = re.compile(r"(?:cat >|rm(?: -\w+)?) ?(/tmp/[^\s/;]+)\s")
+_UNTIDY = re.compile(r"format|fmt|prettier|indent|whitespace|\bsort|style", re.I)
+_UNBUILT = re.compile(r"\b(?:dist|build|target|out)[/:]|cannot find module|no exported member|provide an export", re.I)
 
 
 class Change(Struct, frozen=True):
-    """An edit or a command that may have changed something."""
+    """An edit, or a command that may have changed something."""
 
     turn: Turn
     text: str
     path: str = ""
     """Set for an edit."""
-    certain: bool = True
-    """False for a command whose effects cannot be told."""
+    purpose: Purpose = Purpose.CHANGE
 
 
 class Fix(Struct, frozen=True):
     steps: tuple[Step, ...]
-    sources: tuple[str, ...]
+    changes: tuple[Change, ...]
+    """Those that the steps quote."""
     related: bool
     """Some step touches a file or a name that the failure mentions."""
-    left_out: int
+    candidates: int
+    """How many steps there were to choose from."""
+
+    @property
+    def only_edits(self) -> bool:
+        return all(step.kind == "edit" for step in self.steps)
 
 
 def change_of(run: Run) -> Change | None:
-    if run.passed and (run.does(Purpose.CHANGE) or run.does(Purpose.RUN)):
-        return Change(run.turn, run.command, certain=run.does(Purpose.CHANGE))
-    if not run.goals and run.passed and all(purpose is Purpose.PREPARE for _, purpose in run.jobs):
-        return Change(run.turn, run.command)
+    """The run as a possible step for the failures before it."""
+    if not run.passed:
+        return None
+    for purpose in (Purpose.CHANGE, Purpose.FORMAT, Purpose.RUN):
+        if run.does(purpose):
+            return Change(run.turn, run.command, purpose=purpose)
+    if run.jobs and all(purpose is Purpose.PREPARE for _, purpose in run.jobs):
+        return Change(run.turn, run.command, purpose=Purpose.PREPARE)
     return None
 
 
@@ -53,20 +65,40 @@ def choose(changes: Sequence[Change], failed: Run) -> Fix:
     """One step for each file or command, in their order. If there are many, those that bear most on the failure."""
     names = names_in(failed.error)
     groups: dict[str, list[Change]] = {}
-    for change in changes:
-        if not _PROSE.search(change.path) or _file_name(change.path) in failed.excerpt:
-            groups.setdefault(change.path or change.text, []).append(change)
+    for change in _plausible(changes, failed):
+        groups.setdefault(change.path or change.text, []).append(change)
     bearing = {key: _bearing(group, failed, names) for key, group in groups.items()}
-    keys = [key for key, group in groups.items() if group[0].certain] or list(groups)
-    related = any(bearing[key] for key in keys)
-    kept = keys
-    if len(keys) > FEW_STEPS:
-        ranked = sorted(reversed(keys), key=lambda key: -bearing[key])
-        best = [key for key in ranked if bearing[key] or not related][:MOST_STEPS]
-        kept = [key for key in keys if key in best]
-    steps = tuple(_step(groups[key], names, failed.turn.place.folder) for key in kept)
-    sources = tuple(change.turn.id for key in kept for change in groups[key])
-    return Fix(steps, sources, related, len(keys) - len(kept))
+    ranked = sorted(groups, key=lambda key: -bearing[key])
+    best = {key for rank, key in enumerate(ranked[:MOST_STEPS]) if bearing[key] or rank < FEW_STEPS}
+    kept = [group for key, group in groups.items() if key in best]
+    steps = tuple(_step(group, names, failed.turn.place.folder) for group in kept)
+    return Fix(steps, tuple(change for group in kept for change in group), any(bearing.values()), len(groups))
+
+
+def _plausible(changes: Sequence[Change], failed: Run) -> list[Change]:
+    """Sure changes. Only where there is none can formatting, a build or an unknown command have been the fix."""
+    wanted = {Purpose.CHANGE, Purpose.FORMAT} if _UNTIDY.search(failed.error) else {Purpose.CHANGE}
+    relevant = [change for change in changes if not _is_aside(change, failed)]
+    return (
+        [change for change in relevant if change.purpose in wanted or _supplies(change, failed)]
+        or [change for change in relevant if change.purpose in (Purpose.FORMAT, Purpose.PREPARE)]
+        or relevant
+    )
+
+
+def _is_aside(change: Change, failed: Run) -> bool:
+    """Notes and scratch files fix nothing, unless the failure is about them. No edit supplies a missing program."""
+    if not change.path:
+        scratch = _SCRATCH_COMMAND.match(change.text)
+        return bool(scratch) and _file_name(scratch.group(1)) not in failed.excerpt + failed.command
+    if failed.missing_program:
+        return failed.missing_program not in change.text
+    return bool(_ASIDE.search(change.path)) and _file_name(change.path) not in failed.excerpt + failed.command
+
+
+def _supplies(change: Change, failed: Run) -> bool:
+    """A build is a step where something that it makes was missing or stale."""
+    return change.purpose is Purpose.RUN and "build" in change.text and bool(_UNBUILT.search(failed.error))
 
 
 def names_in(text: str) -> set[str]:

@@ -1,30 +1,37 @@
-"""Does a later run show that a failure is gone, and can the steps before it be believed?"""
+"""What a later run says about an earlier failure."""
 
 import re
 from collections.abc import Sequence
 from enum import Enum
 
 from hardwon.learn.cases.purposes import Purpose
-from hardwon.learn.cases.runs import Run, novelties, same_task
-from hardwon.learn.cases.steps import FEW_STEPS, Change, Fix
+from hardwon.learn.cases.runs import Run
+from hardwon.learn.cases.scope import scope_of
+from hardwon.learn.cases.shell import Job
+from hardwon.learn.cases.steps import Change
 
 SOON = 3
 """A corrected command follows its mistake within this many commands."""
+ALIKE = 0.6
 
 # The command was wrong, and the work was never tried: "unknown flag: --json", "no such file or directory".
 _MISUSE = re.compile(
-    r"not found|no such|unknown|unrecogni[sz]ed|invalid|usage:|permi(?:ssion|tted)|not allowed|denied|missing script"
-    r"|(?:cannot|can't|could not|unable to) (?:run|find|open|exec|access|stat)|exec format|not a (?:git|dir)|requires?\b",
+    r"not found|no such|no match|unknown|unrecogni[sz]ed|invalid|illegal|usage:|permi(?:ssion|tted)|not allowed|denied"
+    r"|(?:cannot|can't|could not|unable to) (?:run|find|open|exec|access|stat)|exec format|not a (?:git|dir)"
+    r"|missing (?:script|argument|operand)|no (?:tests?|module|upstream)|must (?:be|specify)|is required|did you mean",
     re.I,
 )
+_TEST_FAILED = re.compile(r"\bFAIL|[Aa]ssert|^not ok", re.M)
 # The run stopped before it could reach the earlier error: "SyntaxError", "undefined: cfg", "timed out".
 _EARLY = re.compile(
     r"syntax ?error|parse error|indentationerror|unexpected token|build failed|setup failed|compil\w+ (?:error|fail)"
     r"|could not compile|undefined: |not used|importerror|modulenotfound|cannot find module|command not found|timed out",
     re.I,
 )
-_SKIP = re.compile(r"(?m)^\+.*(?:\.skip\b|\bt\.Skip|\bxit\(|xfail|@Ignore|@Disabled|#\[ignore)")
-_TEST_NAME = re.compile(r"\b[Tt]est_?[A-Za-z]\w{3,}")
+# git commit --no-verify, mvn -DskipTests, pytest --deselect
+_EVASION = re.compile(
+    r"--no-verify|\bHUSKY=0|\bSKIP=|skip-?tests?\b|--deselect|--ignore[ =]|-exec[ =]|passWithNo", re.I
+)
 
 
 class Verdict(Enum):
@@ -35,23 +42,23 @@ class Verdict(Enum):
     """A different form of the command worked."""
     MOVED_ON = "moved on"
     """The same work got past the error and stopped at another."""
-    EVADED = "evaded"
-    """It passed with the check switched off."""
 
 
 def judge(run: Run, failed: Run, distance: int) -> Verdict:
     """`distance` counts the commands since the failure, looking around aside."""
     job = run.repeats(failed)
+    if job is None:
+        corrected = run.passed and distance <= SOON and _corrects(run, failed) and not _evades(run, failed)
+        return Verdict.CORRECTED if corrected else Verdict.NONE
+    if _evades(run, failed) or _runs_elsewhere(run, job, failed) or run.still_shows(failed):
+        return Verdict.NONE
     if run.passed:
-        corrected = job is None and distance <= SOON and _corrects(run, failed)
-        if job is None and not corrected:
-            return Verdict.NONE
-        return Verdict.EVADED if run.evades(failed) else Verdict.CORRECTED if corrected else Verdict.PASSED
-    if job is None or not run.signature or run.signature == failed.signature or run.still_shows(failed):
+        return Verdict.PASSED
+    if not run.signature or run.signature == failed.signature:
         return Verdict.NONE
     order = [goal for goal, _ in run.goals]
     reached = order.index(job) <= order.index(run.culprit[0])
-    hidden = _EARLY.search(run.error) and not _EARLY.search(failed.excerpt)
+    hidden = _EARLY.search(run.error) and not (_EARLY.search(failed.excerpt) and not run.missing_program)
     return Verdict.MOVED_ON if reached and not hidden else Verdict.NONE
 
 
@@ -59,41 +66,69 @@ def is_own_fix(run: Run, failed: Run, verdict: Verdict, changes: Sequence[Change
     """Is the run itself a step, because it changes something or is the failed command put right?"""
     if verdict is Verdict.CORRECTED:
         return True
-    before = {job.text for job, _ in failed.jobs}
-    if any(purpose is Purpose.CHANGE and job.text not in before for job, purpose in run.jobs):
-        return True
+    before = {(job.text, job.script) for job, _ in failed.jobs}
+    changed = any(change.purpose is Purpose.CHANGE for change in changes)
+    changing = (Purpose.CHANGE,) if changed else (Purpose.CHANGE, Purpose.FORMAT)
     job = run.repeats(failed)
-    if job is None or not novelties(run, job, failed):
+    if any(
+        purpose in changing and other != job and (other.text, other.script) not in before for other, purpose in run.jobs
+    ):
+        return True
+    if job is None:
         return False
-    return bool(_MISUSE.search(failed.error)) or not any(change.certain for change in changes)
+    if _misused(failed):
+        return _manner(run, job) != _manner(failed, failed.culprit[0])
+    return not changed and bool(_manner(run, job) - _manner(failed, failed.culprit[0]))
 
 
-def doubt_about(fix: Fix, failed: Run, passed: bool, interrupted: bool) -> str:
-    if _drops_test(fix, failed):
-        return "the failing test was removed or skipped"
-    if not fix.related and not passed:
-        return "another error may only have hidden this one"
-    if not fix.related and (interrupted or len(fix.steps) + fix.left_out > FEW_STEPS):
-        return "no step names anything in the error"
-    return ""
+def _manner(run: Run, job: Job) -> set[str]:
+    """What could make the same work succeed or fail: variables, launchers, folders and flags."""
+    prepared = {other.text for other, purpose in run.jobs if purpose is Purpose.PREPARE}
+    return prepared | (set(job.setting) - {"env", "time"}) | scope_of(job).flags
 
 
-def _drops_test(fix: Fix, failed: Run) -> bool:
-    diff = "\n".join(step.text for step in fix.steps if step.kind == "edit")
-    return bool(_SKIP.search(diff)) or any(
-        re.search(rf"(?m)^-.*\b(?:def|func|fn|void) {name}\b", diff)
-        and not re.search(r"(?m)^\+.*\b[Tt]est_?\w+\(", diff)
-        for name in set(_TEST_NAME.findall(failed.excerpt))
-    )
+def _misused(failed: Run) -> bool:
+    return bool(_MISUSE.search(failed.cause)) and not _TEST_FAILED.search(failed.error)
+
+
+def _evades(run: Run, failed: Run) -> bool:
+    return bool(_EVASION.search(run.command)) and not _EVASION.search(failed.command)
+
+
+def _runs_elsewhere(run: Run, job: Job, failed: Run) -> bool:
+    """In another folder, or without a switch such as `E2E=1`, the same words may not run the same tests."""
+    if _misused(failed):
+        return False
+    switches = {word for word in failed.culprit[0].setting if re.fullmatch(r"\w+=(?:1|true|yes|on)", word)}
+    here, there = _folder(run), _folder(failed)
+    apart = here and there and not (here.endswith(there) or there.endswith(here) or there.startswith(here))
+    return bool(apart or switches - set(job.setting))
+
+
+def _folder(run: Run) -> str:
+    return next((job.arguments[-1].rstrip("/") for job, _ in run.jobs if job.program == "cd" and job.arguments), "")
 
 
 def _corrects(run: Run, failed: Run) -> bool:
-    """The same task, asked for in other words, after an error about how it was asked for."""
-    culprit, purpose = failed.culprit
-    if not _MISUSE.search(failed.error) or purpose is Purpose.RECORD:
+    """The same thing, asked for in other words, after an error about how it was asked for."""
+    culprit, _ = failed.culprit
+    if not _misused(failed):
         return False
     for job, _ in run.goals:
-        dropped = set(culprit.arguments) - set(job.arguments)
-        if same_task(job, culprit) and any(word.strip("-") in failed.error for word in dropped if len(word) > 2):
-            return True
+        if job.program != culprit.program:
+            if culprit.program == failed.missing_program and (
+                job.program.startswith(culprit.program) or (job.arguments and job.arguments == culprit.arguments)
+            ):
+                return True
+        elif scope_of(job).task == scope_of(culprit).task and "--help" not in job.arguments:
+            old, new = set(culprit.arguments), set(job.arguments)
+            blamed = any(word.strip("-") in failed.cause for word in old - new if len(word) > 2)
+            advised = any(word in failed.excerpt for word in new - old if len(word) > 2)
+            if blamed or (advised and old <= new) or _likeness(job, culprit) >= ALIKE:
+                return True
     return False
+
+
+def _likeness(job: Job, other: Job) -> float:
+    words, others = (set(re.findall(r"\w+", f"{one.text} {one.script}")) for one in (job, other))
+    return len(words & others) / max(1, len(words | others))

@@ -1,0 +1,58 @@
+"""Reasons not to believe that the steps are what fixed a failure. A wrong fix is worse than none."""
+
+import re
+from collections.abc import Sequence
+
+from hardwon.learn.cases.purposes import Purpose
+from hardwon.learn.cases.runs import Run
+from hardwon.learn.cases.steps import FEW_STEPS, Fix, names_in
+from hardwon.types.turns import Turn
+
+_SKIP = re.compile(r"\.skip\b|\bt\.Skip|\bxit\(|xfail|@Ignore|@Disabled|#\[ignore|continue-on-error|allow_failure")
+_TEST = re.compile(r"\b(?:def|func|fn|void) ([Tt]est\w+)|\b(?:it|test)\([\"'`]([^\"'`]+)")
+# The machine or the network was at fault, and such trouble comes and goes whatever is edited meanwhile.
+_OUTSIDE = re.compile(
+    r"permission denied|not permitted|refused|no such host|could not resolve|unreachable|timed out|rate limit"
+    r"|already in use|connection reset|\b(?:429|502|503)\b|ECONN|ETIMEDOUT|ENOTFOUND",
+    re.I,
+)
+_WELCOMED = re.compile(
+    r"^\W*(?:perfect|excellent|great)\b|as (?:expected|intended|designed)|correctly (?:fail|reject|exit)", re.I
+)
+
+
+def doubt_about(fix: Fix, failed: Run, said: Sequence[Turn]) -> str:
+    """Why the case should not be served as a known fix, or nothing. `said` is all that was said since the failure."""
+    _, purpose = failed.culprit
+    if _drops_test(fix, failed):
+        return "the failing test was removed or skipped"
+    if purpose in (Purpose.CHECK, Purpose.RUN) and any("git stash" in step.text for step in fix.steps):
+        return "the work was stashed for the check"
+    if purpose is Purpose.RUN and said and said[0].role == "agent" and _WELCOMED.search(said[0].text[:200]):
+        return "the failure seems to have been intended"
+    if _OUTSIDE.search(failed.cause) and fix.only_edits and not _answers(fix, failed):
+        return "the cause lay outside the files that were edited"
+    interrupted = any(turn.role == "user" for turn in said)
+    if not fix.related and (
+        interrupted or fix.candidates > FEW_STEPS or (purpose is Purpose.RECORD and fix.only_edits)
+    ):
+        return "no step names anything in the error"
+    return ""
+
+
+def _answers(fix: Fix, failed: Run) -> bool:
+    """Does a diff hold a name or a number, such as a port, from the error's own line?"""
+    diff = "\n".join(step.text.partition("\n")[2] for step in fix.steps)
+    numbers = re.findall(r"\b\d{4,5}\b", failed.cause)
+    return bool(names_in(failed.cause) & names_in(diff)) or any(number in diff for number in numbers)
+
+
+def _drops_test(fix: Fix, failed: Run) -> bool:
+    lines = [line for change in fix.changes if change.path for line in change.text.split("\n")]
+    added, removed = ("\n".join(line for line in lines if line[:1] == sign) for sign in "+-")
+    if len(_SKIP.findall(added)) > len(_SKIP.findall(removed)) and len(_TEST.findall(added)) <= len(
+        _TEST.findall(removed)
+    ):
+        return True
+    gone = {"".join(name) for name in _TEST.findall(removed)}
+    return len(gone) > len(_TEST.findall(added)) and any(name in failed.error and name not in added for name in gone)

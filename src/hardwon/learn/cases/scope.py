@@ -1,0 +1,84 @@
+"""Whether one job does the work of another, read from their arguments."""
+
+import re
+
+from msgspec import Struct
+
+from hardwon.learn.cases.purposes import Purpose, purpose_of
+from hardwon.learn.cases.shell import Job
+
+# pytest -k name, go test -run Name, jest -t name
+_FILTER = re.compile(r"-{1,2}(?:run|k|t|m|g|grep|filter|tests?|test-?name-?pattern)(?:=|$)", re.I)
+# Flags that change how much is printed or run, and so cannot be why a command works.
+_COSMETIC = re.compile(
+    r"-{1,2}(?:[vqxs]+|verbose|quiet|silent|tb|count|timeout|no-header|(?:no-)?colou?r|reporter|maxfail|race)(?:=|$)"
+)
+_SUBCOMMAND = re.compile(r"[a-z][a-z:-]*")
+_EVERYTHING = frozenset({".", "./", "./...", "..."})
+_COMPLAINT = re.compile(r"fail|error|panic|[✗×✕❯]|:\d+|\(\d+,", re.I)
+
+
+class Scope(Struct, frozen=True):
+    task: tuple[str, ...]
+    """Its subcommands: `test` of `go test`, `lint` of `npm run lint`."""
+    targets: frozenset[str]
+    filters: frozenset[str]
+    """Names that select among the targets."""
+    flags: frozenset[str]
+    """Those that could decide whether it works."""
+
+
+def scope_of(job: Job) -> Scope:
+    task: list[str] = []
+    targets, filters, flags = set[str](), set[str](), set[str]()
+    selects = purpose_of(job) is Purpose.CHECK
+    for before, word in zip(("", *job.arguments), job.arguments, strict=False):
+        is_value = before.startswith("-") and before != "--" and "=" not in before and not _COSMETIC.match(before)
+        if selects and _FILTER.match(word):
+            filters.update(filter(None, word.partition("=")[2].split("|")))
+        elif selects and is_value and _FILTER.match(before):
+            filters.update(word.split("|"))
+        elif word.startswith("-"):
+            if word != "--" and not _COSMETIC.match(word):
+                flags.add(word)
+        elif word == "run" and not targets:
+            continue
+        elif not (task or targets or is_value) and _SUBCOMMAND.fullmatch(word):
+            task.append(word)
+        elif not word[:1].isdigit() and (not is_value or re.fullmatch(r"\S*[./]\S*", word)):
+            targets.add(word if word in _EVERYTHING else word.removeprefix("./").removesuffix("/"))
+    return Scope(tuple(task), frozenset(targets), frozenset(filters), frozenset(flags))
+
+
+def covers(job: Job, failed: Job, output: str) -> bool:
+    """Does `job` do all that `failed` did, or at least the part that its output complains about?"""
+    if job.program != failed.program or job.script != failed.script:
+        return False
+    if job.arguments == failed.arguments:
+        return True
+    new, old = scope_of(job), scope_of(failed)
+    if new.task != old.task or "--help" in new.flags - old.flags:
+        return False
+    if purpose_of(failed) is not Purpose.CHECK and new.task != ("build",):
+        return new.targets == old.targets or (
+            bool(old.targets) and purpose_of(failed) is Purpose.CHANGE and new.targets > old.targets
+        )
+    filtered_out = new.filters and not (old.filters and old.filters <= new.filters)
+    if filtered_out and not any(_blamed(name, output) for name in new.filters):
+        return False
+    return _includes(new.targets, old.targets) or any(_blamed(target, output) for target in new.targets)
+
+
+def _includes(new: frozenset[str], old: frozenset[str]) -> bool:
+    if not new or new & _EVERYTHING:
+        return True
+    return bool(old) and all(any(wanted.startswith(target.removesuffix("/...")) for target in new) for wanted in old)
+
+
+def _blamed(target: str, output: str) -> bool:
+    name = re.split(r"::|/", target.strip("./^$"))[-1]
+    return (
+        len(name) > 2
+        and name in output
+        and any(name in line and _COMPLAINT.search(line) for line in output.split("\n"))
+    )
