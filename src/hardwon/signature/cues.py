@@ -1,96 +1,21 @@
-"""How much one line says about a failure. The rules describe how tools write, not which tool wrote."""
+"""How much one line says about a failure."""
 
 import re
 
+from hardwon.signature import rules
 from hardwon.signature.lines import has_words, is_advice, is_frame, is_quoted_source, is_routine, without_label
-
-# Weights. From `SURE` upwards a line shows a failure even when no exit code does.
-NOTHING, HINT, VERDICT, REASON, FINDING, SURE, LABELLED, RAISED, TEST, EXPLAINED = range(10)
-
-PLACE = r"[^\s:(]*[\w)]\.[A-Za-z]\w{0,7}(?:: ?\d+|\(\d+[,)]|:\[\d+)|\d+:\d+ "
-
-# A failing test's name: (lower-case text the line must hold, pattern, example).
-TESTS = (
-    ("fail", r"(?:--- FAIL:|FAIL:|FAILED|\(fail\)|\[FAIL(?:ED)?\]|Failed(?= \S+ \[)) +[^\s(]", "--- FAIL: TestPay (0.1s)"),
-    ("fail", r".*\S (?:\*\*\* FAILED|<<< FAILURE!|\.\.\. FAIL(?:ED)?$|\[FAIL\]$)|.* > .* FAILED$", "CartTest > adds FAILED"),
-    ("fail", r"FAIL +\S+ > |Failure:$", "FAIL  src/cart.test.ts > adds"),
-    ("error", r"ERROR:? +(?:test\w+ \(|\S+::)|.* <<< ERROR!", "ERROR: test_pay (shop.CartTest.test_pay)"),
-    ("not ok", r"not ok \d+(?!.*# (?:TODO|SKIP))", "not ok 3 - adds an item"),
-    ("● ", r"● (?!Console|\S+\.(?:service|socket|timer))", "● cart › adds an item"),
-    (") ", r"1\) \S", "1) Cart adds an item"),
-)
-
-# That something failed, without why.
-VERDICTS = (
-    ("exit", r"exit(?:ed)?(?: with)?(?: error| non-zero)?(?: exit)?(?: code| status)?[: =]+[1-9]|non-zero (?:exit|code)", "script exited with code 1"),
-    ("***", r"\*\*\* (?:\[.*\] error \d|waiting)", "make: *** [all] Error 2"),
-    ("fail", r"(?<![\w.:-])[1-9]\d* (?:\w+ )?fail(?:ed|ing|ures?|s)?\b|fail(?:ed|ures)?[:=] *[1-9]\d*(?:,| +\w+=|$)", "2 failed, 5 passed"),
-    ("fail", r"^\W*fail(?:ed|ures?)?\W*$|^fail\s|^failed \(|test result: fail|failing tests|failed tests", "FAIL"),
-    ("fail", r"\b(?:build|compilation|tests?|job|task|command|script|merge|step|hook|run|checks?)s? (?:has |have |[`'\"]\S+ )?fail(?:ed|ure)", "BUILD FAILED"),
-    ("fail", r"failed to push some|failure status|failed with (?:exit|an exc)|failed with result|failed at the|recipe for target|there (?:was|were) ", "failed to push some refs"),
-    ("error", r"(?<![\w.:-])[1-9]\d* (?:previous )?errors?\b(?!:| \(\d+ fixed, 0)|(?:errors|warnings) (?:occurred|were)|as errors|too many errors|compilation error", "Found 2 errors"),
-    ("returned", r"returned [1-9]\d* exit", "collect2: error: ld returned 1 exit status"),
-    ("abort", r"^\w+ aborted!|aborting due|compilation aborted|^aborting", "rake aborted!"),
-    ("terminated", r"compilation terminated", "compilation terminated."),
-    ("found ", r"found [1-9]\d* (?:violation|problem|diagnostic)", "Found 3 violations"),
-    ("emitted", r"were emitted", "Some warnings were emitted"),
-    ("npm err", r"^npm err\S+ (?:code (?:\d|elifecycle)|errno|path|workspace|location|command|syscall|\S+@\S+ \S+: `)", "npm error code 1"),
-    ("issue", r"^[1-9]\d* issues?:|(?<!no )issues found", "3 issues:"),
-)  # fmt: skip
-
-# A message that its tool marks as an error: (text, pattern, weight, example).
-MARKED = (
-    ("e  ", r"E {3,}\S", EXPLAINED, "E   KeyError: 'sku'"),
-    ("error", r"(?:\S+ ){0,4}?\(?[\w.:$\\]*[a-zA-Z]Error\)?(?: \[\w+\]| \(\w+\))?(?::|$)|.*\([\w:]+Error\)$", RAISED, "KeyError: 'sku'"),
-    ("exception", r"(?:\S+ ){0,4}?[\w.:$\\]*Exception(?: \(\w+\))?(?::|$)", RAISED, "Caused by: java.io.IOException: closed"),
-    ("panic", r"panic: |thread .* panicked", RAISED, "panic: index out of range"),
-    ("** (", r"\*\* \(", RAISED, "** (Mix) No such task"),
-    ("error", r"(?i)(?:\S.{0,200}?[:)\]-] +)?(?:\w+ ){0,2}?error(?:\[[\w-]+\]| [a-z-]*\d+(?: \(\w+\))?| \(.*?\))? ?[:!]", LABELLED, "a.c:1:2: error: no"),
-    ("err", r"(?:\S+ ){0,3}?[\[(]?(?:ERROR|ERR!|ERR_\w+)\b|npm error|\S*\[error\]|error |(?:\w+ )?Error (?:from|response|in|at|on|while|occurred|near)\b|\d+:\d+ +error ", LABELLED, "Error from server (NotFound): no"),
-    ("error", r"""(?i).*(?:level|severity)"?[=:] ?"?error|.*:error:\w+:|[\w./-]+: error |.* error(?::| near) """, SURE, 'level=error msg="no"'),
-    ("fatal", r"(?i)(?:\S+ ){0,3}?\W?fatal\b[:\] ]|.*level=fatal", LABELLED, "fatal: bad object"),
-    ("went wrong", r"\* What went wrong:", LABELLED, "* What went wrong:"),
-    ("emerg", r".*\[emerg\]", LABELLED, "nginx: [emerg] unknown directive"),
-    ("e: ", r"[Ee]: ", LABELLED, "E: Unable to locate package x"),
-    ("conflict", r"CONFLICT \(", RAISED, "CONFLICT (content): Merge conflict in a.md"),
-    ("rejected]", r"! \[", RAISED, "! [rejected] main -> main (fetch first)"),
-    ("***", r"\S+: \*\*\* [^\[W]", LABELLED, "make: *** No rule to make target 'a'"),
-    ("! ", r"! [A-Z]", SURE, "! Undefined control sequence."),
-    ("failed", r".*(?:FAILED!|[a-z)] failed: |: FAILED)|failed: ", SURE, "Assertion failed: x > 0"),
-    ("━━", r".*\w\.\w+[: ].*━━", LABELLED, "src/a.ts:5:1 lint/style/useConst ━━━━"),
-    ("undefined", r".*undefined (?:reference|symbol)", RAISED, "main.c:(.text+0x9): undefined reference to `f'"),
-)  # fmt: skip
-CROSSES = ("×", "✖", "✗", "✘", "✕", "❌")
-
-# Words of the operating system and of clusters, which mean the same in every tool.
-SYSTEM = (
-    "no such file", "permission denied", "command not found", ": not found", "not permitted", "connection refused",
-    "connection reset", "already in use", "no space left", "not a directory", "is a directory", "read-only file system",
-    "segmentation fault", "floating point exception", "bus error", "illegal instruction", "core dumped", " killed ",
-    "out of memory", "too many open files", "no route to host", "is unreachable", "could not resolve", "exec format",
-    "name or service not known", "unbound variable", "syntax error", "access denied", "is not recognized as",
-    "crashloopbackoff", "imagepullbackoff", "errimagepull", "oomkilled", "deadline exceeded", "verification failed",
-    "was refused", "unable to connect", "cannot connect", "failed because", "failed to start", "can't locate",
-)  # fmt: skip
-REASONS = (
-    "not ", "no ", "never ", "cannot ", "can't ", "couldn't", "doesn't", "didn't", "isn't", "unable to", "failed", "invalid",
-    "unknown", "unrecognized", "unexpected", "undefined", "unresolved", "unsupported", "unterminated", "unmet", "illegal",
-    "missing", "denied", "refus", "forbidden", "unauthorized", "timed out", "exceeded", "expected", "must ", "mismatch",
-    "already exists", "conflict", "is required", "requires", "too many", "too long", "bad ", "corrupt", "crashed",
-    "assert", "violat", "incorrect", "malformed", "expired", "duplicate", "undeclared", "wrong ", "need to", "needs ",
-)  # fmt: skip
-MENTIONS = ("error", "fail", "exception", "fatal")
-
-HARMLESS_STARTS = ("✓", "✔", "√", "ok ", "ok\t", "pass ", "pass:", "--- pass", "(pass)", "+ ", "++ ", "$ ", "=== run", "-- ", "checking ", "//", "# ")
-HARMLESS = ("(ignored)", "... ok", " passed  ", "expected failure", "xfail", "retrying")
-SURVIVED = ("warn", "deprecat", "skipping", "ignoring", "falling back")
-CODE_STARTS = (
-    "raise ", "throw ", "except ", "catch ", "} catch", "class ", "def ", "return ", "if (", "if err", "import ",
-    "const ", "let ", "func ", "print(", "console.", "assert ", "self.", "echo ", "logger.",
-)  # fmt: skip
+from hardwon.signature.rules import FINDING, HINT, LABELLED, NOTHING, RAISED, REASON, SURE, TEST, VERDICT
 
 NEEDLES = tuple(
-    dict.fromkeys((*(rule[0] for rule in (*TESTS, *VERDICTS, *MARKED)), *CROSSES, *SYSTEM, *REASONS, *MENTIONS))
+    dict.fromkeys(
+        (
+            *(rule[0] for rule in (*rules.TESTS, *rules.VERDICTS, *rules.MARKED)),
+            *rules.CROSSES,
+            *rules.SYSTEM,
+            *rules.REASONS,
+            *rules.MENTIONS,
+        )
+    )
 )
 """A line that holds none of these, and no place in a file, weighs nothing."""
 
@@ -100,17 +25,19 @@ def weigh(line: str) -> int:
     low = line.lower()
     if not has_words(line) or _is_harmless(line, low):
         return NOTHING
-    if any(needle in low and re.match(pattern, line) for needle, pattern, _ in TESTS):
+    if any(needle in low and re.match(pattern, line) for needle, pattern, _ in rules.TESTS):
         return TEST
-    weight = max((w for needle, pattern, w, _ in MARKED if needle in low and re.match(pattern, line)), default=NOTHING)
+    weight = max(
+        (w for needle, pattern, w, _ in rules.MARKED if needle in low and re.match(pattern, line)), default=NOTHING
+    )
     system = speaks_for_the_system(low)
     if not system and (weight < RAISED or "non-zero exit" in low) and _is_verdict(line, low):
         return VERDICT
     if weight and not (weight == SURE and line.startswith("* ")):
         return RAISED if weight == LABELLED and is_located(line) and "━" not in line else weight
-    if line.startswith(CROSSES):
+    if line.startswith(rules.CROSSES):
         return SURE
-    if any(word in low for word in SURVIVED) or _is_chatter(line):
+    if any(word in low for word in rules.SURVIVED) or _is_chatter(line):
         return REASON if "warning" in low and is_located(line) else NOTHING  # some builds fail on warnings
     if line.startswith("* "):  # an item of a list or of a trace, such as that of `curl -v`
         return REASON if weight or system or gives_reason(low) else NOTHING
@@ -118,12 +45,12 @@ def weigh(line: str) -> int:
 
 
 def speaks_for_the_system(low: str) -> bool:
-    return any(phrase in low for phrase in SYSTEM)
+    return any(phrase in low for phrase in rules.SYSTEM)
 
 
 def _is_verdict(line: str, low: str) -> bool:
     """`job failed` is a verdict, and `job failed: the disk is full` is a reason."""
-    for needle, pattern, _ in VERDICTS:
+    for needle, pattern, _ in rules.VERDICTS:
         if needle in low and (found := re.search(pattern, low)):
             rest = low[found.end() :].partition(": ")[2].split()
             return needle == "npm err" or not (is_located(line) or sum(map(str.isalpha, rest)) >= 3)
@@ -139,23 +66,23 @@ def _weigh_unmarked(line: str, low: str) -> int:
     from_program = colon and program.islower() and " " not in program and program[0] not in "\"'{"
     if gives_reason(low):
         return SURE if from_program else REASON
-    return HINT if any(word in low for word in MENTIONS) or (from_program and not is_routine(line)) else NOTHING
+    return HINT if any(word in low for word in rules.MENTIONS) or (from_program and not is_routine(line)) else NOTHING
 
 
 def gives_reason(low: str) -> bool:
     """Whether a word of `low` starts like one of the reasons."""
-    return any(f" {phrase}" in f" {low}" for phrase in REASONS if phrase in low)
+    return any(f" {phrase}" in f" {low}" for phrase in rules.REASONS if phrase in low)
 
 
 def is_located(line: str) -> bool:
     """Whether the line starts with a place in a file, as compilers and linters write it."""
-    return "." in line and re.match(PLACE, without_label(line)) is not None
+    return "." in line and re.match(rules.PLACE, without_label(line)) is not None
 
 
 def _is_harmless(line: str, low: str) -> bool:
-    if low.startswith(HARMLESS_STARTS) or any(phrase in low for phrase in HARMLESS):
+    if low.startswith(rules.HARMLESS_STARTS) or any(phrase in low for phrase in rules.HARMLESS):
         return True
-    if line.startswith(CODE_STARTS) and any(mark in line for mark in '(=;{"'):
+    if line.startswith(rules.CODE_STARTS) and any(mark in line for mark in '(=;{"'):
         return True
     if is_frame(line) or is_quoted_source(line) or is_advice(line) or not has_words(without_label(line)):
         return True
@@ -166,7 +93,9 @@ def _counts_none(low: str) -> bool:
     """`0 errors` and `failed=0`, unless another count in the line is not zero."""
     if "err" not in low and "fail" not in low:
         return False
-    counts = re.findall(r"(?<![\w.:=])(\d+) (?:err|fail)|(?:errors|fail(?:ed|ures)?|unreachable)\"?(?:: ?|=| )(\d+)\b", low)
+    counts = re.findall(
+        r"(?<![\w.:=])(\d+) (?:err|fail)|(?:errors|fail(?:ed|ures)?|unreachable)\"?(?:: ?|=| )(\d+)\b", low
+    )
     return bool(counts) and all(before + after == "0" for before, after in counts)
 
 

@@ -9,8 +9,12 @@ ESCAPES = r"\x1b(?:\[[0-9;?]*[ -/]*[@-~]|\][^\x07\x1b\n]*(?:\x07|\x1b\\)?|[()][A
 # What a runner puts before every line: (text the line must hold, pattern, example). Indentation after it is kept.
 PREFIXES = (
     ("Z ", r"[^\t]{1,80}\t[^\t]{1,80}\t\ufeff?(?=\d{4}-)", "build\tRun tests\t2026-03-02T09:00:00.1Z "),
-    (":", r"\[?(?:\d{4}[-/]\d\d[-/]\d\d[T ])?\d\d:\d\d:\d\d[\d.,:+Z-]*(?: UTC)?\]?:?(?: |$)", "[2026-03-02T09:00:00Z] "),
-    ("]: ", r"[A-Z][a-z]{2} [ \d]\d \d\d:\d\d:\d\d \S+ ", "Mar  2 09:00:00 web1 "),
+    (
+        ":",
+        r"\[?(?:\d{4}[-/]\d\d[-/]\d\d[T ])?\d\d:\d\d:\d\d[\d.,:+Z-]*(?: UTC)?\]?:?(?: |$)",
+        "[2026-03-02T09:00:00Z] ",
+    ),
+    (":", r"[A-Z][a-z]{2} [ \d]\d \d\d:\d\d:\d\d \S+ ", "Mar  2 09:00:00 web1 "),
     ("#", r"#\d+ (?:\d+\.\d+ )?", "#12 3.456 "),
     (" | ", r"[a-z][\w.-]*[-_]\d+ +\| ", "api-1  | "),
     ("] ", r"\[(?!error|fatal|warn|err|crit|emerg|alert|debug|rej)[a-z][\w:/.@-]*\] ", "[lint:go] "),
@@ -20,10 +24,10 @@ PREFIXES = (
 ADVICE = (
     "hint:", "help:", "note:", "= help", "= note", "info:", "tip:", "usage:", "see ", "try ", "run with", "re-run",
     "for more ", "to see ", "did you mean", "a complete log", "please ", "learn more", "use `", "(use ", "read more",
-    "this is probably not", "this is most likely", "make sure", "if you", "you can", "detail: failing row", "> run with",
-    "-> [help", "[help", "require stack", "call stack", "stack backtrace", "stack trace", "stacktrace", "traceback (",
-    "during handling of", "the above exception", "in file included", "emitted 'error'", "i ", "to fix", "for further",
-    "error details:", "node.js v",
+    "this is probably not", "this is most likely", "make sure", "if you", "you can", "detail: failing row",
+    "> run with", "-> [help", "[help", "require stack", "call stack", "stack backtrace", "stack trace", "stacktrace",
+    "traceback (", "during handling of", "the above exception", "in file included", "emitted 'error'", "i ", "to fix",
+    "for further", "error details:", "node.js v",
 )  # fmt: skip
 
 
@@ -76,7 +80,9 @@ def is_quoted_source(line: str) -> bool:
     numbered = len(rest) < len(line)
     if rest.startswith("├─▶"):
         return False
-    return rest.startswith(("|", "│", "├─", "^", "~~", "+++", "@@")) or (numbered and rest.startswith((": ", "→", "\t", "+ ", "- ")))
+    return rest.startswith(("|", "│", "├─", "^", "~~", "+++", "@@")) or (
+        numbered and rest.startswith((": ", "→", "\t", "+ ", "- "))
+    )
 
 
 def is_advice(line: str) -> bool:
@@ -85,11 +91,16 @@ def is_advice(line: str) -> bool:
 
 
 def is_routine(line: str) -> bool:
-    """Progress and good news, which surround a failure and differ from run to run: `Copying a`, `b: OK`, `Done in 2s`."""
+    """Progress and good news, which come and go around a failure: `Copying a`, `b: OK`, `Done in 2s`."""
     words = line.lower().split()
     if not words or words[-1] in ("ok", "done", "passed", "total") or " -> " in line or " version " in line:
         return True
-    return words[0] in ("done", "finished", "ran", "ok", "$", ">", "✓", "✔") or (line[0].isupper() and words[0].endswith(("ing", "ked")) and len(words) < 9 and words[0] not in ("missing", "expecting", "nothing"))
+    return words[0] in ("done", "finished", "ran", "ok", "$", ">", "✓", "✔") or (
+        line[0].isupper()
+        and words[0].endswith(("ing", "ked"))
+        and len(words) < 9
+        and words[0] not in ("missing", "expecting", "nothing")
+    )
 
 
 def without_label(line: str) -> str:

@@ -4,9 +4,9 @@ import re
 from itertools import dropwhile, islice, takewhile
 
 from hardwon.signature import cues
-from hardwon.signature.cues import EXPLAINED, FINDING, HINT, LABELLED, RAISED, REASON, SURE, TEST, VERDICT
 from hardwon.signature.lines import has_words, indent, is_advice, is_frame, is_quoted_source, is_routine, without_label
 from hardwon.signature.output import Output
+from hardwon.signature.rules import EXPLAINED, FINDING, HINT, LABELLED, RAISED, REASON, SURE, TEST, VERDICT
 
 NEARBY = 40
 MOST_DETAILS = 3
@@ -55,29 +55,30 @@ def explain(output: Output) -> list[int]:
 
 
 def _first_of_its_kind(output: Output, number: int) -> int:
-    """Later errors of a run follow from the first, or come and go. Exceptions are the reverse: the last one ended it."""
-    weight = output.weight(number)
-    listed = weight >= TEST or _place_of(output, number) is not None
-    reach = len(output) if weight >= TEST else 3 * NEARBY if listed else 1 if weight == RAISED else 6
+    """Later errors of a run follow from the first, or come and go. Of exceptions it is the last that ended the run."""
+    weight, listed = output.weight(number), _is_listed(output, number)
+    if weight >= TEST:
+        return min(n for n in output.weights if output.weight(n) == weight)
+    reach = 3 * NEARBY if listed else 1 if weight == RAISED else 6
     for earlier in sorted((n for n in output.weights if n < number), reverse=True):
-        if number - earlier > reach + sum(is_advice(output[n]) or _is_scenery(output, n) for n in output.before(number, 8 * (reach == 6))):
+        if number - earlier > reach:
             break
-        if output.weights[earlier] == weight and (weight >= TEST or listed == (_place_of(output, earlier) is not None)):
+        if output.weight(earlier) == weight and _is_listed(output, earlier) == listed:
             number = earlier
     return number
 
 
-def _place_of(output: Output, number: int) -> int | None:
-    """The line that says which file a message is about: its own, or an arrow below it."""
+def _is_listed(output: Output, number: int) -> bool:
+    """Whether a message is one of a compiler's or a linter's list: it names its file, or an arrow below it does."""
     if cues.is_located(output[number]) or output[number].endswith("━"):
-        return number
-    return next((n for n in output.after(number, 1) if output[n].lstrip().startswith("--> ")), None)
+        return True
+    return any(output[n].lstrip().startswith("--> ") for n in output.after(number, 1))
 
 
 def _details(output: Output, cause: int) -> list[int]:
     """The lines below a message that belong to it."""
     vague = not names_something(output[cause])
-    listed = _place_of(output, cause) is not None
+    listed = _is_listed(output, cause)
     found: list[int] = []
     for number in output.after(cause, 16):
         line = output[number]
@@ -85,7 +86,7 @@ def _details(output: Output, cause: int) -> list[int]:
             if vague and not found and "^ " in line and has_words(line):
                 return [number]
             continue
-        if is_advice(line) or output.weight(number) in (VERDICT, TEST) or (listed and _place_of(output, number) is not None):
+        if is_advice(line) or output.weight(number) in (VERDICT, TEST) or (listed and _is_listed(output, number)):
             break
         if len(found) == MOST_DETAILS or not _continues(output, [cause, *found], number, vague=vague, listed=listed):
             break
@@ -102,30 +103,44 @@ def _continues(output: Output, message: list[int], number: int, *, vague: bool, 
         return True
     if not has_words(line):
         return False
-    if (indent(line) > indent(head) and (adjacent or open_ended)):
+    if indent(line) > indent(head) and (adjacent or open_ended):
         return True
     if listed:
         return False
     if output.weight(number) >= REASON:
         return adjacent or open_ended
     wrapped = len(message) > 1 and len(last) > 60 and not last.endswith(".") and line[:1].islower()
-    heads_a_block = any(indent(output[n]) > indent(line) and not _is_scenery(output, n) for n in output.after(number, 1))
-    after_source = any(is_quoted_source(output[n]) or output[n].lstrip().startswith("on ") for n in range(message[-1], number))
-    return not is_routine(line) and ((adjacent and (wrapped or (vague and heads_a_block) or (open_ended and output.weight(message[0]) < RAISED))) or (open_ended and after_source))
+    heads_a_block = any(
+        indent(output[n]) > indent(line) and not _is_scenery(output, n) for n in output.after(number, 1)
+    )
+    after_source = any(
+        is_quoted_source(output[n]) or output[n].lstrip().startswith("on ") for n in range(message[-1], number)
+    )
+    return not is_routine(line) and (
+        (adjacent and (wrapped or (vague and heads_a_block) or (open_ended and output.weight(message[0]) < RAISED)))
+        or (open_ended and after_source)
+    )
 
 
 def _is_scenery(output: Output, number: int) -> bool:
     """Blank lines, frames and the source code shown with them."""
     line = output[number]
-    if is_frame(line) or is_quoted_source(line) or not any(map(str.isalnum, without_label(line))) or line.strip().isdigit():
+    if (
+        is_frame(line)
+        or is_quoted_source(line)
+        or not any(map(str.isalnum, without_label(line)))
+        or line.strip().isdigit()
+    ):
         return True
     underlined = any(output[n].lstrip().startswith(("^", "~")) for n in output.after(number, 1))
-    return (underlined and not output.weight(number) >= SURE) or (number > 0 and output[number - 1].lstrip().startswith('File "') and indent(line) > 0)
+    return (underlined and not output.weight(number) >= SURE) or (
+        number > 0 and output[number - 1].lstrip().startswith('File "') and indent(line) > 0
+    )
 
 
 def _chained(output: Output, cause: int) -> list[int]:
     """Complaints just above a message, which often are its reason, or the exception that led to this one."""
-    if _place_of(output, cause) is not None or output.weight(cause) == EXPLAINED:
+    if _is_listed(output, cause) or output.weight(cause) == EXPLAINED:
         return []
     raised = output.weight(cause) == RAISED
     for number in output.before(cause, 120 if raised else 0):
@@ -146,7 +161,11 @@ def _failed_test(output: Output, test: int) -> list[int]:
         sides.reverse()
     complaints: list[int] = []
     for side in sides:
-        complaints = complaints or [n for n in takewhile(lambda n: output.weight(n) != TEST and "truncated" not in output[n], side) if output.weight(n) >= REASON]
+        complaints = complaints or [
+            n
+            for n in takewhile(lambda n: output.weight(n) != TEST and "truncated" not in output[n], side)
+            if output.weight(n) >= REASON
+        ]
     complaints = complaints or [n for n, weight in output.weights.items() if n > test and FINDING <= weight != TEST][:1]
     if not complaints:
         return [test, *_details(output, test)]
@@ -184,7 +203,11 @@ def shows_failure(output: Output) -> bool:
     """Whether the text alone, without an exit code, proves that the run failed."""
     if any(weight in (VERDICT, TEST) for weight in output.weights.values()):
         return True
-    proofs = [n for n, weight in output.weights.items() if weight >= SURE or (weight == FINDING and _is_a_diagnostic(output[n]))]
+    proofs = [
+        n
+        for n, weight in output.weights.items()
+        if weight >= SURE or (weight == FINDING and _is_a_diagnostic(output[n]))
+    ]
     ending = range(max(max(proofs, default=0) + 1, len(output) - 8), len(output))
     return bool(proofs) and not any(_reports_success(output[number]) for number in ending)
 

@@ -1,6 +1,7 @@
 """Masking what varies between two runs of one failure, and keeping what tells two failures apart."""
 
 import re
+from itertools import pairwise
 
 from hardwon.signature.lines import plain, shown, without_label
 
@@ -9,36 +10,99 @@ DIGITS = tuple("0123456789")
 # (texts of which the line must hold one, pattern, replacement, example), applied in order.
 SPELLINGS = (
     (("command not found: ",), r".*command not found: (\S+)", r"\1: command not found", "zsh:1: command not found: go"),
-    ((" not found",), r"^\S+: (?:(?:line )?\d+: )?(\S+): (?:command )?not found", r"\1: command not found", "sh: 1: go: not found"),
+    (
+        (" not found",),
+        r"^\S+: (?:(?:line )?\d+: )?(\S+): (?:command )?not found",
+        r"\1: command not found",
+        "sh: 1: go: not found",
+    ),
     ((": line ",), r"^\S+: line \d+: +(?:\d+ )?", "", "run.sh: line 9: 2801 Killed"),
     ((":",), r"^(\S*(?:file|[>\])]|-e)):\d+(?::\d+)?(?=:)|^\d+:\d+ |^- ", r"\1", "Makefile:12: *** missing separator"),
-    (("! => {",), r'^\w+: \[.*?\].*?! => \{(?=.*?("msg": "(?:\\.|[^"\\])*+"))(?=.*?( "stderr": "(?:\\.|[^"\\])*+"))?.*', r"FAILED! \1\2", 'fatal: [web1]: FAILED! => {"msg": "no"}'),
+    (
+        ("! => {",),
+        r'^\w+: \[.*?\].*?! => \{(?=.*?("msg": "(?:\\.|[^"\\])*+"))(?=.*?( "stderr": "(?:\\.|[^"\\])*+"))?.*',
+        r"FAILED! \1\2",
+        'fatal: [web1]: FAILED! => {"msg": "no"}',
+    ),
     (("━",), r" ?━+", "", "a.ts format ━━━━"),
     (("make[",), r"make\[\d+\]", "make", "make[2]: ***"),
     (("[*] ",), r"\[\*\] ", "", "F401 [*] `os` imported but unused"),
     (("___",), r"^_+ (.*) _+$", r"\1", "____ test_pay ____"),
-)  # fmt: skip
+)
 
 # Every one of these is about digits.
 NUMBERS = (
-    (("-",), r"\b[0-9a-fA-F]{8}(?:-[0-9a-fA-F]{4}){3}-[0-9a-fA-F]{12}\b", "<id>", "id 123e4567-e89b-12d3-a456-426614174000"),
-    (("20",), r"(?<!\d)20\d\d[-/]\d\d[-/]\d\d(?:[T _]\d\d[:_-]\d\d[\d:_.,]*(?:Z| ?[+-]\d\d:?\d\d)?)?", "<time>", "at 2026-03-02T09:00:00Z"),
-    (("GMT", "UTC", "20"), r"\b(?:[A-Z][a-z]{2},? +){1,2}\d\d? (?:[A-Z][a-z]{2} )?(?=\d\d)(?:20\d\d|[\d:]{8}(?: [A-Z]+)? 20\d\d)", "<time>", "Mon, 02 Mar 2026"),
+    (
+        ("-",),
+        r"\b[0-9a-fA-F]{8}(?:-[0-9a-fA-F]{4}){3}-[0-9a-fA-F]{12}\b",
+        "<id>",
+        "id 123e4567-e89b-12d3-a456-426614174000",
+    ),
+    (
+        ("20",),
+        r"(?<!\d)20\d\d[-/]\d\d[-/]\d\d(?:[T _]\d\d[:_-]\d\d[\d:_.,]*(?:Z| ?[+-]\d\d:?\d\d)?)?",
+        "<time>",
+        "at 2026-03-02T09:00:00Z",
+    ),
+    (
+        ("GMT", "UTC", "20"),
+        r"\b(?:[A-Z][a-z]{2},? +){1,2}\d\d? (?:[A-Z][a-z]{2} )?(?=\d\d)(?:20\d\d|[\d:]{8}(?: [A-Z]+)? 20\d\d)",
+        "<time>",
+        "Mon, 02 Mar 2026",
+    ),
     ((":",), r"^[EWIF]\d{4} [\d:.]+ +\d+|(?<![\w:.])\d\d?:\d\d:\d\d(?:[.,]\d+)?", "<time>", "E0302 09:00:00.123 81"),
     ((":",), r"(?<![\w.:>/-])\d+:\d+(?![\w.]|:\d)", "<n>", "Unexpected token (12:5)"),
     (("0x",), r"\b0x(?![8cC][0-9a-fA-F]{7}\b)[0-9a-fA-F]{3,}|(?<=\+)0x\w+", "<address>", "at 0x7ffe3a10"),
     (("127.0.0.1", "::1"), r"127\.0\.0\.1|\[::1\]|::1\b", "localhost", "127.0.0.1:5432"),
     ((".",), r"(?<![\w.=@-])(?!192\.168\.)\d{1,3}(?:\.\d{1,3}){3}(?![\w]|\.\d)", "<ip>", "10.42.0.17:5432"),
-    (("line", "Line", "LINE", "col", "Col", "char", "pos", "offset", "row", "byte", "pid", "PID", "rocess", "hread", "goroutine", "ttempt", "seed", " at "),
-     r"(?i)\b(lines?|col(?:umn)?|char(?:acter)?|pos(?:ition)?|offset|row|byte|p?pid|process|thread|goroutine|attempt|seed)([ :=#]+)\d+(?:[-:/]\d+)*\b|(FAILED at )\d+", r"\1\2\3<n>", "line 12"),
+    (
+        (
+            "line",
+            "Line",
+            "LINE",
+            "col",
+            "Col",
+            "char",
+            "pos",
+            "offset",
+            "row",
+            "byte",
+            "pid",
+            "PID",
+            "rocess",
+            "hread",
+            "goroutine",
+            "ttempt",
+            "seed",
+            " at ",
+        ),
+        r"(?i)\b(lines?|col(?:umn)?|char(?:acter)?|pos(?:ition)?|offset|row|byte|p?pid|process|thread|goroutine"
+        r"|attempt|seed)([ :=#]+)\d+(?:[-:/]\d+)*\b|(FAILED at )\d+",
+        r"\1\2\3<n>",
+        "line 12",
+    ),
     (("]", ")"), r"(?<=\w)\[[\d:]+\](?=[: ])|(?<!\S)\[\d+\]|(?<=' )\(\d+\)|(?<=node):\d+(?=\))", "<pid>", "sshd[812]:"),
-    (("s", "m", "B", "%"), r"(?<![\w.'\"-])(?:\d+[hm])*\d+(?:\.\d+)?(?: ?(?:[mµnu]?s|secs?|(?:milli)?seconds?|m|min(?:ute)?s?|[kKMG]i?B|bytes)\b|%)", "<amount>", "after 30.1s"),
-    ((" ",), r"(?<![\w.:])\d+ (?=(?:errors?|warnings?|tests?|files?|times|attempts|retries|more|passed|failed|problems?|packages?)\b)", "<n> ", "after 3 attempts"),
-)  # fmt: skip
+    (
+        ("s", "m", "B", "%"),
+        r"(?<![\w.'\"-])(?:\d+[hm])*\d+(?:\.\d+)?(?: ?(?:[mµnu]?s|secs?|(?:milli)?seconds?|m|min(?:ute)?s?|[kKMG]i?B"
+        r"|bytes)\b|%)",
+        "<amount>",
+        "after 30.1s",
+    ),
+    (
+        (" ",),
+        r"(?<![\w.:])\d+ (?=(?:errors?|warnings?|tests?|files?|times|attempts|retries|more|passed|failed|problems?"
+        r"|packages?)\b|\(<amount> ago)",
+        "<n> ",
+        "after 3 attempts",
+    ),
+)
 
 # These stay whole: they are the same on every machine, and the folder is part of the meaning.
 SYSTEM_FOLDERS = ("/etc/", "/dev/", "/bin/", "/sbin/", "/usr/bin/", "/var/log/", "/api/", "/apis/", "/v1/", "/v2/")
-CHECKOUT_PARENTS = frozenset("code home projects repos src users work workspace workspaces worktrees".split())
+CHECKOUT_PARENTS = (
+    "code", "home", "projects", "repos", "src", "users", "work", "workspace", "workspaces", "worktrees",
+)  # fmt: skip
 TEMPORARY_FOLDERS = ("tmp", "T", "Temp", "temp", "_temp")
 SHARED_NAMES = ("index.", "__init__.", "mod.")
 POD_LETTERS = frozenset("bcdfghjklmnpqrstvwxz2456789")
@@ -53,10 +117,18 @@ def normalise(line: str) -> str:
         line = line.replace(curly, straight)
     line = _apply(SPELLINGS, line)
     if "/" in line or "\\" in line:
-        line = re.sub(r"(?<![\w/.:@~\\-])(?:file://|[A-Za-z]:|~|\.\.?)?(?!// ?\w*(?![\w/.]))[/\\][^\s'\"`:,;()\[\]<>]+", _mask_path, line)
+        line = re.sub(
+            r"(?<![\w/.:@~\\-])(?:file://|[A-Za-z]:|~|\.\.?)?(?!// ?\w*(?![\w/.]))[/\\][^\s'\"`:,;()\[\]<>]+",
+            _mask_path,
+            line,
+        )
     numbered = any(digit in line for digit in DIGITS)
     if numbered:
-        line = re.sub(r"(?:[\w.@+-]*+/)*+([\w.+-]+\.[A-Za-z]\w{0,7})(?::\d+(?::\d+)?(?![\w/])|:?[(\[]\d+(?:, ?\d+)*[)\]])", _mask_place, line)
+        line = re.sub(
+            r"(?:[\w.@+-]*+/)*+([\w.+-]+\.[A-Za-z]\w{0,7})(?::\d+(?::\d+)?(?![\w/])|:?[(\[]\d+(?:, ?\d+)*[)\]])",
+            _mask_place,
+            line,
+        )
         line = _apply(NUMBERS, line)
     if numbered or "-" in line:
         line = re.sub(r"[A-Za-z0-9]+(?:-[a-z0-9]+)*", _mask_word, line)
@@ -79,7 +151,9 @@ def _mask_path(found: re.Match[str]) -> str:
         return found[0]
     *folders, name = path.rstrip("/").split("/")
     parent = folders[-1] if folders else ""
-    if parent in TEMPORARY_FOLDERS and re.search(r"tmp[.\w]{6}|(?=[^\W_]{6})[a-z]*(?:\d+[A-Za-z]|[a-z][A-Z]|[A-Z]\w?[A-Z\d])", name):
+    if parent in TEMPORARY_FOLDERS and re.search(
+        r"tmp[.\w]{6}|(?=[^\W_]{6})[a-z]*(?:\d+[A-Za-z]|[a-z][A-Z]|[A-Z]\w?[A-Z\d])", name
+    ):
         return "<temporary>"
     if "." not in name.rstrip(".") and (name == parent or (parent.lower() in CHECKOUT_PARENTS and len(folders) < 5)):
         return "<folder>"
@@ -113,7 +187,9 @@ def _is_pod_suffix(parts: list[str], line: str) -> bool:
 
 def _mask_number(number: str, before: str) -> str:
     """Short numbers are statuses, errnos and well-known ports. Long ones are ids, unless they are called a code."""
-    if len(number) < 5 or (len(number) < 7 and before.rstrip(" :=#[('\"").endswith(("code", "error", "errno", "state", "ora-"))):
+    if len(number) < 5 or (
+        len(number) < 7 and before.rstrip(" :=#[('\"").endswith(("code", "error", "errno", "state", "ora-"))
+    ):
         return number
     is_port = before.endswith((":", "port ", "port=", "port: "))
     return number if is_port and len(number) == 5 and int(number) < FIRST_EPHEMERAL_PORT else "<n>"
@@ -122,9 +198,9 @@ def _mask_number(number: str, before: str) -> str:
 def _is_random(word: str) -> bool:
     """Hashes and generated names, but not `psycopg2`, `TS2339` or `Base64Encoder`."""
     digits = sum(map(str.isdigit, word))
-    if len(word) < 6 or not digits:
+    if len(word) < 6 or not digits or word.startswith("0x"):
         return False
     if HEX.issuperset(word):
         return len(word) >= 7 or digits == 6
-    changes = sum(a.isdigit() != b.isdigit() for a, b in zip(word, word[1:], strict=False))
+    changes = sum(a.isdigit() != b.isdigit() for a, b in pairwise(word))
     return digits >= 8 or (changes >= 5 and len(word) >= 8)

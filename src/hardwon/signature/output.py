@@ -3,8 +3,8 @@
 import re
 
 from hardwon.signature import cues
-from hardwon.signature.cues import VERDICT
 from hardwon.signature.lines import shown
+from hardwon.signature.rules import VERDICT
 
 SHORT_OUTPUT = 25
 HITS_PER_NEEDLE = 150
@@ -27,7 +27,9 @@ class Output:
         # A numbered or bulleted line names a failed test only in a run that says it failed.
         doubtful = () if VERDICT in self.weights.values() else ("1) ", "● ")
         for number in list(self.weights):
-            if self[number].lstrip().startswith(doubtful) or any("...ignoring" in self.raw[n] for n in self.after(number, 1)):
+            if self[number].lstrip().startswith(doubtful) or any(
+                "...ignoring" in self.raw[n] for n in self.after(number, 1)
+            ):
                 del self.weights[number]
 
     def __len__(self) -> int:

@@ -9,6 +9,7 @@ from hardwon.signature.lines import is_routine, plain, without_label
 from hardwon.signature.locate import explain, names_something, ranked, runners_up, shows_failure
 from hardwon.signature.masks import normalise
 from hardwon.signature.output import Output, failing_steps
+from hardwon.signature.rules import SURE, VERDICT
 from hardwon.signature.status import hides_status, readers, unwrap
 
 VERSION = 1
@@ -76,7 +77,7 @@ def _may_have_failed(body: str, command: str, exit_code: int | None) -> bool:
 
 def _is_vague(output: Output, found: list[int]) -> bool:
     """Whether a verdict is all there is: the other lines only count what ran."""
-    others = [output[number] for number in found if output.weight(number) != cues.VERDICT]
+    others = [output[number] for number in found if output.weight(number) != VERDICT]
     return len(others) < len(found) and all(is_routine(line) or line.lstrip()[:1].isdigit() for line in others)
 
 
@@ -84,7 +85,7 @@ def _narrow(output: Output) -> str:
     """The cause, its surroundings and the end of the output, as far as they fit. `…` stands for what is left out."""
     found = explain(output)
     first = min(found, default=0)
-    wanted = [*found, *[n for n in ranked(output) if output.weight(n) == cues.VERDICT][:1]]
+    wanted = [*found, *[n for n in ranked(output) if output.weight(n) == VERDICT][:1]]
     wanted += [n for number in found for n in (*output.after(number, 3), *output.before(number, 2))]
     wanted += [*range(first, min(max(found, default=0), first + 30)), *output.before(len(output), 6)]
     wanted += [n for number in found for n in (*output.after(number, 16), *output.before(number, 8))]
@@ -102,7 +103,7 @@ def _key_lines(found: list[str], whole: Output) -> list[str]:
     telling = [line for line in dict.fromkeys(found) if len(line) >= SHORTEST_KEY_LINE] or found
     others = [whole[number].strip() for number in runners_up(whole)]
     others = [line for line in others if line not in found and len(line) >= SHORTEST_KEY_LINE]
-    first = telling[: 2 if max(map(cues.weigh, found)) > cues.SURE else 1]
+    first = telling[: 2 if max(map(cues.weigh, found)) > SURE else 1]
     return [redact(line) for line in (*first, *others[: 3 - len(first)], *telling[len(first) :])]
 
 

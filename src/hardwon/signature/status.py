@@ -6,13 +6,19 @@ CODEX_HEADER = ("Command: ", "Chunk ID: ", "Wall time", "Exit code: ", "Process 
 PI_TRAILER = "Command exited with code "
 
 # Their output is a file, a listing or history: an error in it is being read, not met.
-READERS = frozenset(
-    "ack ag awk bat cat column cut diff du egrep fd fgrep file find grep head hexdump jq less ls man more nl od pydoc "
-    "rg sed sort stat strings tac tail tee tr tree uniq wc which xxd yq".split()
-)
-GIT_READERS = frozenset("blame branch diff grep log ls-files ls-tree reflog shortlog show status".split())
-QUIET = frozenset(": [ cd do done echo else exit export fi for if popd printf pushd pwd set sleep test then true".split())
-WRAPPERS = frozenset("! command do else env nice rtk sudo then time xargs".split())
+READERS = (
+    "ack", "ag", "awk", "bat", "cat", "column", "cut", "diff", "du", "egrep", "fd", "fgrep", "file", "find", "grep",
+    "head", "hexdump", "jq", "less", "ls", "man", "more", "nl", "od", "pydoc", "rg", "sed", "sort", "stat", "strings",
+    "tac", "tail", "tee", "tr", "tree", "uniq", "wc", "which", "xxd", "yq",
+)  # fmt: skip
+GIT_READERS = (
+    "blame", "branch", "diff", "grep", "log", "ls-files", "ls-tree", "reflog", "shortlog", "show", "status",
+)  # fmt: skip
+QUIET = (
+    ":", "[", "cd", "do", "done", "echo", "else", "exit", "export", "fi", "for", "if", "popd", "printf", "pushd",
+    "pwd", "set", "sleep", "test", "then", "true",
+)  # fmt: skip
+WRAPPERS = ("!", "command", "do", "else", "env", "nice", "rtk", "sudo", "then", "time", "xargs")
 
 
 def unwrap(text: str) -> tuple[str, int | None]:
@@ -21,7 +27,7 @@ def unwrap(text: str) -> tuple[str, int | None]:
         first, _, rest = text.partition("\n")
         if (code := _number(first.removeprefix("Exit code "))) is not None:
             return rest, code
-    if text.startswith(CODEX_HEADER) and 0 <= (end := text.find("\nOutput:", 0, 20_000)):
+    if text.startswith(CODEX_HEADER) and (end := text.find("\nOutput:", 0, 20_000)) >= 0:
         codes = re.findall(r"(?m)^(?:Process exited with code|Exit code:) (-?\d{1,10})$", text[:end])
         return text[end + len("\nOutput:") :].removeprefix("\n"), int(codes[-1]) if codes else None
     rest, _, last = text.rstrip().rpartition("\n")
@@ -46,7 +52,7 @@ def readers(command: str) -> list[str]:
     for words in _stages(command, "|;\n&"):
         while words and (words[0] in WRAPPERS or "=" in words[0]):
             words = words[1:]
-        program = words[0].rpartition("/")[2] if words else ":"
+        program = words[0].removeprefix("/usr").removeprefix("/bin/") if words else ":"
         if _reads(program, words[1:]):
             found.append(program)
         elif program not in QUIET:
@@ -56,7 +62,7 @@ def readers(command: str) -> list[str]:
 
 def _reads(program: str, arguments: list[str]) -> bool:
     if program == "git":
-        return not GIT_READERS.isdisjoint(arguments[:3])
+        return any(word in GIT_READERS for word in arguments[:3])
     if program == "gh":
         return arguments[:1] in (["issue"], ["api"], ["search"]) or arguments[:2] in (["pr", "view"], ["pr", "diff"])
     return (program in READERS and ">" not in arguments) or "pydoc" in arguments[:2] or arguments[:1] == ["--explain"]
