@@ -1,0 +1,76 @@
+"""One step of the gated recurrent loop, and the count of what steps have cost."""
+
+from collections.abc import Sequence
+from typing import Literal
+
+from msgspec import Struct
+
+from hardwon.errors import Unavailable
+from hardwon.learn.gates.llm.prompts import step_prompt
+from hardwon.learn.gates.llm.replies import parse_reply, within
+from hardwon.learn.gates.llm.windows import Span, Window, locate
+from hardwon.models.chat import Completion, Llm, Message, complete, context_advice, prompt_tokens
+
+Verdict = Literal["yes", "no", "malformed", "unquoted"]
+"""`unquoted` is a well-formed yes none of whose quotes occurs in the window. The last two decide nothing."""
+
+REPLY_FACTOR = 3
+"""A reply holds reasoning and quotes besides the memory, so it may be this many times the memory's size."""
+
+
+class OverBudget(Unavailable):
+    """The next call could take the run past its token budget."""
+
+
+class Step(Struct, frozen=True):
+    verdict: Verdict
+    memory: str
+    """After the step: the candidate if the update gate opened, else the previous memory."""
+    spans: tuple[Span, ...] = ()
+    end: bool = False
+
+    @property
+    def decided(self) -> bool:
+        return self.verdict in ("yes", "no")
+
+
+class Usage(Struct, omit_defaults=True):
+    calls: int = 0
+    tokens: int = 0
+    malformed: int = 0
+    unquoted: int = 0
+
+
+class Loop:
+    """Calls the model within a budget and keeps count."""
+
+    def __init__(self, llm: Llm, budget: int | None = None) -> None:
+        self.llm = llm
+        self.usage = Usage()
+        self._budget = budget
+
+    def step(self, question: str, window: Window, memory: str) -> Step:
+        """Show the model one window. Raises `Unavailable` if it cannot be asked or did not see all of it."""
+        prompt = step_prompt(question, window, memory, self.llm.memory_tokens)
+        reply = parse_reply(self.call(prompt, self.llm.memory_tokens * REPLY_FACTOR).text)
+        if reply is None:
+            self.usage.malformed += 1
+            return Step("malformed", memory)
+        if not reply.update:
+            return Step("no", memory, end=reply.end)
+        spans = sorted({span for quote in reply.quotes if (span := locate(quote, window))})
+        if not spans:
+            self.usage.unquoted += 1
+            return Step("unquoted", memory)
+        return Step("yes", within(reply.memory, self.llm.memory_tokens), tuple(spans), reply.end)
+
+    def call(self, prompt: Sequence[Message], max_tokens: int) -> Completion:
+        most = prompt_tokens(prompt) + max_tokens
+        if self._budget is not None and self.usage.tokens + most > self._budget:
+            raise OverBudget(f"the next call may not fit the {self._budget - self.usage.tokens:,} tokens that are left")
+        completion = complete(self.llm, prompt, max_tokens)
+        self.usage.calls += 1
+        self.usage.tokens += completion.tokens
+        if completion.cut_at:
+            raise Unavailable(f"{self.llm.shown_url} read only {completion.cut_at:,} tokens. {context_advice(most)}")
+        return completion
