@@ -23,12 +23,12 @@ STEPS = 25
 
 LEANINGS = (
     (0.5, "", "lasting decided cause because duty instead absolute limit negates so purpose behaves fix how finding"),
-    (0.5, "", "forbids"),
-    (-0.5, "", "announces busy offers guess status moment chores praise presents order myself option"),
+    (0.5, "", "forbids command"),
+    (-0.5, "", "announces busy offers guess status moment chores praise presents order myself option inquires"),
     (-0.5, "", "question location tick tiny"),
     (0.5, PERSON, "lasting decided duty should forbids prefers we instead correction absolute limit"),
     (0.5, PERSON, "announces myself option guess question moment"),
-    (-0.25, PERSON, "asks"),
+    (-0.25, PERSON, "asks order inquires"),
 )
 """Which way each feature is expected to point, for a fit from nothing. A person's second row undoes
 penalties meant for agents: people state their rules as "I think we could…?"."""

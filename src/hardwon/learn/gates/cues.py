@@ -37,7 +37,7 @@ CUES = {
         should|shouldn't|ought to|supposed to|sollte|sollten|devrait|debería"""),
     "forbids": Cue("forbids something", "Don't mock the database.", """
         ^ don't|^ do not|, don't|, do not|please don't|pls don't|, no|please do not|and don't|but don't|should not|shouldn't|must not|
-        ^ avoid|^ stop|we don't|we do not|don't want|not allowed|no more|^ no need|不要|ないで|하지 마|지 마세요"""),
+        ^ avoid|^ stop|we don't use|we do not use|don't want|not allowed|: don't|不要|ないで|하지 마|지 마세요"""),
     "prefers": Cue("states a preference", "I'd rather have small commits.", """
         i want|i'd like|i would like|prefer|preferred|i'd rather|i like|i don't like|i hate|we want|only want|
         actually want|basically want|i'd love|i would|we use|we only|we keep|^ use|^ only|^ keep|please use"""),
@@ -107,7 +107,11 @@ CUES = {
         ^ implement|^ commit|^ push|^ delete|^ find|^ test|^ try|^ give|^ show|^ tell|^ explain|^ continue|^ focus|
         ^ return|^ report|^ provide|^ list|^ see|^ click|^ start|^ go|^ make|^ put|^ copy|^ summarize|^ investigate"""),
     "asks": Cue("asks for something", "Can you rerun it?", """
-        can you|could you|would you|can we|could we|please|want you to|need you to|help me|give me|tell me|for me"""),
+        can you|could you|would you|can we|could we|please|want you to|need you to|help me|for me|your help|ask you"""),
+    "inquires": Cue("asks for information", "What does this flag do?", """
+        ^ what|^ what's|^ how|^ why|^ where|^ is|^ are|^ does|^ do you|^ do we|^ did|^ would|^ isn't|^ don't we|
+        can you list|can you check|can you review|can you look|can you explain|can you read|can you give|can you show|
+        have a look|take a look|help me understand|tell me|give me|explain|any idea|an overview"""),
     "offers": Cue("offers something", "Want me to push?", """
         if you want|want me to|would you like|should i|let me know|do you want|i can|ready to|ready for"""),
     "status": Cue("reports a status", "All tests pass.", """

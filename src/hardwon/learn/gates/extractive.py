@@ -12,12 +12,13 @@ from hardwon.learn.words import terms
 from hardwon.types.gating import Chunk, Decision, Quote, StandingQuery
 
 MAX_QUOTES = 4
+MAX_COMMANDS = 2
 MAX_SENTENCE = 700
 """Longer runs without a full stop are data, not prose."""
 COMPANION = -0.8
 """Once one sentence has opened the gate, others are kept from this margin."""
 ON_TOPIC = -2.0
-"""The margin for a sentence that answers a user's own query. It shuts out little but narration."""
+"""The margin for a command, or an answer to a user's own query. It shuts out little but narration."""
 FLOORS = {"lasting": 2.0, "decided": 0.5}
 """The least margin of a person's explicit rule or decision. No weights, shipped or refitted, can lose one."""
 COMMANDS = frozenset({"lasting", "forbids", "duty", "should", "prefers", "order", "how"})
@@ -90,7 +91,15 @@ def _built_in_quotes(chunk: Chunk, readings: Sequence[Reading], margins: Sequenc
     if max(margins) < 0:
         return
     kept = [at for at, margin in enumerate(margins) if margin >= COMPANION]
-    for at, first, last in _passages(readings, margins, kept):
+    passages = _passages(readings, margins, kept)
+    # "Run `make check`" is too plain to score well, yet it is what a newcomer asks first.
+    passages += [
+        (at, at, at)
+        for at, reading in enumerate(readings)
+        if margins[at] >= ON_TOPIC and {"how", "command"} <= set(reading.features) and "announces" not in reading.cues
+        if not any(first <= at <= last for _, first, last in passages)
+    ][:MAX_COMMANDS]
+    for at, first, last in sorted(passages):
         reading = readings[at]
         text = chunk.turn.text[reading.sentence.start : readings[last].sentence.end]
         standing = built_in_standing(text, reading.cues, by_person=reading.voice == "person")

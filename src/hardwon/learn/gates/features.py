@@ -7,12 +7,14 @@ from msgspec import Struct
 from hardwon.learn.gates.cues import CUES, find_cues, tokenise, without_narration
 from hardwon.learn.gates.pasted import Voice, voices
 from hardwon.learn.gates.sentences import Sentence, split_sentences
+from hardwon.learn.gates.standing import COMMAND
 from hardwon.learn.words import IDEOGRAPHS
 from hardwon.types.gating import Chunk
 
 SHAPES = {
     "code": "names something in code",
     "much code": "is mostly code",
+    "command": "gives a command",
     "name": "names something",
     "number": "gives a figure",
     "location": "cites a line or a commit",
@@ -135,6 +137,7 @@ def _shape(text: str, tokens: list[str], cues: set[str]) -> list[str]:
         ("code", codes),
         ("much code", codes * 4 > len(tokens)),
         ("code acts", codes and CODE_ACTS.search(text)),
+        ("command", codes and COMMAND.search(text)),
         ("name", not codes and NAME.search(text)),
         ("number", digits),
         ("location", digits and LOCATION.search(text)),

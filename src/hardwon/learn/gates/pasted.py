@@ -17,6 +17,7 @@ OUTPUT = re.compile(
       | (?:[\w.]*(?:Error|Exception)|error|fatal|panic|warning|remote|hint)(?:\[\w+\])?:\s   # KeyError: 'id'
       | (?:ERROR|WARN(?:ING)?|INFO|DEBUG|FATAL|FAIL(?:ED)?|PASS|E\ \ |npm\ (?:ERR!|WARN|error|warn|notice))[\s:]
       | Traceback\ \( | File\ " | at\ \S+\ \( | \S+:\d+:\d*:?\s     # main.go:12:3: unused
+      | \S+:\ +(?:error|warning|fatal)\b | \S+\ {4,}\S | "\w+":\s    # ok      ./pkg    1.5s
       | diff\ --git | @@\ | [-+=_]{3} | // | \#! | [{}] | </?[a-zA-Z][\w-]*[ >]
       | (?:def|class|func|fn|import|const|let|var|return|if|for|while|except)\ [^ ]+.*(?:[{;]|\):)$
       | [\w.\[\]]+\ ?[+:]?=\ ?\S+$                                  # retries = 3
@@ -28,10 +29,13 @@ HANDOVER = re.compile(
           | \b(?:page|site|website|article|post|blog|thread|e-?mail|message|ticket|issue|docs?|documentation|readme
                |log|logs|output|error|review|report|comments?|feedback|answer|text|snippet|https?://\S+)\b
           | \b(?:found|read|got|see|check|at|about|summari[sz]e|translate|explain)\ this\b
-        )[^:]{0,60}:(?:$|\s+["“'>])""",
+        )[^:]{0,60}:(?:$|\s+["“'>])
+      | \b(?:says?|said|wrote|reads|states):\s""",
     re.VERBOSE | re.IGNORECASE,
 )
 """Words that hand over to someone else's text, as in "The install page says:"."""
+NEW_PARAGRAPH = re.compile(r":[ \\]*\n\s*\n\s*[^\s*\d`-]")
+REVIEW_FINDING = re.compile(r"[\W\d]{0,8}(?:Critical|High|Medium|Low|Nit|P[0-3])(?:[:)\]]| Severity)")
 OWN_RULES = re.compile(r"\b(?:rules?|conventions?|guidelines?|preferences?|remember)\b", re.IGNORECASE)
 SOURCED = re.compile(r"\b(?:says?|said|wrote|from|found|their|copied|pasted)\b(?! now)", re.IGNORECASE)
 QUOTATION = re.compile(r"""["“][^"“”]{25,}(?:["”]|$)""")
@@ -42,30 +46,43 @@ CLOSING_REMARK = 200
 
 def voices(chunk: Chunk, sentences: Sequence[Sentence]) -> list[Voice]:
     """Whose words each sentence is. In doubt they are not the person's, since only those can become a convention."""
+    output = _output(sentences)
     if chunk.turn.role != "user" or chunk.subagent:
-        return ["output" if _is_output(sentence) else "model" for sentence in sentences]
-    message = chunk.turn.text
-    listing_rules = bool(sentences) and chunk.start == 0 and _announces_rules(sentences[0].text)
-    pasting = chunk.start > 0
+        return ["output" if is_output else "model" for is_output in output]
+    message, before = chunk.turn.text, chunk.before.text if chunk.before and chunk.before.role != "user" else ""
+    listing_rules = _announces_rules(message[:300].partition("\n")[0])
+    running: Voice = "pasted" if chunk.start and not listing_rules else "person"
     found: list[Voice] = []
-    for sentence in sentences:
-        if _is_output(sentence):
+    for sentence, is_output in zip(sentences, output, strict=True):
+        if is_output:
             found.append("output")
-            pasting = pasting or sentence.form != "code"
+            running = "output" if running == "person" and sentence.form != "code" else running
             continue
-        pasting = pasting or (not listing_rules and _starts_document(message, sentence))
-        foreign = pasting and not _is_closing_remark(message, sentence, found)
-        found.append("pasted" if foreign or _is_quotation(sentence) else "person")
-        pasting = pasting or (_hands_over(sentence.text) and not _announces_rules(sentence.text))
+        if running == "output" and _is_closing_remark(message, sentence):
+            running = "person"
+        elif running == "person" and not listing_rules and _starts_document(message, sentence):
+            running = "pasted"
+        found.append("pasted" if running == "person" and _is_quotation(sentence, before) else running)
+        if running == "person" and _hands_over(message, sentence):
+            running = "pasted"
+            if not sentence.text.endswith(":"):  # the foreign words follow the colon
+                found[-1] = running
     return found
 
 
-def _is_output(sentence: Sentence) -> bool:
-    return sentence.form == "code" or (sentence.opens_line and bool(OUTPUT.match(sentence.text)))
+def _output(sentences: Sequence[Sentence]) -> list[bool]:
+    """A line of output is output to its end, whatever full stops it holds."""
+    found: list[bool] = []
+    for sentence in sentences:
+        found.append(sentence.form == "code" or bool(OUTPUT.match(sentence.text)) if sentence.opens_line else found[-1])
+    return found
 
 
-def _hands_over(text: str) -> bool:
-    return ":" in text and bool(HANDOVER.search(text))
+def _hands_over(message: str, sentence: Sentence) -> bool:
+    """ "The page says:" does, and so does any colon before a paragraph, unless it announces the person's own rules."""
+    if ":" not in sentence.text or _announces_rules(sentence.text):
+        return False
+    return bool(HANDOVER.search(sentence.text) or NEW_PARAGRAPH.match(message, sentence.end - 1))
 
 
 def _announces_rules(text: str) -> bool:
@@ -73,19 +90,22 @@ def _announces_rules(text: str) -> bool:
 
 
 def _starts_document(message: str, sentence: Sentence) -> bool:
-    if sentence.form in ("heading", "row"):
+    if sentence.form in ("heading", "row") or REVIEW_FINDING.match(sentence.text):
         return True
     return len(message) > DOCUMENT and sentence.opens_line and sentence.start > 0
 
 
-def _is_quotation(sentence: Sentence) -> bool:
-    quoted = sum(len(found) for found in QUOTATION.findall(sentence.text))
-    return sentence.form == "quoted" or quoted > len(sentence.text) / 2
+def _is_quotation(sentence: Sentence, before: str) -> bool:
+    """Quoted with marks, or copied from the agent's last message in order to ask about it."""
+    text = sentence.text
+    quoted = sum(len(found) for found in QUOTATION.findall(text))
+    return sentence.form == "quoted" or quoted > len(text) / 2 or (len(text) > 40 and text in before)
 
 
-def _is_closing_remark(message: str, sentence: Sentence, earlier: Sequence[Voice]) -> bool:
+def _is_closing_remark(message: str, sentence: Sentence) -> bool:
     """A short last paragraph after a log is the person again. After pasted prose it cannot be told from that prose."""
-    paragraph = message.rfind("\n\n", 0, sentence.start + 1)
-    if paragraph < 0 or len(message) - paragraph > CLOSING_REMARK or "\n" in message[paragraph:].strip():
-        return False
-    return "output" in earlier and "pasted" not in earlier[: earlier.index("output")]
+    return (
+        len(message) - sentence.start <= CLOSING_REMARK
+        and message[: sentence.start].replace("\\\n", "\n").endswith("\n\n")
+        and "\n" not in message[sentence.start :].strip()
+    )

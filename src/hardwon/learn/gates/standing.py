@@ -9,8 +9,10 @@ from hardwon.learn.words import terms
 from hardwon.types.gating import BUILT_IN, StandingQuery
 
 BUILT_IN_IDS = frozenset(query.id for query in BUILT_IN)
-COMMAND = re.compile(r"`(?:\w+=\S* )*[a-z.][\w./-]* (?:--?)?[a-z.][^`=(]*(?:=\S+)?`|`[A-Z][A-Z_]+=\S+`|```(?:ba|z)?sh")
+SCOPED = frozenset({"limit", "absolute"})
+COMMAND = re.compile(r"`(?:\w+=\S* )*[a-z.][\w./-]* (?:--?)?[a-z.][^`=(]*(?:=\S+)?`|`[A-Z][A-Z_]+=\S+`")
 """Inline code that reads like `make test` or `DEBUG=1`, not like `x = 1`."""
+SHELL_BLOCK = re.compile(r"```(?:(?:ba|z)?sh|shell|console|powershell)\n")
 ASKING = terms(
     "know learn learned learnt find found decide say said tell happen thing anything something project repo codebase "
     "work follow exist apply relevant related regarding important remember note keep track matter"
@@ -22,11 +24,13 @@ def built_in_standing(text: str, cues: set[str], *, by_person: bool) -> str:
     """The built-in query that fits best. Only a person's own words can be a convention."""
     if by_person and _is_rule(text, cues):
         return "conventions"
+    if "how" in cues and cues.isdisjoint(("fault", "myself", "cause")) and COMMAND.search(text):
+        return "procedures"
     if "decided" in cues or "fix" in cues:
         return "decisions"
     if "cause" in cues or ("fault" in cues and not cues.isdisjoint(("because", "so"))):
         return "root-causes"
-    if "how" in cues and "fault" not in cues and COMMAND.search(text):
+    if SHELL_BLOCK.search(text) and cues.isdisjoint(("fault", "myself", "status")):
         return "procedures"
     if not cues.isdisjoint(("changed", "now", "purpose", "should", "prefers", "order", "asks", "announces")):
         return "decisions"
@@ -37,13 +41,13 @@ def built_in_standing(text: str, cues: set[str], *, by_person: bool) -> str:
 def _is_rule(text: str, cues: set[str]) -> bool:
     if "lasting" in cues:
         return not text.endswith(("?", "？")) or "asks" in cues
-    if not cues.isdisjoint(("decided", "guess", "cause")):
+    if not cues.isdisjoint(("decided", "guess", "cause", "inquires")):
         return False
     if "forbids" in cues:
         return True
-    if not cues.isdisjoint(("asks", "order")):
+    if not cues.isdisjoint(("asks", "order")) or (text.endswith("?") and "should" not in cues):
         return False
-    return "duty" in cues or "should" in cues or ("prefers" in cues and ("myself" not in cues or "limit" in cues))
+    return "duty" in cues or "should" in cues or ("prefers" in cues and ("myself" not in cues or bool(cues & SCOPED)))
 
 
 def answers(query: StandingQuery, sentence: frozenset[str], around: frozenset[str]) -> list[str]:

@@ -1,17 +1,26 @@
-"""Statements (L0) into memories (L1) and a brief (L2)."""
+"""Statements (L0) into memories (L1) and a brief (L2). Pure: no clock, no model, and any order of input will do."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
 
+from hardwon.learn.synthesis.digests import within_memory, write_brief, write_memory
+from hardwon.learn.synthesis.points import rank_points
 from hardwon.learn.synthesis.statements import Digest, Statement, Synthesis
+from hardwon.learn.synthesis.supersession import find_superseded
 from hardwon.types.gating import StandingQuery
 
 __all__ = ["Digest", "Statement", "Synthesis", "synthesise"]
 
 
 def synthesise(statements: Iterable[Statement], queries: Sequence[StandingQuery]) -> Synthesis:
-    ranked = sorted(statements, key=lambda s: (-s.score, s.time, s.id))
-    memories = {}
-    for query in queries:
-        if best := [s for s in ranked if s.standing == query.id][:3]:
-            memories[query.id] = Digest("\n".join(f"- {s.text[:150]}" for s in best), tuple(s.id for s in best))
-    return Synthesis(memories, {}, Digest("\n".join(m.text for m in memories.values()), tuple(memories)))
+    """A project's memories and brief. Statements for a standing query that is not in `queries` are left out."""
+    asked = {query.id for query in queries}
+    history = sorted((s for s in statements if s.standing in asked), key=lambda s: (s.time, s.id))
+    superseded = find_superseded(history)
+    live: dict[str, list[Statement]] = defaultdict(list)
+    for statement in history:
+        if statement.id not in superseded:
+            live[statement.standing].append(statement)
+    points = {standing: kept for standing in sorted(live) if (kept := within_memory(rank_points(live[standing])))}
+    memories = {standing: write_memory(kept) for standing, kept in points.items()}
+    return Synthesis(memories, superseded, write_brief(points))

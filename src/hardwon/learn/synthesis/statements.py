@@ -20,6 +20,15 @@ class Statement(Struct, frozen=True):
     pinned: bool = False
     author: str = ""
 
+    @property
+    def curated(self) -> bool:
+        """A person put it into the memory on purpose, so it outranks what the gate found."""
+        return self.pinned or self.role in ("note", "correction")
+
+    @property
+    def by_person(self) -> bool:
+        return self.pinned or self.role not in ("agent", "relayed")
+
 
 class Digest(Struct, frozen=True):
     """Markdown, and the ids that it draws on: statements for a memory, standing queries for the brief."""

@@ -1,0 +1,58 @@
+"""A statement as one line of a memory: its own words, less what was only conversation."""
+
+import re
+
+from hardwon.learn.gates.cues import LINK_TARGET, without_narration
+from hardwon.text import clip, one_line
+
+OPENERS = re.compile(
+    r"""(?: (?:ok(?:ay)?|alright|well|yeah|yes|yep|nope|oh|ah|hm+|actually|also|btw|basically|please|note|exactly
+             |good|great|perfect|interesting|confirmed|correct|right|done|i\ see(?:\ the\ (?:issue|problem))?(?:\ now)?
+             |got\ it|found\ it|you're\ (?:absolutely\ )?right|my\ dude|dude|omfg|to\ be\ clear|one\ more|however
+             |key\ (?:\w+\ )?(?:insight|finding)|high|medium|low|primary|goal|problem(?:\ \d)?|root\ cause|the\ root\ cause
+            )(?:\s*[,:!.]\s+|\s+[-—–]\s+)
+          | no,\s+ | (?:ok(?:ay)?|so+|and|but|oh|omfg|please|basically)\s+(?!that\b|far\b)
+          | i\ (?:think|guess)\ (?:that\ )?(?=we\b|the\b|our\b)
+          | the\ (?:\w+\ )?(?:issue|problem|root\ cause)\ (?:is|was)\ that\s+
+          | (?:i(?:['’]ve)?\ (?:found|confirmed)|the\ \w+\ (?:\w+\ ){0,2}(?:confirms|exposed|found))[^:.`]{0,60}:\s+
+          | (?:fix|change|step|problem)\ \d+\s*[—:-]\s* | \d{1,2}\.\s+ | [✅❌⚠️✓]+\s*
+        )+""",
+    re.VERBOSE | re.IGNORECASE,
+)
+"""Words with which a speaker takes the floor: "ok, so ", "I see the issue - ", "I found the hang: "."""
+EXPLETIVE = re.compile(r"\b(?:fucking|freaking|frigging|goddamn) ", re.IGNORECASE)
+FENCED = re.compile(r"```[\w-]*\n(.*?)(?:```|\Z)", re.DOTALL)
+LIST_ITEM = re.compile(r"([.:;]?)[ \t]*\n\s*(?:[-*+•]|\d{1,2}[.)]) ")
+LINK = re.compile(r"\[([^\[\]\n]+)\]" + LINK_TARGET.pattern.removeprefix(r"\]"))
+LINE_NUMBERS = re.compile(r" \((?:at )?(?:[Ll]ines? |`?[\w./-]*:)~?\d+(?:[-–,]\d+)*`?\)")
+"""They are wrong after the next edit."""
+BOLD = re.compile(r"(`[^`]*`)|\*\*")
+PLAIN_WORD = re.compile(r"(?:i|we|you|it|the|a|an|in|on|if|when|use|do|don't|no|never|always|all|let's|there|this)\b[ ']")
+MAX_CHARACTERS = 420
+
+
+def tidy(text: str) -> str:
+    """One line of Markdown. Words are only ever left out, and never those of the claim itself."""
+    text = FENCED.sub(_inline, text.replace("\\\n", "\n"))
+    text = one_line(LIST_ITEM.sub(lambda found: (found[1] or ";") + " ", text))
+    text = BOLD.sub(lambda found: found[1] or "", LINE_NUMBERS.sub("", LINK.sub(r"\1", text)))
+    opener = OPENERS.match(text)
+    claim = EXPLETIVE.sub("", text[opener.end() :] if opener and opener.end() < len(text) else text)
+    return claim[0].upper() + claim[1:] if PLAIN_WORD.match(claim) else claim
+
+
+def wording(text: str, *, by_person: bool) -> str:
+    """The line that stands for a statement. What an agent went on to do about its finding is left out."""
+    line = tidy(text)
+    return line if by_person else without_narration(line)
+
+
+def shorten(line: str, limit: int = MAX_CHARACTERS) -> str:
+    """Clip without leaving inline code open."""
+    short = clip(line, limit)
+    return short + "`" if short != line and short.count("`") % 2 else short
+
+
+def _inline(block: re.Match[str]) -> str:
+    lines = [line.strip() for line in block[1].replace("`", "'").splitlines()]
+    return "; ".join(f"`{line}`" for line in lines if line and not line.startswith("#"))
