@@ -1,30 +1,22 @@
 """Credentials. `config.yaml` says where one is kept, and never holds it."""
 
-import os
-from pathlib import Path
+from typing import Annotated
 from urllib.parse import urlsplit
 
-from hardwon.errors import HardwonError
-from hardwon.sources.documents.decoding import decode
+from msgspec import Meta
+
+from hardwon.config import read_secret
+from hardwon.errors import ConfigError
+
+VariableName = Annotated[str, Meta(pattern="^([A-Z_][A-Z0-9_]*)?$")]
+"""In capitals, so that a token pasted in its place is refused before it is saved or shown."""
 
 
-def credential(key: str, variable: str, file: str = "") -> str:
-    """The value that `KEY_env` or `KEY_file` points to; empty if neither is set."""
-    if variable:
-        # The variable is not named: a token pasted where its name belongs would be shown.
-        where, value = f"the environment variable that `{key}_env` names", os.environ.get(variable, "")
-    elif file:
-        try:
-            where, value = file, decode(Path(os.path.expanduser(file)).read_bytes())
-        except OSError as error:
-            raise HardwonError(f"the file that `{key}_file` names cannot be read ({error.strerror}).") from error
-    else:
-        return ""
-    value = value.strip()
-    if not value:
-        raise HardwonError(f"{where} is empty or not set. Put the {key.replace('_', ' ')} there.")
-    if not (value.isascii() and value.isprintable()):
-        raise HardwonError(f"{where} holds more than a {key.replace('_', ' ')}. It should be one line of ASCII.")
+def credential(variable: str, file: str = "") -> str:
+    """Like `read_secret`, and fit for an HTTP header: a client's complaint about a header would quote it."""
+    value = read_secret(variable, file)
+    if (variable or file) and not (value and value.isascii() and value.isprintable()):
+        raise ConfigError(f"{file or variable} should hold the credential alone, as one line of ASCII.")
     return value
 
 

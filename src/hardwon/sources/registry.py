@@ -1,8 +1,8 @@
 """The source types: the built-in ones, and those that other packages add by entry point."""
 
-import difflib
 from importlib.metadata import EntryPoint, entry_points
 
+from hardwon.config import did_you_mean
 from hardwon.errors import ConfigError
 from hardwon.sources.connector import SourceConnector
 
@@ -38,7 +38,4 @@ def connector_class(source_type: str) -> type[SourceConnector]:
                 f'the plug-in for source type "{source_type}" ({plug_in.value}) cannot be loaded: {error}. '
                 "Reinstall its package."
             ) from error
-    known = source_types()
-    close = difflib.get_close_matches(source_type, known, n=1, cutoff=0.5)
-    hint = f'did you mean "{close[0]}"?' if close else "the types are " + ", ".join(known)
-    raise ConfigError(f'unknown source type "{source_type}" ({hint})')
+    raise ConfigError(f'unknown source type "{source_type}"{did_you_mean(source_type, source_types())}')

@@ -44,7 +44,7 @@ def test_a_user_who_may_not_see_correspondents_still_gets_the_text(server, tmp_p
 
 
 def test_the_token_may_come_from_a_file(server, tmp_path):
-    (tmp_path / "token").write_text(PAPERLESS_TOKEN + "\r\n", encoding="utf-16")
+    (tmp_path / "token").write_text(PAPERLESS_TOKEN + "\r\n", encoding="utf-8-sig")
     assert scan(server.block | {"token_env": "", "token_file": str(tmp_path / "token")}, tmp_path)[0]
 
 

@@ -13,7 +13,7 @@ from msgspec.structs import replace
 
 from hardwon.errors import HardwonError, Unavailable
 from hardwon.sources.connector import Folders
-from hardwon.sources.credentials import credential, refuse_login_in
+from hardwon.sources.credentials import VariableName, credential, refuse_login_in
 from hardwon.sources.documents.files import FileSettings, Selection, existing_folder
 from hardwon.sources.documents.formats import UNKNOWN_FORMAT, is_document, read_document
 from hardwon.text import one_line
@@ -44,7 +44,7 @@ class GitConnector:
         path: str = ""
         ref: str = "HEAD"
         username: str = "git"
-        token_env: str = ""
+        token_env: VariableName = ""
         token_file: str = ""
 
         def __post_init__(self) -> None:
@@ -95,7 +95,7 @@ class GitConnector:
     def _login(self) -> dict[str, str]:
         """The token as git configuration in the environment, where no list of processes shows it."""
         settings = self._settings
-        if not (token := credential("token", settings.token_env, settings.token_file)):
+        if not (token := credential(settings.token_env, settings.token_file)):
             return {}
         basic = base64.b64encode(f"{settings.username}:{token}".encode()).decode()
         number = int(os.environ.get("GIT_CONFIG_COUNT") or 0)

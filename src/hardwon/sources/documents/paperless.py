@@ -10,7 +10,7 @@ from msgspec import Struct
 
 from hardwon.errors import HardwonError, NotFound, Unavailable
 from hardwon.sources.connector import Folders, SourceSettings
-from hardwon.sources.credentials import credential, require_http
+from hardwon.sources.credentials import VariableName, credential, require_http
 from hardwon.types.documents import Document, Found, Pipeline, Skipped
 
 PAGE_SIZE = 100
@@ -45,7 +45,7 @@ class PaperlessConnector:
 
     class Settings(SourceSettings, frozen=True, kw_only=True):
         url: str
-        token_env: str = ""
+        token_env: VariableName = ""
         token_file: str = ""
         tags: tuple[str, ...] = ()
 
@@ -59,7 +59,7 @@ class PaperlessConnector:
         self._url = settings.url.rstrip("/").removesuffix("/api")
 
     def scan(self) -> Iterator[Found]:
-        token = credential("token", self._settings.token_env, self._settings.token_file)
+        token = credential(self._settings.token_env, self._settings.token_file)
         headers = {"Authorization": f"Token {token}", "Accept": "application/json; version=9"}
         with httpx.Client(base_url=f"{self._url}/api/", headers=headers, timeout=httpx.Timeout(60, connect=10)) as http:
             names = {kind: _names(http, kind) for kind in ("tags", "correspondents", "document_types")}

@@ -7,7 +7,7 @@ from typing import Any, ClassVar
 
 from hardwon.errors import HardwonError, MissingExtra, Unavailable
 from hardwon.sources.connector import Folders
-from hardwon.sources.credentials import credential, require_http
+from hardwon.sources.credentials import VariableName, credential, require_http
 from hardwon.sources.documents.files import FileSettings, Selection
 from hardwon.sources.documents.formats import UNKNOWN_FORMAT, is_document, read_document
 from hardwon.text import one_line
@@ -26,8 +26,8 @@ class S3Connector:
         endpoint: str = ""
         region: str = ""
         profile: str = ""
-        access_key_env: str = ""
-        secret_key_env: str = ""
+        access_key_env: VariableName = ""
+        secret_key_env: VariableName = ""
 
         def __post_init__(self) -> None:
             if self.endpoint:
@@ -64,8 +64,8 @@ class S3Connector:
 
         settings = self._settings
         session = boto3.Session(
-            aws_access_key_id=credential("access_key", settings.access_key_env) or None,
-            aws_secret_access_key=credential("secret_key", settings.secret_key_env) or None,
+            aws_access_key_id=credential(settings.access_key_env) or None,
+            aws_secret_access_key=credential(settings.secret_key_env) or None,
             profile_name=settings.profile or None,
             region_name=settings.region or None,
         )
