@@ -140,7 +140,7 @@ def test_each_rule_recognises_its_example():
     for *_, example in lines.PREFIXES:
         assert lines.shown(f"{example}  text") == "  text", example
     for needles, pattern, _, example in (*masks.SPELLINGS, *masks.NUMBERS):
-        assert any(needle in example for needle in needles) and re.search(pattern, example), example
+        assert any(needle in example.lower() for needle in needles) and re.search(pattern, example), example
 
 
 @pytest.mark.parametrize(

@@ -1,25 +1,18 @@
 """How much one line says about a failure."""
 
 import re
+from functools import lru_cache
 
 from hardwon.signature import rules
 from hardwon.signature.lines import has_words, is_advice, is_frame, is_quoted_source, is_routine, without_label
 from hardwon.signature.rules import FINDING, HINT, LABELLED, NOTHING, RAISED, REASON, SURE, TEST, VERDICT
 
-NEEDLES = tuple(
-    dict.fromkeys(
-        (
-            *(rule[0] for rule in (*rules.TESTS, *rules.VERDICTS, *rules.MARKED)),
-            *rules.CROSSES,
-            *rules.SYSTEM,
-            *rules.REASONS,
-            *rules.MENTIONS,
-        )
-    )
-)
-"""A line that holds none of these, and no place in a file, weighs nothing."""
+_WORDS = [rule[0] for rule in (*rules.TESTS, *rules.VERDICTS, *rules.MARKED)]
+NEEDLES = tuple(dict.fromkeys((*rules.MENTIONS, *_WORDS, *rules.CROSSES, *rules.SYSTEM, *rules.REASONS)))
+"""In a long output, only a line that holds one of these or a place in a file is weighed."""
 
 
+@lru_cache(maxsize=4096)  # a test suite prints much the same on every run
 def weigh(line: str) -> int:
     line = line.strip()
     low = line.lower()
@@ -45,7 +38,7 @@ def weigh(line: str) -> int:
 
 
 def speaks_for_the_system(low: str) -> bool:
-    return any(phrase in low for phrase in rules.SYSTEM)
+    return any(map(low.__contains__, rules.SYSTEM))
 
 
 def _is_verdict(line: str, low: str) -> bool:
@@ -71,7 +64,7 @@ def _weigh_unmarked(line: str, low: str) -> int:
 
 def gives_reason(low: str) -> bool:
     """Whether a word of `low` starts like one of the reasons."""
-    return any(f" {phrase}" in f" {low}" for phrase in rules.REASONS if phrase in low)
+    return any(f" {phrase}" in f" {low}" for phrase in filter(low.__contains__, rules.REASONS))
 
 
 def is_located(line: str) -> bool:

@@ -7,7 +7,7 @@ from hardwon.signature.lines import plain, shown, without_label
 
 DIGITS = tuple("0123456789")
 
-# (texts of which the line must hold one, pattern, replacement, example), applied in order.
+# (lower-case texts of which the line must hold one, pattern, replacement, example), applied in order.
 SPELLINGS = (
     (("command not found: ",), r".*command not found: (\S+)", r"\1: command not found", "zsh:1: command not found: go"),
     (
@@ -45,7 +45,7 @@ NUMBERS = (
         "at 2026-03-02T09:00:00Z",
     ),
     (
-        ("GMT", "UTC", "20"),
+        ("20",),
         r"\b(?:[A-Z][a-z]{2},? +){1,2}\d\d? (?:[A-Z][a-z]{2} )?(?=\d\d)(?:20\d\d|[\d:]{8}(?: [A-Z]+)? 20\d\d)",
         "<time>",
         "Mon, 02 Mar 2026",
@@ -56,34 +56,16 @@ NUMBERS = (
     (("127.0.0.1", "::1"), r"127\.0\.0\.1|\[::1\]|::1\b", "localhost", "127.0.0.1:5432"),
     ((".",), r"(?<![\w.=@-])(?!192\.168\.)\d{1,3}(?:\.\d{1,3}){3}(?![\w]|\.\d)", "<ip>", "10.42.0.17:5432"),
     (
-        (
-            "line",
-            "Line",
-            "LINE",
-            "col",
-            "Col",
-            "char",
-            "pos",
-            "offset",
-            "row",
-            "byte",
-            "pid",
-            "PID",
-            "rocess",
-            "hread",
-            "goroutine",
-            "ttempt",
-            "seed",
-            " at ",
-        ),
+        ("line", "col", "char", "pos", "offset", "row", "byte", "pid", "proc", "thread", "gorou", "attempt", "seed"),
         r"(?i)\b(lines?|col(?:umn)?|char(?:acter)?|pos(?:ition)?|offset|row|byte|p?pid|process|thread|goroutine"
-        r"|attempt|seed)([ :=#]+)\d+(?:[-:/]\d+)*\b|(FAILED at )\d+",
-        r"\1\2\3<n>",
+        r"|attempt|seed)([ :=#]+)\d+(?:[-:/]\d+)*\b",
+        r"\1\2<n>",
         "line 12",
     ),
+    (("hunk #",), r"#\d+ FAILED at \d+", "FAILED", "Hunk #1 FAILED at 12."),
     (("]", ")"), r"(?<=\w)\[[\d:]+\](?=[: ])|(?<!\S)\[\d+\]|(?<=' )\(\d+\)|(?<=node):\d+(?=\))", "<pid>", "sshd[812]:"),
     (
-        ("s", "m", "B", "%"),
+        ("s", "m", "b", "%"),
         r"(?<![\w.'\"-])(?:\d+[hm])*\d+(?:\.\d+)?(?: ?(?:[mµnu]?s|secs?|(?:milli)?seconds?|m|min(?:ute)?s?|[kKMG]i?B"
         r"|bytes)\b|%)",
         "<amount>",
@@ -136,8 +118,9 @@ def normalise(line: str) -> str:
 
 
 def _apply(rules: tuple[tuple[tuple[str, ...], str, str, str], ...], line: str) -> str:
+    low = line.lower()
     for needles, pattern, replacement, _ in rules:
-        if any(needle in line for needle in needles):
+        if any(needle in low for needle in needles):
             line = re.sub(pattern, replacement, line)
     return line
 

@@ -27,9 +27,8 @@ class Output:
         # A numbered or bulleted line names a failed test only in a run that says it failed.
         doubtful = () if VERDICT in self.weights.values() else ("1) ", "● ")
         for number in list(self.weights):
-            if self[number].lstrip().startswith(doubtful) or any(
-                "...ignoring" in self.raw[n] for n in self.after(number, 1)
-            ):
+            ignored = any("...ignoring" in self.raw[n] for n in self.after(number, 1))
+            if ignored or self[number].lstrip().startswith(doubtful):
                 del self.weights[number]
 
     def __len__(self) -> int:

@@ -21,14 +21,14 @@ TESTS = (
     ("error", r"ERROR:? +(?:test\w+ \(|\S+::)|.* <<< ERROR!", "ERROR: test_pay (shop.CartTest.test_pay)"),
     ("not ok", r"not ok \d+(?!.*# (?:TODO|SKIP))", "not ok 3 - adds an item"),
     ("● ", r"● (?!Console|\S+\.(?:service|socket|timer))", "● cart › adds an item"),
-    (") ", r"1\) \S", "1) Cart adds an item"),
+    ("1) ", r"1\) \S", "1) Cart adds an item"),
 )
 
 # That something failed, without why.
 VERDICTS = (
     (
         "exit",
-        r"exit(?:ed)?(?: with)?(?: error| non-zero)?(?: exit)?(?: code| status)?[: =]+[1-9]|non-zero (?:exit|code)",
+        r"exit(?:ed)?(?: with)?(?: error| non-zero)?(?: exit)?(?: ?code| status)?[: =']+[1-9]|non-zero (?:exit|code)",
         "script exited with code 1",
     ),
     ("***", r"\*\*\* (?:\[.*\] error \d|waiting)", "make: *** [all] Error 2"),
@@ -137,9 +137,9 @@ REASONS = (
     "unmet", "illegal", "missing", "denied", "refus", "forbidden", "unauthorized", "timed out", "exceeded", "expected",
     "must ", "mismatch", "already exists", "conflict", "is required", "requires", "too many", "too long", "bad ",
     "corrupt", "crashed", "assert", "violat", "incorrect", "malformed", "expired", "duplicate", "undeclared", "wrong ",
-    "need to", "needs ",
+    "need to", "needs ", "would ",
 )  # fmt: skip
-MENTIONS = ("error", "fail", "exception", "fatal")
+MENTIONS = ("error", "error:", "fail", "exception", "fatal")
 
 HARMLESS_STARTS = (
     "✓",

@@ -2,6 +2,7 @@
 
 import hashlib
 from collections import namedtuple
+from functools import lru_cache
 
 from hardwon.redact import redact
 from hardwon.signature import cues
@@ -39,9 +40,7 @@ def sign(text: str, command: str = "", exit_code: int | None = None) -> Signatur
     exit_code = stated if exit_code is None else exit_code
     if not _may_have_failed(body, command, exit_code):
         return Signature(None, "", [])
-    whole = Output(failing_steps(plain(body)))
-    # Only the excerpt is ever signed, which is why a stored one signs as the whole output did.
-    output = whole if len(whole.text) <= EXCERPT_CHARACTERS else Output(_narrow(whole))
+    whole, output = _read(body)
     found = explain(output) if exit_code or shows_failure(output) else []
     if not found:
         return Signature(None, "", [])
@@ -54,10 +53,15 @@ def sign(text: str, command: str = "", exit_code: int | None = None) -> Signatur
 def excerpt(text: str, command: str = "", exit_code: int | None = None) -> str:
     """A few KB of an output that sign as all of it does, with enough context for a later version to sign again."""
     body, stated = unwrap(text)
-    body = failing_steps(plain(body))
-    if len(body) > EXCERPT_CHARACTERS:
-        body = _narrow(Output(body))
-    return f"Exit code {stated}\n{body}" if exit_code is None and stated is not None else body
+    kept = _read(body)[1].text
+    return f"Exit code {stated}\n{kept}" if exit_code is None and stated is not None else kept
+
+
+@lru_cache(maxsize=1)  # whoever signs a failure asks for its excerpt next
+def _read(body: str) -> tuple[Output, Output]:
+    """All of an output, and its excerpt. Only the excerpt is ever signed, so a stored one signs the same."""
+    whole = Output(failing_steps(plain(body)))
+    return whole, whole if len(whole.text) <= EXCERPT_CHARACTERS else Output(_narrow(whole))
 
 
 def _may_have_failed(body: str, command: str, exit_code: int | None) -> bool:
