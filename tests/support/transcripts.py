@@ -12,6 +12,9 @@ from datetime import UTC, datetime, timedelta
 from pathlib import Path
 from typing import Self
 
+from hardwon.sources.transcripts import open_transcript
+from hardwon.types.turns import Turn
+
 START = datetime(2026, 3, 2, 9, tzinfo=UTC)
 
 
@@ -203,3 +206,17 @@ class Chat(Builder):
 
 
 AGENTS = (ClaudeCode, Codex, Pi)
+
+
+def read_turns(path: Path) -> list[Turn]:
+    return list(open_transcript(path).turns())
+
+
+def said(path: Path) -> list[tuple[str, str]]:
+    """Role and text of every turn that is no tool call."""
+    return [(turn.role, turn.text) for turn in read_turns(path) if not turn.call]
+
+
+def ran(path: Path) -> list[tuple[str, str, int | None, str]]:
+    """Input, outcome, exit code and output of every tool call."""
+    return [(t.call.text, t.call.outcome, t.call.exit_code, t.text) for t in read_turns(path) if t.call]

@@ -3,7 +3,7 @@
 import re
 import shlex
 from collections.abc import Iterable
-from os.path import commonprefix
+from itertools import takewhile
 
 from hardwon.sources.transcripts.dialect import string
 from hardwon.text import one_line
@@ -67,6 +67,6 @@ def _changed_lines(old: str, new: str) -> list[str]:
     """The two texts as `-` and `+` lines, without the lines at either end that only anchor the edit."""
     before, after = old.splitlines(), new.splitlines()
     for _ in ("start", "end"):
-        same = len(commonprefix([before, after]))
+        same = sum(takewhile(bool, map(str.__eq__, before, after)))
         before, after = before[same:][::-1], after[same:][::-1]
     return [f"-{line}" for line in before] + [f"+{line}" for line in after]

@@ -23,6 +23,7 @@ from hardwon.sources.transcripts.dialect import (
 )
 from hardwon.sources.transcripts.injected import inside, without
 from hardwon.sources.transcripts.times import note_time
+from hardwon.text import printable
 from hardwon.types.turns import Call, Place, Role
 
 AGENT = "claude-code"
@@ -72,6 +73,9 @@ class _Record(Struct, rename="camel"):
 
 
 decoder = msgspec.json.Decoder(_Record)
+
+BOOKKEEPING = ("summary", "file-history-snapshot", "queue-operation", "permission-mode", "mode", "last-prompt")
+"""Types of the records with which a session begins, and which are all that an unused one leaves."""
 
 _UUID = re.compile(r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}")
 _USER_SHELL = "!"
@@ -126,8 +130,8 @@ def translate(record: _Record, state: State) -> Iterator[Event]:
     if record.type not in ("user", "assistant", "attachment"):
         return
     note_time(state, record.timestamp)
-    if record.cwd:
-        state["folder"], state["branch"] = record.cwd, record.git_branch or ""
+    if record.cwd and (record.cwd != state["folder"] or (record.git_branch or "") != state["branch"]):
+        state["folder"], state["branch"] = printable(record.cwd), printable(record.git_branch or "")
     key = record.uuid or f"{record.session_id} {state.get('time')} {state['line']}"
     if record.attachment:
         yield from _attached(record.attachment, record, key)
@@ -135,7 +139,7 @@ def translate(record: _Record, state: State) -> Iterator[Event]:
         return
     content = record.message.content
     parts = content if isinstance(content, list) else [_Part("text", content)]
-    if text := "\n".join(part.text for part in parts if part.type == "text" and part.text):
+    if text := "\n".join([part.text for part in parts if part.type == "text" and part.text]):
         yield from _prompt(text, _author(record), key) if record.type == "user" else [Said(key, "agent", text)]
     for part in parts:
         if part.type == "tool_use":
@@ -149,8 +153,10 @@ def interpret(asked: Asked, answered: Answered) -> Result:
     call, text = asked.calls[0], without(answered.text, "system-reminder")
     if answered.is_error and _REFUSED.match(text):
         return _refused(call, text)
+    if persisted := _PERSISTED.match(text):
+        text = text[persisted.end() :].replace("</persisted-output>", "")
     if call.tool == _USER_SHELL:
-        return Result(text, "unknown")
+        return Result(text.replace("&lt;", "<").replace("&gt;", ">").replace("&amp;", "&"), "unknown")
     if call.kind == "command":
         return _command_result(text, answered.is_error)
     if answered.is_error:
@@ -228,8 +234,8 @@ def _command_result(text: str, is_error: bool) -> Result:
         return Result(text[status.end() :], "failed", int(status[1])) if status else Result(text, "failed")
     if background := _BACKGROUND.match(text):
         return Result("", "unknown", running=background[1])
-    if persisted := _PERSISTED.match(text):
-        text = text[persisted.end() :].replace("</persisted-output>", "")
+    output, _, last = text.rpartition("\n")
+    text = output if last.startswith("Shell cwd was reset to ") else text
     return exited("" if text == "(Bash completed with no output)" else text, 0)
 
 

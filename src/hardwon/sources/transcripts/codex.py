@@ -15,6 +15,7 @@ from hardwon.sources.transcripts import codex_tools
 from hardwon.sources.transcripts.dialect import (
     Answered,
     Block,
+    Ended,
     Event,
     Identity,
     Said,
@@ -23,7 +24,9 @@ from hardwon.sources.transcripts.dialect import (
     string,
     text_of,
 )
+from hardwon.sources.transcripts.injected import inside
 from hardwon.sources.transcripts.times import note_time, utc
+from hardwon.text import printable
 from hardwon.types.turns import Place, Role
 
 AGENT = "codex"
@@ -47,6 +50,9 @@ class _Item(Struct):
     source: Any = None
     message: str | None = None
     item: Any = None
+    history_mode: Any = None
+    exit_code: int | None = None
+    aggregated_output: str | None = None
 
 
 class _Record(_Item):
@@ -61,6 +67,7 @@ interpret = codex_tools.interpret
 
 _CALLS = ("function_call", "custom_tool_call", "local_shell_call")
 _OUTPUTS = ("function_call_output", "custom_tool_call_output")
+_UUID = re.compile(r"[0-9a-f-]{36}")
 _TIME_ORDERED = re.compile(r"[0-9a-f]{8}-[0-9a-f]{4}-7")
 _INJECTED = re.compile(
     r"""<(?:[a-z]+_[a-z_]+|skill|INSTRUCTIONS)[ >]  # <environment_context>, <subagent_notification>
@@ -112,14 +119,14 @@ def translate(record: _Record, state: State) -> Iterator[Event]:
         yield from _message(item, state)
     elif item.type in _CALLS:
         tool = f"{item.namespace.removesuffix('__')}__{item.name}" if item.namespace else item.name
-        yield codex_tools.asked(item.call_id or item.id or "", tool, item.arguments or item.input or item.action)
+        arguments = item.arguments or item.input or item.action
+        yield codex_tools.asked(item.call_id or item.id or "", tool, arguments, paginated="paginated" in state)
     elif item.type in _OUTPUTS and item.call_id:
-        output = string(item.output, "content") if isinstance(item.output, dict) else text_of(item.output)
-        # Some providers number their calls from zero in every reply.
-        key = item.call_id if len(item.call_id) >= 20 else _next_key(state, "output")
-        yield Answered(item.call_id, key, output)
+        yield _answered(item.call_id, item.output, state)
+    elif item.type == "exec_command_end" and item.call_id and item.exit_code is not None:
+        yield Ended(item.call_id, item.aggregated_output or "", item.exit_code)
     elif item.type == "item_completed":
-        yield from codex_tools.run_by_script(item.item)
+        yield from codex_tools.completed(item.item)
     elif item.type in ("task_complete", "turn_aborted"):
         yield Stopped()
     elif record.type == "compacted" and item.message:
@@ -128,15 +135,17 @@ def translate(record: _Record, state: State) -> Iterator[Event]:
 
 def _note_header(header: _Item, state: State) -> None:
     """A fork's own header is followed by those of its ancestors, the oldest last."""
-    state["thread"] = header.id or ""
+    state["thread"] = printable(header.id or "")
+    if header.history_mode == "paginated":
+        state["paginated"] = 1
     if _is_subagent(header.source):
-        state["spawned"] = header.id or ""
+        state["spawned"] = state["thread"]
 
 
 def _note_turn(item: _Item, state: State) -> None:
     if item.cwd:
-        state["folder"] = item.cwd
-    if item.turn_id and item.turn_id != state.get("turn") and len(item.turn_id) >= 20:
+        state["folder"] = printable(item.cwd)
+    if item.turn_id and item.turn_id != state.get("turn") and _UUID.fullmatch(item.turn_id):
         for counter in [name for name in state if name.startswith("#")]:
             del state[counter]
         state["turn"] = item.turn_id
@@ -156,6 +165,15 @@ def _next_key(state: State, kind: str) -> str:
     return f"{state.get('turn') or state.get('thread') or state['conversation']} {kind} {number}"
 
 
+def _answered(call_id: str, output: str | list[Block] | dict[str, Any] | None, state: State) -> Answered:
+    text = string(output, "content") if isinstance(output, dict) else text_of(output)
+    # Some providers number their calls from zero in every reply.
+    key = call_id if len(call_id) >= 20 else _next_key(state, "output")
+    if text.startswith("You are the newly spawned agent"):  # in the parent's file this call has its real result
+        return Answered(call_id, f"{key} fork", "")
+    return Answered(call_id, key, text)
+
+
 def _message(item: _Item, state: State) -> Iterator[Event]:
     blocks = [block.text or "" for block in item.content] if isinstance(item.content, list) else [item.content or ""]
     if item.role == "assistant":
@@ -168,6 +186,8 @@ def _message(item: _Item, state: State) -> Iterator[Event]:
     for block in blocks:
         if block.startswith("<user_shell_command>"):
             yield from codex_tools.run_by_user(_next_key(state, "shell"), block)
+        elif block.startswith("<environment_context>") and not state["folder"]:  # the bare header names no folder
+            state["folder"] = printable(inside(block, "cwd"))
         elif block not in typed and "</" in block:
             yield Said(_next_key(state, "injected"), None, block)
     if text := "\n".join(typed).strip():

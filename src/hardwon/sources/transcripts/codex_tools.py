@@ -8,7 +8,7 @@ from typing import Any
 from msgspec.structs import replace
 
 from hardwon.sources.transcripts import calls
-from hardwon.sources.transcripts.dialect import Answered, Asked, Ran, Result, exited, string
+from hardwon.sources.transcripts.dialect import Answered, Asked, Ended, Ran, Result, exited, string
 from hardwon.sources.transcripts.injected import inside
 from hardwon.types.turns import Call
 
@@ -29,10 +29,11 @@ _REFUSED = re.compile(
     re.VERBOSE,
 )
 _SCRIPTED_COMMAND = re.compile(r"""\bcmd"?: ?("(?:[^"\\\n]|\\.){1,20000}+")""")
+_SCRIPTED_PATCH = re.compile(r'"\*\*\* Begin Patch(?:[^"\\\n]|\\.)*+"')
 _PRINTED_CODE = re.compile(r'"exit_code": ?(-?\d{1,10})')
 
 
-def asked(call_id: str, tool: str, arguments: object) -> Asked:
+def asked(call_id: str, tool: str, arguments: object, paginated: bool) -> Asked:
     given = _json_object(arguments)
     if tool == "apply_patch":
         return Asked(call_id, calls.patch(tool, string(given, "input") or str(arguments)))
@@ -40,8 +41,8 @@ def asked(call_id: str, tool: str, arguments: object) -> Asked:
         call = calls.command(tool or "shell", given.get("cmd") or given.get("command"), string(given, "workdir"))
         patched = call.text.startswith(("apply_patch", "applypatch")) and "*** Begin Patch" in call.text
         return Asked(call_id, calls.patch("apply_patch", call.text) if patched else [call])
-    if tool == "exec" and isinstance(arguments, str) and (script := _scripted(arguments)):
-        return Asked(call_id, [calls.command(tool, script)])
+    if tool == "exec" and not paginated and isinstance(arguments, str) and (scripted := _scripted(arguments)):
+        return Asked(call_id, scripted)
     if tool in ("read_file", "list_dir", "grep_files", "view_image"):
         return Asked(call_id, [calls.read(tool, given)])
     handle = given.get("session_id" if tool == "write_stdin" else "cell_id") if tool in ("write_stdin", "wait") else ""
@@ -62,9 +63,10 @@ def interpret(asked: Asked, answered: Answered) -> Result:
     if statuses := _STATUS.findall(header):
         code, handle = statuses[-1]
         return exited(output, int(code)) if code else Result(output, "unknown", running=handle)
-    if header.startswith("Script"):
-        codes = [int(code) for code in _PRINTED_CODE.findall(output)]
-        return exited(output, max(codes, key=bool)) if codes else Result(output, "unknown")
+    if header.startswith("Script") and (codes := _PRINTED_CODE.findall(output)):
+        return exited(_printed(output), max(map(int, codes), key=bool))
+    if header.startswith("Script failed"):
+        return Result(output, "failed")
     return Result(output, "unknown" if asked.calls[0].kind == "command" else "ok")
 
 
@@ -74,16 +76,16 @@ def run_by_user(key: str, text: str) -> Iterator[Asked | Answered]:
     yield Answered(key, key, inside(text, "result").lstrip())
 
 
-def run_by_script(item: object) -> Iterator[Ran]:
-    """A command or patch run from an `exec` script. Only a paginated rollout's events tell how it ended."""
-    if not (isinstance(item, dict) and (key := string(item, "id")).startswith("exec-")):
+def completed(item: object) -> Iterator[Ran | Ended]:
+    """A paginated rollout's event. For a command or patch that an `exec` script ran, it is the only record."""
+    if not isinstance(item, dict):
         return
+    key, output = string(item, "id"), string(item, "aggregated_output")
+    by_script = key.startswith("exec-")
     if item.get("type") == "CommandExecution" and isinstance(code := item.get("exit_code"), int):
-        call = calls.command("exec_command", item.get("command"))
-        yield Ran(
-            key, replace(call, outcome="failed" if code else "ok", exit_code=code), string(item, "aggregated_output")
-        )
-    elif item.get("type") == "FileChange" and isinstance(changes := item.get("changes"), dict):
+        call = replace(calls.command("exec", item.get("command")), outcome="failed" if code else "ok", exit_code=code)
+        yield Ran(key, call, output) if by_script else Ended(key, output, code)
+    elif by_script and item.get("type") == "FileChange" and isinstance(changes := item.get("changes"), dict):
         outcome = "ok" if item.get("status") == "completed" else "refused"
         for number, (path, change) in enumerate(sorted(changes.items())):
             yield Ran(f"{key} {number}", replace(_file_change(path, change), outcome=outcome), "")
@@ -96,15 +98,27 @@ def _file_change(path: str, change: object) -> Call:
     return calls.patch("apply_patch", f"*** {action} File: {path}\n{string(change, 'unified_diff')}")[0]
 
 
+def _printed(output: str) -> str:
+    """A script that prints a command's whole result prints it as JSON, one to a line."""
+    results = ((line, _json_object(line)) for line in output.split("\n"))
+    return "\n".join(string(result, "output") if "output" in result else line for line, result in results)
+
+
 def _split(text: str) -> tuple[str, str]:
     header, _, output = text.partition("\nOutput:")
     return header, _LINE_COUNT.sub("", output.removeprefix("\n"))
 
 
-def _scripted(script: str) -> str:
-    """The shell commands that a script names literally."""
-    literals = _SCRIPTED_COMMAND.findall(script) if "exec_command" in script else []
-    return "\n".join(filter(None, (string(_json_object(f'{{"cmd": {literal}}}'), "cmd") for literal in literals)))
+def _scripted(script: str) -> list[Call]:
+    """The patch or else the shell commands that a script names literally."""
+    if patch := _SCRIPTED_PATCH.search(script):
+        return calls.patch("exec", _literal(patch[0]))
+    commands = "\n".join(map(_literal, _SCRIPTED_COMMAND.findall(script))).strip()
+    return [calls.command("exec", commands)] if commands else []
+
+
+def _literal(quoted: str) -> str:
+    return string(_json_object(f'{{"text": {quoted}}}'), "text")
 
 
 def _json_object(value: object) -> dict[str, Any]:

@@ -11,7 +11,7 @@ from hardwon.types.turns import Call, Outcome, Place, Role
 State = dict[str, Any]
 """All that a dialect remembers between records, saved in every `Position`. Values are strings and integers.
 
-The reader takes a turn's `time` and the fields of its `Place` from here, and sets `line`.
+The reader takes a turn's `time` and the fields of its `Place` from here, and sets `line` and `conversation`.
 """
 
 
@@ -75,11 +75,19 @@ class Ran(Struct, frozen=True):
     text: str
 
 
+class Ended(Struct, frozen=True):
+    """Word, beside the conversation, of how a command ended. It counts if the agent never asks."""
+
+    call_id: str
+    text: str
+    exit_code: int
+
+
 class Stopped(Struct, frozen=True):
     """The agent has ended its turn."""
 
 
-Event = Said | Asked | Answered | Ran | Stopped
+Event = Said | Asked | Answered | Ran | Ended | Stopped
 
 
 class Dialect(Protocol):

@@ -13,6 +13,7 @@ MAX_EXPANSION = 1000
 """A compressed file may grow this many times, or to `MAX_LINE_BYTES` if that is more."""
 
 _BLOCK = 2**16
+_BUFFER = 2**18
 _ZSTD_MAGIC = b"\x28\xb5\x2f\xfd"
 
 
@@ -23,7 +24,7 @@ class Unreadable(Exception):
 @contextmanager
 def open_at(path: Path, offset: int) -> Iterator[BinaryIO]:
     """The content of the file from `offset` on. Offsets count bytes after decompressing and converting to UTF-8."""
-    with path.open("rb", buffering=_BLOCK) as file:
+    with path.open("rb", buffering=_BUFFER) as file:
         head = file.read(4)
         file.seek(0)
         if head == _ZSTD_MAGIC:
@@ -64,7 +65,7 @@ def _decompress(file: BinaryIO) -> Iterator[bytes]:
     room = max(MAX_LINE_BYTES, MAX_EXPANSION * os.fstat(file.fileno()).st_size)
     stream = zstandard.ZstdDecompressor().stream_reader(file, read_across_frames=True, closefd=False)
     try:
-        while block := stream.read(_BLOCK):
+        while block := stream.read1(_BLOCK):
             room -= len(block)
             if room < 0:
                 raise Unreadable(f"it expands over {MAX_EXPANSION} times; if it is sound, unpack it with `zstd -d`")

@@ -1,15 +1,17 @@
 """Joining each tool call to its result, which may come much later, earlier, in pieces or never."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 
 from msgspec import Struct
 from msgspec.structs import replace
 
-from hardwon.sources.transcripts.dialect import Answered, Asked, Event, Ran, Result, Said, Stopped
+from hardwon.sources.transcripts.dialect import Answered, Asked, Ended, Event, Ran, Result, Said, Stopped, exited
 
 PATIENCE = 400
 """How many events a call waits for its result. Waiting has to end, or every later run would read from that call."""
 _EVENTS_PER_PROMPT = PATIENCE // 3 + 1
+
+Step = Said | Ran
 
 
 class _Running(Struct):
@@ -18,6 +20,7 @@ class _Running(Struct):
     asked: Asked
     key: str
     output: list[str]
+    ending: Result | None = None
     reported: bool = False
 
 
@@ -27,38 +30,38 @@ class Pairing:
     def __init__(self, interpret: Callable[[Asked, Answered], Result]) -> None:
         self._interpret = interpret
         self._clock = 0
+        # Both hold the time on the clock at which each entry came, and are in that order.
         self._halves: dict[str, tuple[int, Asked | Answered]] = {}
         self._running: dict[str, tuple[int, _Running]] = {}
 
-    @property
-    def idle(self) -> bool:
+    def is_idle(self) -> bool:
         """Nothing is awaited, so a new `Pairing` would behave from here on as this one does."""
         return not (self._halves or self._running)
 
-    def add(self, event: Event) -> Iterator[Said | Ran]:
-        prompt = isinstance(event, Said) and event.role == "user"
-        moved_on = prompt or isinstance(event, Stopped) or (isinstance(event, Asked) and not event.polls)
-        if self._running and moved_on:
-            yield from self._report_running()
-        if isinstance(event, Asked | Answered):
-            yield from self._join(event)
-        elif not isinstance(event, Stopped):
-            yield event
-        self._clock += _EVENTS_PER_PROMPT if prompt else 1
+    def add(self, event: Event) -> list[Step]:
+        steps = self._report_running() if self._running and _moves_on(event) else []
+        if isinstance(event, (Asked, Answered)):
+            steps += self._join(event)
+        elif isinstance(event, (Said, Ran)):
+            steps.append(event)
+        elif isinstance(event, Ended):
+            steps += self._end(event)
+        self._clock += _EVENTS_PER_PROMPT if _is_prompt(event) else 1
         for waiting in (self._halves, self._running):
             while waiting and waiting[oldest := next(iter(waiting))][0] + PATIENCE < self._clock:
                 del waiting[oldest]
+        return steps
 
-    def _join(self, half: Asked | Answered) -> Iterator[Said | Ran]:
+    def _join(self, half: Asked | Answered) -> list[Step]:
         _, other = self._halves.pop(half.call_id, (0, None))
         if isinstance(other, Asked) and isinstance(half, Answered):
-            yield from self._finish(other, half)
-        elif isinstance(other, Answered) and isinstance(half, Asked):
-            yield from self._finish(half, other)
-        else:
-            self._halves[half.call_id] = self._clock, half
+            return self._finish(other, half)
+        if isinstance(other, Answered) and isinstance(half, Asked):
+            return self._finish(half, other)
+        self._halves[half.call_id] = self._clock, half
+        return []
 
-    def _finish(self, asked: Asked, answered: Answered) -> Iterator[Said | Ran]:
+    def _finish(self, asked: Asked, answered: Answered) -> list[Step]:
         result = self._interpret(asked, answered)
         if asked.polls in self._running and result.outcome != "refused" and not result.partial:
             _, command = self._running.pop(asked.polls)
@@ -66,25 +69,46 @@ class Pairing:
         else:
             command = _Running(asked, answered.key, [result.text])
         if result.running:
-            self._running.pop(result.running, None)  # the dictionary stays in order of age
+            self._running.pop(result.running, None)
             self._running[result.running] = self._clock, command
-            return
-        yield from _ran(answered.key, command, result)
-        for number, (role, text) in enumerate(result.said):
-            yield Said(f"{answered.key} said {number}", role, text)
+            return []
+        steps = _ran(answered.key, command.asked, "".join(command.output), result)
+        return steps + [Said(f"{answered.key} said {n}", role, text) for n, (role, text) in enumerate(result.said)]
 
-    def _report_running(self) -> Iterator[Ran]:
-        """The agent may never ask after these commands. If it does, their outcome is a second turn."""
-        for _, command in self._running.values():
-            if not command.reported:
-                command.reported = True
-                yield from _ran(command.key, command, Result("", "unknown"))
+    def _end(self, ended: Ended) -> list[Step]:
+        for handle, (_, command) in self._running.items():
+            if command.asked.call_id == ended.call_id:
+                command.ending = exited(ended.text, ended.exit_code)
+                return self._report(handle) if command.reported else []
+        return []
+
+    def _report_running(self) -> list[Step]:
+        """The agent may never ask after these commands. If an outcome comes after all, it is a second turn."""
+        unreported = [handle for handle, (_, command) in self._running.items() if not command.reported]
+        return [step for handle in unreported for step in self._report(handle)]
+
+    def _report(self, handle: str) -> list[Step]:
+        _, command = self._running[handle]
+        if command.ending:
+            del self._running[handle]
+            return _ran(f"{command.key} ended", command.asked, command.ending.text, command.ending)
+        command.reported = True
+        return _ran(command.key, command.asked, "".join(command.output), Result("", "unknown"))
 
 
-def _ran(key: str, command: _Running, result: Result) -> Iterator[Ran]:
-    text = "".join(command.output)
-    for number, call in enumerate(command.asked.calls):
+def _is_prompt(event: Event) -> bool:
+    return isinstance(event, Said) and event.role == "user"
+
+
+def _moves_on(event: Event) -> bool:
+    return _is_prompt(event) or isinstance(event, Stopped) or (isinstance(event, Asked) and not event.polls)
+
+
+def _ran(key: str, asked: Asked, text: str, result: Result) -> list[Step]:
+    steps: list[Step] = []
+    for number, call in enumerate(asked.calls):
         # An edit either applies or is rejected: it has no failure to learn from.
         outcome = "refused" if call.kind == "edit" and result.outcome == "failed" else result.outcome
         exit_code = result.exit_code if call.kind == "command" else None
-        yield Ran(f"{key} {number}", replace(call, outcome=outcome, exit_code=exit_code), text)
+        steps.append(Ran(f"{key} {number}", replace(call, outcome=outcome, exit_code=exit_code), text))
+    return steps

@@ -6,12 +6,12 @@ from collections.abc import Iterator
 from itertools import islice
 from pathlib import Path
 
-from msgspec.structs import astuple, replace
+from msgspec.structs import asdict, astuple, replace
 
 from hardwon.errors import HardwonError
 from hardwon.ids import stable_id
 from hardwon.sources.transcripts import chat, claude_code, codex, pi
-from hardwon.sources.transcripts.dialect import Dialect, Identity, Ran, Said, State
+from hardwon.sources.transcripts.dialect import Dialect, Identity, Ran, Said, State, string
 from hardwon.sources.transcripts.injected import cut_recalled, is_recall
 from hardwon.sources.transcripts.lines import MAX_LINE_BYTES, Unreadable, open_at, read_lines
 from hardwon.sources.transcripts.pairing import Pairing
@@ -25,12 +25,15 @@ HEAD_LINES = 1000
 MAX_PROBLEMS = 100
 
 _FINGERPRINT_BYTES = 4096
-_PLACE = Place.__struct_fields__
 _TOO_LONG = f"the line is longer than {MAX_LINE_BYTES // 2**20} MiB"
 
 
 class NotATranscript(HardwonError):
     """The file cannot be read as a conversation. The message is the reason, to be shown after the path."""
+
+
+class EmptyTranscript(NotATranscript):
+    """Nothing has been said in the file yet. Agents leave many such files, so they deserve no warning."""
 
 
 class Reader:
@@ -57,8 +60,7 @@ class Reader:
         know, so reading from it gives exactly what reading through it gave.
         """
         self.end, self.torn, self.problems = start, False, []
-        state: State = dict(zip(_PLACE, astuple(self.transcript.place), strict=True))
-        state |= {"conversation": self.transcript.conversation, **start.state}
+        state: State = {**asdict(self.transcript.place), "conversation": self.transcript.conversation, **start.state}
         pairing = Pairing(self._dialect.interpret)
         for records, offset, number in self._records(start):
             state["line"] = number
@@ -66,7 +68,7 @@ class Reader:
                 for event in self._dialect.translate(record, state):
                     for step in pairing.add(event):
                         yield from self._turns_of(step, state)
-            if offset and pairing.idle:
+            if offset and pairing.is_idle():
                 self.end = Position(offset, number, state.copy())
 
     def fingerprint(self, offset: int) -> str:
@@ -103,16 +105,14 @@ class Reader:
         if isinstance(step, Ran):
             if not recalled and is_recall(step.call):
                 text, recalled = "", text
-            call = step.call
-            call = replace(call, tool=printable(call.tool), text=printable(call.text), path=printable(call.path))
-            yield self._turn(step.key, "tool", printable(text).rstrip().lstrip("\n"), state, call)
+            yield self._turn(step.key, "tool", printable(text).rstrip().lstrip("\n"), state, _printable(step.call))
         elif step.role and (text := printable(text).strip()):
             yield self._turn(step.key, step.role, text, state)
         if recalled and (recalled := printable(recalled).strip()):
             yield self._turn(f"{step.key} recalled", "recalled", recalled, state)
 
     def _turn(self, key: str, role: Role, text: str, state: State, call: Call | None = None) -> Turn:
-        place = Place(*(printable(state[field]) for field in _PLACE))
+        place = Place(state["folder"], state["remote"], state["branch"], state["commit"])
         turn_id = stable_id("turn", self._dialect.AGENT, key)
         return Turn(turn_id, role, text, state.get("time", ""), state["line"], call, place, self.end)
 
@@ -126,28 +126,37 @@ def open_transcript(path: Path) -> Reader:
             raise NotATranscript("it is a folder that cannot be listed; check its permissions")
         if not stat.S_ISREG(mode):
             raise NotATranscript("it is not a regular file; save the transcript to one first")
-        return _identify(path)
+        reader = _identify(path)
     except (OSError, Unreadable) as error:
         raise NotATranscript(f"it cannot be read: {_reason(error)}") from error
+    if not reader.transcript.place.folder and (first := next(reader.turns(), None)):
+        reader.transcript = replace(reader.transcript, place=first.place)
+    return reader
 
 
 def _identify(path: Path) -> Reader:
     name = path.name.removesuffix(".zst").removesuffix(".jsonl")
-    first_problem, has_records = "", False
+    first_problem, types = "", set()
     with open_at(path, 0) as stream:
         for number, (line, _) in enumerate(islice(read_lines(stream), HEAD_LINES), 1):
             records, problem = parse(line) if line else ([], _TOO_LONG)
             for record in records:
-                has_records = True
+                types.add(string(record, "type"))
                 for dialect in DIALECTS:
                     if identity := dialect.identify(record, name):
                         return Reader(path, dialect, identity)
-            first_problem = first_problem or (problem and f"line {number}: {problem}")
-    if has_records:
+            being_written = line and line.startswith(b'{"') and not line.endswith(b"\n")
+            if problem and not (first_problem or being_written):
+                first_problem = f"line {number}: {problem}"
+    if types.difference(claude_code.BOOKKEEPING):
         raise NotATranscript("it holds no Claude Code, Codex or pi conversation, and no {role, content} messages")
-    if first_problem:
+    if first_problem and not types:
         raise NotATranscript(f"it is not JSON Lines, with one object on each line ({first_problem})")
-    raise NotATranscript("it is empty")
+    raise EmptyTranscript("it holds no messages yet")
+
+
+def _printable(call: Call) -> Call:
+    return replace(call, tool=printable(call.tool), text=printable(call.text), path=printable(call.path))
 
 
 def _reason(error: Exception) -> str:
