@@ -1,0 +1,221 @@
+"""Fit the confidence of `mem match`, and measure both matchers on data that they were not fitted on.
+
+    python benchmarks/matching.py DATA [--write] [--mistakes]
+
+DATA holds `playbooks/NAME/{catalog/, intents.jsonl}` and `skills/{corpus.jsonl, queries.jsonl, qrels.tsv}`; either may
+be missing. The catalogs in `benchmarks/data/playbooks/` are always used as well.
+"""
+
+import argparse
+import json
+import os
+import re
+import tempfile
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from statistics import mean
+
+import numpy as np
+
+from hardwon.models.minilm import MiniLM
+from hardwon.recall.match import confidence
+from hardwon.recall.match.index import Index
+from hardwon.recall.match.mapper import TaskMapper
+from hardwon.recall.match.signals import AGAINST, FOR, Candidate, Judge
+from hardwon.recall.match.skills import SkillMatcher
+from hardwon.sources.catalog.skill_files import parse_skill
+from hardwon.types.playbooks import MappingResult, PlaybookMetadata
+
+OWN_CATALOGS = Path(__file__).parent / "data" / "playbooks"
+SIGNALS = [*FOR, *AGAINST]
+SHRINKAGE = 0.1
+ABSENT_WEIGHT = 0.25
+"""Of an intent asked again with its playbook taken out. Such intents are free, and teach what a missing one is like."""
+
+
+class Remembering:
+    """Embeds each text once, however many catalogs and fits ask for it."""
+
+    def __init__(self) -> None:
+        self._model, self._vectors = MiniLM(), {}
+        self.name = self._model.name
+
+    def embed(self, texts: Sequence[str]) -> np.ndarray:
+        new = [text for text in dict.fromkeys(texts) if text not in self._vectors]
+        self._vectors.update(zip(new, self._model.embed(new), strict=True))
+        return np.array([self._vectors[text] for text in texts])
+
+
+EMBEDDER = Remembering()
+
+
+@dataclass
+class Catalog:
+    name: str
+    playbooks: Sequence[PlaybookMetadata]
+    intents: dict[str, frozenset[str]]
+    """Each with the paths of its right answers."""
+
+    def without_answers(self) -> Iterator["Catalog"]:
+        for answer in dict.fromkeys(filter(None, self.intents.values())):
+            rest = [playbook for playbook in self.playbooks if playbook.path not in answer]
+            yield Catalog(
+                self.name, rest, {text: frozenset() for text, right in self.intents.items() if right == answer}
+            )
+
+
+@dataclass
+class Example:
+    signals: np.ndarray
+    right: np.ndarray
+    weight: float
+
+
+def read_jsonl(path: Path) -> list[dict]:
+    return [json.loads(line) for line in path.read_text(encoding="utf-8").splitlines() if line.strip()]
+
+
+def read_catalog(name: str, folder: Path, intents: dict[str, list[str]]) -> Catalog:
+    answers = {text: frozenset(os.path.abspath(folder / key) for key in keys) for text, keys in intents.items()}
+    return Catalog(name, TaskMapper.from_folder(folder).playbooks, answers)
+
+
+def catalogs(data: Path, scratch: Path) -> Iterator[Catalog]:
+    for labels in sorted(data.glob("playbooks/*/intents.jsonl")):
+        intents = {row["intent"]: row["expect"] for row in read_jsonl(labels)}
+        yield read_catalog(labels.parent.name, labels.parent / "catalog", intents)
+    for packed in sorted(OWN_CATALOGS.glob("*.txt")):
+        parts = re.split(r"(?m)^==> (.*) <==\n", packed.read_text(encoding="utf-8"))
+        for key, text in zip(parts[1::2], parts[2::2], strict=True):
+            file = scratch / packed.stem / key
+            file.parent.mkdir(parents=True, exist_ok=True)
+            file.write_text(text, encoding="utf-8")
+        rows = re.findall(r"(?m)^(.*) \|(.*)$", packed.with_suffix(".intents").read_text(encoding="utf-8"))
+        yield read_catalog(packed.stem, scratch / packed.stem, {text: keys.split() for text, keys in rows})
+
+
+def examples(catalog: Catalog, weight: float = 1.0) -> Iterator[Example]:
+    """A row for each candidate, and a last one for "none of them"."""
+    index = Index(catalog.playbooks)
+    judge = Judge(index, EMBEDDER)
+    for text, answers in catalog.intents.items():
+        candidates: list[Candidate] = judge.candidates(index.read(text))
+        rows = [[*(candidate.signals[name] for name in SIGNALS), 0] for candidate in candidates]
+        right = [catalog.playbooks[candidate.place].path in answers for candidate in candidates]
+        yield Example(np.array([*rows, [0] * len(SIGNALS) + [1]]), np.array([*right, not any(right)]), weight)
+
+
+def fit(found: Sequence[Example]) -> dict[str, float]:
+    """A conditional logit, in which no signal may count in the other direction than its own."""
+    signals = np.concatenate([example.signals for example in found])
+    right = np.concatenate([example.right for example in found])
+    owner = np.repeat(np.arange(len(found)), [len(example.right) for example in found])
+    importance = np.array([example.weight for example in found])[owner]
+    direction = np.array([1] * len(FOR) + [-1] * len(AGAINST) + [0])
+    weights, velocity = np.zeros(len(direction)), np.zeros(len(direction))
+    for _ in range(3000):
+        odds = np.exp(signals @ weights)
+        error = odds / np.bincount(owner, odds)[owner] - odds * right / np.bincount(owner, odds * right)[owner]
+        gradient = (importance * error) @ signals + SHRINKAGE * weights * abs(direction)
+        velocity = 0.95 * velocity - gradient / len(found)
+        weights += velocity
+        weights[weights * direction < 0] = 0
+    return dict(zip([*SIGNALS, confidence.NO_PLAYBOOK], weights.round(2).tolist(), strict=True))
+
+
+def answers(catalog: Catalog, weights: dict[str, float]) -> list[tuple[str, frozenset[str], MappingResult]]:
+    mapper = TaskMapper(catalog.playbooks, embedder=EMBEDDER, weights=weights)
+    return [(text, right, mapper.match(text)) for text, right in catalog.intents.items()]
+
+
+def top_three(result: MappingResult) -> list[str]:
+    return [*filter(None, [result.path]), *(other.path for other in result.alternatives)][:3]
+
+
+def report_playbooks(all_catalogs: Sequence[Catalog], *, write: bool, mistakes: bool) -> None:
+    found = {
+        catalog.name: [
+            *examples(catalog),
+            *(example for smaller in catalog.without_answers() for example in examples(smaller, ABSENT_WEIGHT)),
+        ]
+        for catalog in all_catalogs
+    }
+    print("left out    playbooks intents  wrong  right  top 3  wrong when its playbook is absent")
+    outcomes = []
+    for catalog in all_catalogs:
+        weights = fit([example for name, own in found.items() if name != catalog.name for example in own])
+        results = answers(catalog, weights)
+        outcomes += results
+        absent = [result for smaller in catalog.without_answers() for _, _, result in answers(smaller, weights)]
+        figures = [
+            mean(bool(result.path) and result.path not in right for _, right, result in results),
+            mean(result.path in right for _, right, result in results if right),
+            mean(not right.isdisjoint(top_three(result)) for _, right, result in results if right),
+            mean(bool(result.path) for result in absent),
+        ]
+        print(f"{catalog.name:12}{len(catalog.playbooks):9}{len(results):8}", *(f"{figure:6.1%}" for figure in figures))
+        for text, right, result in results if mistakes else ():
+            if result.path not in (right or {None}):
+                kind = "WRONG" if result.path else "silent" if right & set(top_three(result)) else "LOST"
+                print(f"    {kind:6} {result.confidence:.2f} {text} -> {Path(*Path(top_three(result)[0]).parts[-3:])}")
+    report_calibration([(result, right) for _, right, result in outcomes])
+    if write:
+        weights = fit([example for own in found.values() for example in own])
+        file = Path(confidence.__file__).with_name("weights.json")
+        file.write_text(json.dumps(weights, indent=2) + "\n", encoding="utf-8")
+
+
+def report_calibration(outcomes: Sequence[tuple[MappingResult, frozenset[str]]]) -> None:
+    print("\nconfidence   intents  best candidate is right")
+    bands: dict[str, list[bool]] = {"exact": []}
+    for result, right in sorted(outcomes, key=lambda outcome: -outcome[0].confidence):
+        floor = next(floor for floor in (0.95, 0.85, 0.6, 0.3, 0) if result.confidence >= floor)
+        band = "exact" if result.method == "exact" else f"from {floor}"
+        bands.setdefault(band, []).append(top_three(result)[0] in right)
+    for band, hits in bands.items():
+        print(f"{band:12}{len(hits):8}  {mean(hits):.1%}")
+
+
+def report_skills(folder: Path) -> None:
+    """The weights were chosen on every other task, in the order of their ids."""
+    skills = [
+        parse_skill(f"---\ndescription: {json.dumps(row['text'])}\n---\n", f"{row['_id']}/SKILL.md", row["_id"])
+        for row in read_jsonl(folder / "corpus.jsonl")
+    ]
+    needed: dict[str, set[str]] = {}
+    for line in (folder / "qrels.tsv").read_text(encoding="utf-8").splitlines()[1:]:
+        needed.setdefault(line.split("\t")[0], set()).add(line.split("\t")[1])
+    rows = sorted(read_jsonl(folder / "queries.jsonl"), key=lambda row: row["_id"])
+    tasks = [(row["text"], needed[row["_id"]]) for row in rows]
+    print("\nskills    graph                      first  top 5  strict: answers, right")
+    for half, own, others in (("tuning", tasks[::2], tasks[1::2]), ("left out", tasks[1::2], tasks[::2])):
+        # The skills that the other half's tasks need stand in for those that earlier transcripts used.
+        graphs = {"none": None, "references": [], "references and use": [need for _, need in others]}
+        for label, uses in graphs.items():
+            matcher = SkillMatcher(skills, EMBEDDER, graph=uses is not None, used_together=uses or ())
+            got = [([hit.name for hit in matcher.match(text).skills], need) for text, need in own]
+            clear = [(matcher.match(text, k=1, strict=True).skills, need) for text, need in own]
+            figures = [
+                mean(bool(need & set(names[:1])) for names, need in got),
+                mean(len(need & set(names[:5])) / len(need) for names, need in got),
+                mean(bool(hits) for hits, _ in clear),
+                mean([hits[0].name in need for hits, need in clear if hits] or [0]),
+            ]
+            print(f"{half:10}{label:25}", *(f"{figure:6.1%}" for figure in figures))
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("data", type=Path)
+    parser.add_argument("--write", action="store_true", help="fit on every catalog and replace the shipped weights")
+    parser.add_argument("--mistakes", action="store_true", help="list the intents that were missed or mismatched")
+    options = parser.parse_args()
+    with tempfile.TemporaryDirectory() as scratch:
+        report_playbooks(list(catalogs(options.data, Path(scratch))), write=options.write, mistakes=options.mistakes)
+    if (options.data / "skills").is_dir():
+        report_skills(options.data / "skills")
+
+
+if __name__ == "__main__":
+    main()

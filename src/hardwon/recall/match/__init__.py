@@ -1,0 +1,1 @@
+"""From an intent to a playbook, and from a task to skills."""

@@ -1,0 +1,39 @@
+"""From signals to the chance that each candidate is the playbook that was asked for."""
+
+from __future__ import annotations
+
+import json
+import math
+from collections.abc import Mapping, Sequence
+from functools import cache
+from importlib.resources import files
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from hardwon.recall.match.signals import Candidate
+
+Weights = Mapping[str, float]
+NO_PLAYBOOK = "no_playbook"
+"""The score that a candidate has to beat: that of the catalog holding nothing for this intent."""
+
+
+@cache
+def fitted_weights() -> Weights:
+    """As `benchmarks/matching.py --write` left them."""
+    return json.loads(files("hardwon.recall.match").joinpath("weights.json").read_text(encoding="utf-8"))
+
+
+def chances(candidates: Sequence[Candidate], weights: Weights, twins: Sequence[set[int]]) -> list[tuple[int, float]]:
+    """Each candidate's place in the catalog and its chance, the best first.
+
+    The candidates and "none of them" share one whole, so two equally good playbooks get at most a half each. `twins`
+    are sets that the intent gives no way to tell apart: they share evenly, whichever of them reads more like it.
+    """
+    scores = {c.place: sum(weights[name] * value for name, value in c.signals.items()) for c in candidates}
+    whole = sum(map(math.exp, [*scores.values(), weights[NO_PLAYBOOK]]))
+    shares = {c.place: 0.0 if c.is_ruled_out else math.exp(scores[c.place]) / whole for c in candidates}
+    for places in twins:
+        present = sorted(places & shares.keys())
+        shares |= dict.fromkeys(present, sum(shares[place] for place in present) / len(places))
+    ranked = sorted(shares, key=lambda place: (-round(shares[place], 3), -scores[place]))
+    return [(place, round(shares[place], 3)) for place in ranked]

@@ -1,0 +1,140 @@
+"""From a task to the few skills that it needs."""
+
+import math
+import re
+from collections import Counter
+from collections.abc import Collection, Iterable, Sequence
+from pathlib import Path
+
+import numpy as np
+
+from hardwon.errors import HardwonError
+from hardwon.models.embedder import Embedder
+from hardwon.projections.tokens import content_tokens
+from hardwon.recall.match.skill_graph import SkillGraph
+from hardwon.recall.match.vectors import catalog_vectors, embed
+from hardwon.sources.catalog.words import split, stem
+from hardwon.types.catalog import SKILL_BUDGET, Skill, SkillHit, SkillMatches
+
+NAME_WEIGHT, FILE_TYPE_WEIGHT, GRAPH_WEIGHT = 0.6, 3.0, 16.0
+"""Beside the words and the meaning, which weigh 1 each and are counted in standard deviations."""
+FITS, CLEARLY_FITS = 0.2, 0.45
+"""The least cosine with some part of the task."""
+PART_LENGTH, MOST_PARTS = 300, 16
+
+
+class SkillMatcher:
+    def __init__(
+        self,
+        skills: Sequence[Skill],
+        embedder: Embedder | None,
+        *,
+        used_together: Iterable[Collection[str]] = (),
+        graph: bool = False,
+        cache: Path | None = None,
+    ) -> None:
+        """`graph` lets related skills lift each other. Required skills come along either way."""
+        # The same skill often lies in the folders of several agents.
+        self._skills = list({(skill.name, skill.description): skill for skill in reversed(skills)}.values())[::-1]
+        self._embedder, self._ranks_by_graph = embedder, graph
+        self._graph = SkillGraph(self._skills, used_together)
+        self._names = [split(skill.name) for skill in self._skills]
+        texts = [
+            f"{' '.join(name)}. {skill.description}" for name, skill in zip(self._names, self._skills, strict=True)
+        ]
+        self._vectors = catalog_vectors(texts, embedder, cache)
+        self._counts = [Counter(_terms(" ".join([s.name, s.name, s.description, *s.headings]))) for s in self._skills]
+        self._holders = Counter(term for counts in self._counts for term in counts)
+
+    def match(self, task: str, *, k: int = 5, budget: int = SKILL_BUDGET, strict: bool = False) -> SkillMatches:
+        """The best `k` whose files fit in `budget` tokens, and those they require. `strict` keeps only clear fits."""
+        if not task.strip():
+            raise HardwonError("the task is empty. Describe what is to be done.")
+        if k < 1 or budget < 1:
+            raise HardwonError(f"k is {k} and the budget is {budget}. Both must be at least 1.")
+        if not self._skills:
+            return SkillMatches([], "The catalog holds no skills. Add a folder with `mem catalog add NAME PATH`.")
+        scores, fitting = self._scored(task, strict)
+        ranked = [place for place in np.argsort(-scores, kind="stable").tolist() if fitting[place]]
+        chosen = self._chosen(ranked, k, budget)
+        hits = [self._hit(place, scores, needing) for place, needing in chosen.items()]
+        if ranked and ranked[0] not in chosen:
+            best = self._skills[ranked[0]].name
+            return SkillMatches(hits, f"{best} fits best, but with what it requires it is over {budget} tokens.")
+        return SkillMatches(hits, None if hits else "No skill fits this task.")
+
+    def _scored(self, task: str, strict: bool) -> tuple[np.ndarray, np.ndarray]:
+        """A score for each skill, and whether it has anything to do with the task."""
+        terms = Counter(_terms(task))
+        words, named = self._bm25(terms), np.array([self._name_share(name, terms) for name in self._names])
+        types = set(re.findall(r"\w\.([a-z0-9]{2,5})\b", task.lower()))
+        typed = np.array([len(types & set(name)) / max(len(name), 1) for name in self._names])
+        # A long task asks for several things, each in a sentence or two.
+        cosines = embed(list(dict.fromkeys([task, *_parts(task)])), self._embedder) @ self._vectors.T
+        nearest = cosines.max(axis=0)
+        meaning = (_standard(cosines[0]) + _standard(nearest)) / 2
+        scores = _standard(words) + meaning + NAME_WEIGHT * _standard(named) + FILE_TYPE_WEIGHT * typed
+        if strict:
+            fitting = (nearest >= CLEARLY_FITS) & (words > 0)
+        else:
+            fitting = (nearest >= FITS) | (named > 0.99) | (typed > 0) if self._embedder else words > 0
+        if self._ranks_by_graph and fitting.any():
+            seeds = np.exp((scores - scores.max()) / 2) * fitting
+            lift = GRAPH_WEIGHT * self._graph.spread(seeds / seeds.sum())
+            scores, fitting = scores + lift, fitting if strict else fitting | (lift > 1)
+        return scores, fitting
+
+    def _bm25(self, terms: Counter[str]) -> np.ndarray:
+        lengths = np.array([counts.total() for counts in self._counts])
+        damping = 1.2 * (0.25 + 0.75 * lengths / max(lengths.mean(), 1))
+        scores = np.zeros(len(self._skills))
+        for term in sorted(terms.keys() & self._holders.keys()):
+            found = np.array([counts[term] for counts in self._counts])
+            scores += self._rarity(term) * found / (found + damping) * terms[term] / (terms[term] + 2)
+        return scores
+
+    def _name_share(self, name: Sequence[str], terms: Collection[str]) -> float:
+        weights = {term: self._rarity(term) for term in _terms(" ".join(name))}
+        return sum(weight for term, weight in weights.items() if term in terms) / (sum(weights.values()) or 1)
+
+    def _rarity(self, term: str) -> float:
+        return math.log(1 + (len(self._skills) - self._holders[term] + 0.5) / (self._holders[term] + 0.5))
+
+    def _chosen(self, ranked: Sequence[int], k: int, budget: int) -> dict[int, int | None]:
+        """Each chosen skill, with the one that required it. A skill comes with all that it needs, or not at all."""
+        chosen: dict[int, int | None] = {}
+        for place in ranked:
+            group = {p: needing for p, needing in [(place, None), *self._graph.required(place)] if p not in chosen}
+            cost = sum(self._skills[member].tokens for member in group)
+            if len(chosen) < k and cost <= budget:
+                chosen, budget = chosen | group, budget - cost
+        return chosen
+
+    def _hit(self, place: int, scores: np.ndarray, needing: int | None) -> SkillHit:
+        skill = self._skills[place]
+        return SkillHit(
+            name=skill.name,
+            path=skill.path,
+            score=round(float(scores[place]), 3),
+            description=skill.description,
+            tokens=skill.tokens,
+            required_by=None if needing is None else self._skills[needing].name,
+        )
+
+
+def _terms(text: str) -> list[str]:
+    return [stem(token) for token in content_tokens(text)]
+
+
+def _parts(task: str) -> list[str]:
+    parts: list[str] = []
+    for sentence in filter(None, re.split(r"(?<=[.!?])\s+|\n+", task.strip())):
+        if parts and len(parts[-1]) + len(sentence) <= PART_LENGTH:
+            parts[-1] += " " + sentence
+        else:
+            parts.append(sentence)
+    return parts[:MOST_PARTS]
+
+
+def _standard(scores: np.ndarray) -> np.ndarray:
+    return (scores - scores.mean()) / (scores.std() + 1e-6)

@@ -1,0 +1,1 @@
+"""Reading the catalog: Ansible playbooks and `SKILL.md` skills."""

@@ -1,0 +1,40 @@
+"""Telling a folder's playbooks from its roles, variables, inventories and compose files."""
+
+import posixpath
+import re
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from hardwon.errors import HardwonError
+from hardwon.sources.catalog import plain_yaml
+from hardwon.sources.catalog.describe import describe, is_entry
+from hardwon.sources.catalog.plays import is_playbook, read_contents, role_folders
+from hardwon.sources.catalog.variables import inventory_variables, required_variables
+from hardwon.sources.documents.decoding import decode
+from hardwon.sources.documents.files import File
+from hardwon.types.documents import Entry, Skipped
+
+_LOOKS_LIKE_PLAYS = re.compile(r"^\s{0,2}(-\s+|\s{1,2}|\t)(hosts|[\w.]*import_playbook)\s*:", re.M)
+_NEVER_PLAYS = re.compile(r"(^|/)(roles/[^/]+/(tests?|files)|templates|(group|host)_vars)/")
+
+
+def read_playbooks(files: Sequence[File]) -> Iterator[Entry | Skipped]:
+    """A file that does not parse is named only if it looks like a playbook: a Helm template is no mistake."""
+    chosen = {file.key: file for file in files if re.search(r"\.ya?ml$|_vars/[^/.]+$", file.key, re.I)}
+    documents: dict[str, Any] = {}
+    texts: dict[str, str] = {}
+    for key, file in chosen.items():
+        try:
+            texts[key] = decode(file.read())
+            documents[key] = plain_yaml.load(texts[key])
+        except HardwonError as error:
+            if not _NEVER_PLAYS.search(key) and (key not in texts or _LOOKS_LIKE_PLAYS.search(texts[key])):
+                yield Skipped(str(file.path), str(error), failed=True, key=key)
+    keys = [key for key, document in documents.items() if is_playbook(document) and not _NEVER_PLAYS.search(key)]
+    roles, inventory = role_folders(documents), inventory_variables(documents)
+    service_folders = {posixpath.dirname(key) for key in keys if is_entry(key)}
+    for key in keys:
+        path, contents = str(chosen[key].path), read_contents(key, documents, roles)
+        data = describe(key, path, texts[key], contents, service_folders).model_dump(mode="json", exclude={"path"})
+        data["required_vars"] = required_variables(contents, inventory)
+        yield Entry(key=key, path=path, kind="playbook", data=data)

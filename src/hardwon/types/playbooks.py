@@ -1,0 +1,58 @@
+"""Playbooks and the answers about them. These models are public API; they stand apart because Pydantic is slow to import."""
+
+from typing import Literal
+
+from pydantic import BaseModel, ConfigDict, Field
+
+Method = Literal["exact", "cached", "semantic", "none"]
+
+
+class PlaybookMetadata(BaseModel):
+    """What one playbook does, and to what."""
+
+    model_config = ConfigDict(frozen=True)
+
+    path: str
+    service: str
+    """What it acts on, such as `postgres` or `wireguard peer`."""
+    action: str = "deploy"
+    """Such as `deploy`, `remove` or `backup`; `run` if the playbook does not say."""
+    environment: str | None = None
+    description: str = ""
+    tags: tuple[str, ...] = ()
+    """Its Ansible tags, folders and host groups."""
+    required_vars: tuple[str, ...] = ()
+    """Variables that it uses and that nothing in the catalog defines."""
+    aliases: tuple[str, ...] = ()
+    """Other names for the service, from play and role names."""
+    steps: tuple[str, ...] = ()
+    """Its tasks and those of its roles, a short line each."""
+
+
+class Alternative(BaseModel):
+    """A playbook that was considered, and the chance that it is the right one."""
+
+    model_config = ConfigDict(frozen=True)
+
+    path: str
+    confidence: float = Field(ge=0, le=1)
+
+
+class MappingResult(BaseModel):
+    """The playbook for an intent, or the reason why there is none."""
+
+    model_config = ConfigDict(frozen=True)
+
+    method: Method
+    path: str | None = None
+    confidence: float = Field(default=0.0, ge=0, le=1)
+    """Of `path`; without one, of the first alternative."""
+    alternatives: list[Alternative] = []
+    suggestion: str | None = None
+    """What to do next, when `method` is `none`."""
+    required_vars: list[str] = []
+    """What the user must supply to run `path`."""
+
+    @property
+    def playbook_path(self) -> str | None:
+        return self.path
