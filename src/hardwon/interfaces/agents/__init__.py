@@ -1,0 +1,1 @@
+"""Wiring hardwon into Claude Code, Codex and pi, and taking it out again."""
