@@ -31,6 +31,13 @@ class Config:
             if name not in SECTIONS:
                 raise self.error([name], f'unknown section "{name}"{did_you_mean(str(name), SECTIONS)}')
 
+    def has(self, name: str) -> bool:
+        return bool(self._at([name]))
+
+    def raw(self, name: str) -> Any:
+        """A top-level section as plain values, unchecked."""
+        return _plain(self._at([name]))
+
     def section(self, name: str, kind: type[T]) -> T:
         """A top-level section as `kind`, which should set `forbid_unknown_fields`."""
         return self.convert([name], kind)

@@ -33,3 +33,7 @@ class MissingExtra(HardwonError):
             f'{feature} needs the "{extra}" extra. In a clone of hardwon, run '
             f'`uv sync --extra {extra}` or `uv tool install --force ".[{extra}]"`.'
         )
+
+
+class Forbidden(HardwonError):
+    """The caller may see this project, but not do that to it."""

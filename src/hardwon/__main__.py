@@ -1,0 +1,18 @@
+"""The `mem` command."""
+
+import sys
+
+
+def main() -> None:
+    # A hook runs after every command of an agent, so it must not pay for typer, or fail as a command line can.
+    if sys.argv[1:2] == ["hook"] and "--help" not in sys.argv:
+        from hardwon.interfaces.hooks import main as hook
+
+        sys.exit(hook(sys.argv[2:]))
+    from hardwon.interfaces.cli import run
+
+    sys.exit(run(sys.argv[1:]))
+
+
+if __name__ == "__main__":
+    main()

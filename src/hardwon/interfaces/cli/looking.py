@@ -1,0 +1,117 @@
+"""Looking at what is stored."""
+
+from typing import Annotated
+
+import typer
+
+from hardwon.interfaces.cli.nodes import indented, parse_levels, print_node, where
+from hardwon.interfaces.cli.terminal import Json, Project, emit, paint, plural, read_store, say
+from hardwon.operations import looking
+from hardwon.text import clip
+
+NodeId = Annotated[str, typer.Argument(metavar="ID", help="A node's id, or the start of it.")]
+
+
+def show(
+    node_id: NodeId,
+    around: Annotated[int, typer.Option(min=0, help="Also print this many turns before and after it.")] = 0,
+    as_json: Json = False,
+) -> None:
+    """Print a node with its chain of evidence, down to file and line."""
+    shown = looking.show(read_store(), node_id, around)
+    if as_json:
+        return emit(shown)
+    print_node(shown.node)
+    by_id = {node.id: node for node in shown.chain}
+
+    def print_parents(parents: tuple[str, ...], depth: int) -> None:
+        for parent in (by_id[id_] for id_ in parents if id_ in by_id):
+            print()
+            print_node(parent, parent.details.get("question") or clip(parent.text, 400), depth)
+            print_parents(parent.parents, depth + 1)
+
+    print_parents(shown.node.parents, 1)
+    if around and not shown.around:
+        say("No archived turns stand beside this node.")
+    for turn in shown.around:
+        print(
+            "\n"
+            + paint(
+                f"{'>' if turn.is_source else ' '} line {turn.line}, {turn.role}", "bold" if turn.is_source else "dim"
+            )
+        )
+        print(indented(paint(clip(turn.text, 3000))))
+    return None
+
+
+def why(node_id: NodeId, as_json: Json = False) -> None:
+    """Explain why the gate kept a piece of evidence, or kept nothing of a passage."""
+    explained = looking.why(read_store(), node_id)
+    if as_json:
+        return emit(explained)
+    print(paint(f"Said by: {explained.role}, {where(explained.source)}", "dim"))
+    for decision in explained.decisions:
+        verdict = paint("Kept", "good") if decision.accepted else paint("Not kept", "bad")
+        print(f"\n{verdict} by the {paint(decision.gate)} gate: {paint(decision.reason)}")
+        for node in decision.evidence:
+            print(indented(f"{paint(node.standing, 'level')} {paint(node.id[:8], 'dim')} {paint(node.text)}"))
+        if not decision.evidence:
+            print(indented(paint(clip(decision.text, 600))))
+    if not any(decision.accepted for decision in explained.decisions):
+        print("\nIt is still in the archive, where `mem query` finds it. To put it in memory, use `mem remember`.")
+    return None
+
+
+def recent(
+    project: Project = None,
+    k: Annotated[int, typer.Option("-k", min=1, help="How many conversations.")] = 5,
+    as_json: Json = False,
+) -> None:
+    """Say where the last conversations left off, and how to resume each."""
+    conversations = looking.recent(read_store(), project, k)
+    if as_json:
+        return emit({"conversations": conversations})
+    blocks = []
+    for each in conversations:
+        lines = [
+            f"{paint(each.project, 'bold')} {paint(f'{each.agent}, {each.time[:10]} {each.time[11:16]} UTC', 'dim')}"
+        ]
+        said = (("You", each.asked), ("Agent", each.answered), ("In", each.folder), ("Resume", each.resume))
+        blocks.append("\n".join(lines + [f"  {label + ':':8}{paint(text)}" for label, text in said if text]))
+    return print("\n\n".join(blocks) or "No conversations yet. Run `mem ingest`.")
+
+
+def stats(project: Project = None, as_json: Json = False) -> None:
+    """Show the update rate and what the store holds."""
+    from hardwon.operations.stats import stats
+
+    found = stats(read_store(), project)
+    if as_json:
+        return emit(found)
+    print(
+        f"{paint(f'Update rate {found.update_rate:.2f}', 'bold')}: evidence in {found.accepted:,} of {plural(found.chunks, 'step')}"
+    )
+    rows = {
+        "Transcripts": f"{found.transcripts:,}",
+        "Nodes": ", ".join(f"{count:,} {kind}" for kind, count in found.nodes.items()) or "none",
+        "Pending": ", ".join(f"{count:,} for {name}" for name, count in found.pending.items() if count) or "nothing",
+        "Model use": ", ".join(f"{count:,} {name.replace('_', ' ')}" for name, count in found.llm.items()),
+        "Learning": "paused" if found.paused else "",
+    }
+    print("\n".join(f"{label:12} {value}" for label, value in rows.items() if value))
+    width = max((len(each.name) for each in found.projects), default=0)
+    print(end="\n" if len(found.projects) > 1 else "")
+    for each in found.projects if len(found.projects) > 1 else ():
+        print(
+            f"{paint(each.name.ljust(width))}  {each.update_rate:.2f}  {each.accepted:,} of {plural(each.chunks, 'step')}"
+        )
+    return None
+
+
+def export(
+    level: Annotated[str, typer.Option(help="Any of L0,L1,L2,T,R, or all.")] = "all",
+    project: Project = None,
+) -> None:
+    """Print the live nodes as JSON Lines."""
+    for node in looking.export(read_store(), parse_levels(level), project):
+        emit(node)

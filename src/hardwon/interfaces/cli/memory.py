@@ -1,0 +1,123 @@
+"""Reading and changing what a project's memory says."""
+
+from typing import Annotated
+
+import typer
+
+from hardwon.interfaces.cli.looking import NodeId
+from hardwon.interfaces.cli.nodes import print_node
+from hardwon.interfaces.cli.terminal import (
+    Json,
+    Project,
+    emit,
+    open_store,
+    paint,
+    plural,
+    read_store,
+    say,
+    text_or_stdin,
+)
+from hardwon.operations import looking, notes
+from hardwon.operations import standing as queries
+from hardwon.operations.store import Store
+from hardwon.types.events import SHARED
+from hardwon.types.gating import BUILT_IN
+
+standing = typer.Typer(help="Manage the questions that memory keeps answering.", no_args_is_help=True)
+QueryId = Annotated[str, typer.Argument(metavar="ID", help="A short name, such as `performance`.")]
+
+
+def brief(project: Project = None, as_json: Json = False) -> None:
+    """Print a project's brief: what a new colleague should know."""
+    found = looking.brief(read_store(), project)
+    if as_json:
+        emit(found)
+    elif found.text:
+        print("\n".join(paint(line, "bold" if line.startswith("#") else "") for line in found.text.splitlines()))
+    else:
+        say(f"Nothing is known about {found.project} yet.")
+
+
+def remember(
+    text: Annotated[str | None, typer.Argument(help="The note. Default: standard input.")] = None,
+    project: Project = None,
+    standing: Annotated[str | None, typer.Option(help="The standing query that it answers. Default: a guess.")] = None,
+    as_json: Json = False,
+) -> None:
+    """Add a note to a project's memory."""
+    node = notes.remember(open_store(), text_or_stdin(text), project=project, standing=standing)
+    emit(node) if as_json else print_node(node)
+
+
+def correct(
+    node_id: NodeId, text: Annotated[str, typer.Argument(help="What is true instead.")], as_json: Json = False
+) -> None:
+    """Replace a piece of evidence with your own words."""
+    node = notes.correct(open_store(), node_id, text)
+    emit(node) if as_json else print_node(node)
+
+
+def pin(
+    node_id: NodeId,
+    remove: Annotated[bool, typer.Option("--remove", help="Take the pin out again.")] = False,
+    as_json: Json = False,
+) -> None:
+    """Keep a piece of evidence in the brief, whatever else is learnt."""
+    node = notes.pin(open_store(), node_id, not remove)
+    emit(node) if as_json else print_node(node)
+
+
+@standing.command("add")
+def add_standing(
+    query_id: QueryId,
+    question: Annotated[str, typer.Argument(help="Its words are what the gate looks for.")],
+    project: Project = None,
+    as_json: Json = False,
+) -> None:
+    """Add a standing query for one project or all, and run it over the archive."""
+    from hardwon.operations.embed import embed_if_possible
+
+    store = open_store()
+    found = queries.add_standing(store, query_id, question, _scope(store, project))
+    embed_if_possible(store)
+    emit({"id": query_id, "evidence": found}) if as_json else print(
+        f"Added {query_id}. The archive has {plural(found, 'piece')} of evidence for it."
+    )
+
+
+@standing.command("list")
+def list_standing(project: Project = None, as_json: Json = False) -> None:
+    """List the standing queries of every project, or of one."""
+    store = read_store()
+    common, projects = queries.queries_of(store, SHARED), store.records.projects()
+    found = [(query, "") for query in common] if not project else []
+    for key in [projects.find(project)] if project else [each.key for each in projects]:
+        found += [
+            (q, "" if q in common else projects.name(key))
+            for q in queries.queries_of(store, key)
+            if project or q not in common
+        ]
+    if as_json:
+        rows = [
+            {"id": q.id, "question": q.question, "project": name or None, "built_in": q in BUILT_IN}
+            for q, name in found
+        ]
+        return emit({"queries": rows})
+    width = max(len(query.id) for query, _ in found)
+    for query, name in found:
+        print(
+            f"{paint(query.id.ljust(width), 'level')}  {paint(query.question)}  {paint('built in' if query in BUILT_IN else name, 'dim')}".rstrip()
+        )
+    return None
+
+
+@standing.command("remove")
+def remove_standing(query_id: QueryId, project: Project = None) -> None:
+    """Remove a standing query and its evidence. The archive stays."""
+    store = open_store()
+    queries.remove_standing(store, query_id, _scope(store, project))
+    print(f"Removed {query_id}.")
+
+
+def _scope(store: Store, project: str | None) -> str:
+    return store.records.projects().find(project) if project else SHARED

@@ -1,0 +1,44 @@
+"""Nodes on the screen."""
+
+import os
+import textwrap
+from collections.abc import Callable
+
+from hardwon.errors import HardwonError
+from hardwon.interfaces.cli.terminal import paint
+from hardwon.types.nodes import LEVELS, Node, Source
+
+
+def parse_levels(text: str) -> tuple[str, ...]:
+    wanted = [level.strip().upper() for level in text.split(",")]
+    if unknown := [level for level in wanted if level not in (*LEVELS, "ALL")]:
+        raise HardwonError(f'There is no level "{unknown[0]}". Use any of {",".join(LEVELS)}, or all.')
+    return LEVELS if "ALL" in wanted else tuple(wanted)
+
+
+def where(source: Source | None) -> str:
+    if not (source and source.path):
+        return ""
+    home = os.path.expanduser("~") + os.sep
+    return f"{'~' + os.sep + source.path[len(home) :] if source.path.startswith(home) else source.path}:{source.line}"
+
+
+def indented(text: str, depth: int = 1) -> str:
+    return textwrap.indent(text, "  " * depth)
+
+
+def print_node(node: Node, text: str | None = None, depth: int = 0, render: Callable[[str], str] = paint) -> None:
+    """A line that says what it is, its text, and where it comes from."""
+    details = node.details
+    facts = [node.time[:10], node.project, node.standing, node.author and f"by {node.author}", details.get("role")]
+    facts += [details.get("pinned") and "pinned", node.id[:8]]
+    heading = f"{paint(f'{node.level} {node.kind}', 'level')}  {paint(' · '.join(filter(None, facts)), 'dim')}"
+    if later := details.get("superseded_by"):
+        heading += "  " + paint(f"replaced by {later[:8]}", "bad")
+    origin = [where(node.source), details.get("remote"), details.get("branch"), str(details.get("commit") or "")[:10]]
+    lines = [
+        heading,
+        indented(render(node.text if text is None else text)),
+        indented(paint(" · ".join(filter(None, origin)), "dim")),
+    ]
+    print(indented("\n".join(filter(None, lines)), depth))

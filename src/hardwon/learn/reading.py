@@ -1,0 +1,171 @@
+"""One transcript into lessons: redact, archive, chunk, gate, and mine for cases. It knows nothing of the store."""
+
+from collections.abc import Iterable, Iterator
+from functools import cache
+from pathlib import Path
+
+import msgspec
+from msgspec import Struct
+from msgspec.structs import replace
+
+from hardwon.errors import HardwonError
+from hardwon.learn import cases
+from hardwon.learn.chunk import Chunker
+from hardwon.learn.derived import ShingleMatcher
+from hardwon.learn.gates import Gate
+from hardwon.learn.gates.extractive import ExtractiveGate
+from hardwon.redact import redact, redact_all
+from hardwon.sources.transcripts import Reader, open_transcript
+from hardwon.types.cases import Finding
+from hardwon.types.events import Draft
+from hardwon.types.gating import Chunk, Decision, StandingQuery
+from hardwon.types.logged import ProgressData, TurnData
+from hardwon.types.turns import Position, Turn
+
+LESSON_TURNS = 500
+LONGEST_MESSAGE = 200_000
+LONGEST_COMMAND, LONGEST_EDIT, OUTPUT, FAILING_OUTPUT = 2000, 300, 240, 700
+RECALLS_KEPT = 30
+REPEATS_MEMORY = "it repeats what hardwon told the agent"
+
+
+class Job(Struct, frozen=True):
+    path: str
+    queries: tuple[StandingQuery, ...]
+    weights: str = ""
+    progress: ProgressData | None = None
+    """Of an earlier run over the same bytes."""
+
+
+class Ending(Struct, frozen=True):
+    end: Position
+    fingerprint: str
+    gated: int
+    resume: Position
+    recalled: tuple[Position, ...]
+    problems: list[tuple[int, str]]
+
+
+class Lesson(Struct):
+    """A part of what a transcript teaches. The last has an `ending` or a `failure`."""
+
+    turns: list[Draft] = []
+    decisions: list[tuple[Chunk, Decision]] = []
+    findings: list[Draft] = []
+    ending: Ending | None = None
+    failure: str = ""
+
+
+@cache
+def default_gate(weights: str) -> Gate:
+    return ExtractiveGate(Path(weights) if weights else None)
+
+
+def lessons(job: Job) -> Iterator[Lesson]:
+    try:
+        yield from _Reading(job, open_transcript(Path(job.path))).run()
+    except OSError as error:
+        yield Lesson(failure=error.strerror or str(error))
+    except HardwonError as error:
+        yield Lesson(failure=str(error))
+
+
+class _Reading:
+    def __init__(self, job: Job, reader: Reader) -> None:
+        self._job, self._reader, self._transcript = job, reader, reader.transcript
+        self._gate = default_gate(job.weights)
+        self._chunker, self._miner = Chunker(self._transcript.subagent), cases.CaseMiner()
+        self._gated_before = self._gated = job.progress.gated if job.progress else 0
+        self._recalled: list[Position] = []
+        self._own_output = ShingleMatcher()
+        self._lesson = Lesson()
+
+    def run(self) -> Iterator[Lesson]:
+        progress = self._job.progress
+        start = progress.resume if progress else Position()
+        for position in progress.recalled if progress else ():
+            if position.offset < start.offset:
+                self._recall_again(position)
+        line = order = 0
+        for count, turn in enumerate(self._reader.turns(start), 1):
+            line, order = turn.line, order + 1 if turn.line == line else 0
+            self._take(turn, order)
+            if count % LESSON_TURNS == 0:
+                yield self._lesson
+                self._lesson = Lesson()
+        self._decide(self._chunker.flush())
+        self._keep(self._miner.flush())
+        end = self._reader.end
+        resume = min(filter(None, (end, self._chunker.resume, self._miner.resume)), key=lambda at: at.offset)
+        fingerprint, recalled = self._reader.fingerprint(end.offset), tuple(self._recalled[-RECALLS_KEPT:])
+        self._lesson.ending = Ending(end, fingerprint, self._gated, resume, recalled, list(self._reader.problems))
+        yield self._lesson
+
+    def _recall_again(self, position: Position) -> None:
+        """The log keeps no copy of hardwon's own output, which an erasure would have to find."""
+        turns = open_transcript(Path(self._job.path)).turns(position)
+        if recalled := next((turn for turn in turns if turn.role == "recalled"), None):
+            self._take(recalled, 0)
+
+    def _take(self, turn: Turn, order: int) -> None:
+        if turn.role == "recalled":
+            self._decide(self._chunker.flush())  # what was said before cannot repeat this
+            self._own_output.add(turn.text)
+            self._recalled.append(turn.resume)
+            return
+        self._keep(self._miner.feed(turn))
+        turn, key = archived(turn), self._transcript.key
+        data = TurnData(turn.role, turn.text, self._transcript.agent, turn.line, order, turn.call)
+        self._lesson.turns.append(Draft("turn", turn.id, data, key, (key,), turn.time))
+        self._decide(self._chunker.feed(turn))
+
+    def _decide(self, chunks: Iterable[Chunk]) -> None:
+        for chunk in chunks:
+            if chunk.turn.line <= self._gated_before:
+                continue
+            self._gated = chunk.turn.line
+            decision = self._gate.decide(chunk, self._job.queries, {})
+            if decision.quotes and chunk.turn.role != "user":
+                decision = without_repeats(chunk, decision, self._own_output, REPEATS_MEMORY)
+            self._lesson.decisions.append((replace(chunk, calls=()), decision))
+
+    def _keep(self, findings: Iterable[Finding]) -> None:
+        transcript = self._transcript
+        for found in findings:
+            data = redact_all(msgspec.to_builtins(found.data)) | {"line": found.line, "agent": transcript.agent}
+            sources = (*found.sources, transcript.key)
+            draft = Draft(found.type, found.id, data, transcript.key, sources, found.time, cases.VERSION)
+            self._lesson.findings.append(draft)
+
+
+def without_repeats(chunk: Chunk, decision: Decision, known: ShingleMatcher, why: str) -> Decision:
+    """The cycle guard."""
+    quotes = tuple(quote for quote in decision.quotes if not known.covers(chunk.turn.text[quote.start : quote.end]))
+    if quotes == decision.quotes:
+        return decision
+    return Decision(f"{decision.reason}; a part was left out: {why}" if quotes else why, quotes)
+
+
+def archived(turn: Turn) -> Turn:
+    """As the log keeps it: redacted, with tool traffic cut short."""
+    call = turn.call
+    if call is None:
+        return replace(turn, text=_excerpt(turn.text, LONGEST_MESSAGE))
+    output = 0 if call.kind in ("read", "edit") else FAILING_OUTPUT if call.outcome == "failed" else OUTPUT
+    text = _excerpt(call.text, LONGEST_COMMAND if call.kind == "command" else LONGEST_EDIT)
+    return replace(turn, text=_excerpt(turn.text, output), call=replace(call, text=text, path=redact(call.path)))
+
+
+def _excerpt(text: str, limit: int) -> str:
+    """The start and the end. They are redacted with a margin first, so that no cut hides a secret."""
+    if len(text) <= limit or not limit:
+        return redact(text) if limit else ""
+    head, margin = limit // 3, 1000
+    if len(text) <= limit + 2 * margin:
+        opening = closing = redact(text)
+        if len(opening) <= limit:
+            return opening
+    else:
+        opening, closing = redact(text[: head + margin]), redact(text[head - limit - margin :])
+    opening, closing = opening[:head], closing[head - limit :]
+    return f"{opening.rpartition(chr(10))[0] or opening}\n…\n{closing.rstrip().partition(chr(10))[2] or closing}"

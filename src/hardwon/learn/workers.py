@@ -1,0 +1,76 @@
+"""Reading transcripts on several cores.
+
+A worker is a plain subprocess on two pipes. So it inherits no lock, needs no guard in the caller's main module, and
+ends by itself when its parent is killed.
+"""
+
+import os
+import pickle
+import queue
+import subprocess
+import sys
+import threading
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, contextmanager, suppress
+from typing import IO
+
+from hardwon.errors import HardwonError
+from hardwon.learn.reading import Job, Lesson, lessons
+
+WORTH_WORKERS = 4 << 20
+"""Bytes to read, below which starting workers costs more than it saves."""
+MOST_WORKERS, READ_AHEAD = 4, 24
+
+
+def all_lessons(jobs: Sequence[Job], size: int) -> Iterator[tuple[int, Lesson]]:
+    """Each lesson with its job's place in `jobs`, in that order."""
+    count = min(os.cpu_count() or 1, MOST_WORKERS, len(jobs))
+    if count < 2 or size < WORTH_WORKERS or not sys.executable:
+        yield from ((n, lesson) for n, job in enumerate(jobs) for lesson in lessons(job))
+        return
+    with ExitStack() as stack:
+        workers = [stack.enter_context(_worker(jobs[first::count])) for first in range(count)]
+        for n, job in enumerate(jobs):
+            while True:
+                if (lesson := workers[n % count].get()) is None:
+                    raise HardwonError(f"The process that was reading {job.path} died. What came before it is stored.")
+                yield n, lesson
+                if lesson.ending or lesson.failure:
+                    break
+
+
+@contextmanager
+def _worker(jobs: Sequence[Job]) -> Iterator["queue.Queue[Lesson | None]"]:
+    results: queue.Queue[Lesson | None] = queue.Queue(READ_AHEAD)
+    command = [sys.executable, "-P", "-m", __name__]  # -P: never import from the folder that the user is in
+    environment = os.environ | {"PYTHONPATH": os.pathsep.join(filter(None, sys.path))}
+    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, env=environment) as process:
+        relay = threading.Thread(target=_relay, args=(jobs, process.stdin, process.stdout, results), daemon=True)
+        relay.start()
+        try:
+            yield results
+        finally:
+            process.kill()
+            while relay.is_alive():
+                with suppress(queue.Empty):
+                    results.get_nowait()
+                relay.join(0.001)
+
+
+def _relay(jobs: Sequence[Job], requests: IO[bytes], replies: IO[bytes], results: "queue.Queue[Lesson | None]") -> None:
+    with suppress(EOFError, OSError, pickle.UnpicklingError):
+        with requests:
+            pickle.dump(jobs, requests)
+        while True:
+            results.put(pickle.load(replies))
+    results.put(None)
+
+
+if __name__ == "__main__":
+    try:
+        for job in pickle.load(sys.stdin.buffer):
+            for lesson in lessons(job):
+                pickle.dump(lesson, sys.stdout.buffer)
+                sys.stdout.buffer.flush()
+    except (KeyboardInterrupt, BrokenPipeError, EOFError, pickle.UnpicklingError):
+        os._exit(1)  # the parent is gone, or has its own Ctrl-C to report

@@ -1,0 +1,175 @@
+"""One ingest, under the lock."""
+
+import os
+from collections import defaultdict
+from collections.abc import Sequence
+from pathlib import Path
+
+import msgspec
+from msgspec import Struct
+from msgspec.structs import replace
+
+from hardwon.errors import HardwonError
+from hardwon.ids import stable_id
+from hardwon.learn.gating import decision_draft, evidence_drafts
+from hardwon.learn.reading import Ending, Job, Lesson, default_gate
+from hardwon.learn.workers import all_lessons
+from hardwon.operations.guard import CycleGuard
+from hardwon.operations.ingest.exclusions import Exclusions
+from hardwon.operations.ingest.progress import STREAMS, Progress, logged_path
+from hardwon.operations.projects import Filing, record
+from hardwon.operations.standing import gate_weights, queries_of
+from hardwon.operations.store import Store
+from hardwon.projections.projects import base_name
+from hardwon.redact import redact_all
+from hardwon.sources.transcripts import NotATranscript, Reader, open_transcript
+from hardwon.types.answers import IngestReport, Skip
+from hardwon.types.events import Draft, StreamClass
+from hardwon.types.gating import StandingQuery
+from hardwon.types.logged import ProgressData
+from hardwon.types.turns import Transcript
+
+COMMIT_EVENTS = 5000
+PROBLEMS_NAMED = 5
+
+
+class _Planned(Struct, frozen=True):
+    job: Job
+    transcript: Transcript
+    project: str
+    status: os.stat_result
+    """From before it is read, so that whatever is written meanwhile counts as a change."""
+
+    @property
+    def unread(self) -> int:
+        return max(self.status.st_size - (self.job.progress.resume.offset if self.job.progress else 0), 0)
+
+
+class Ingestion:
+    """`name_strays`: also report files that are no transcripts. Agents' own folders always hold some."""
+
+    def __init__(self, store: Store, project: str | None, name_strays: bool) -> None:
+        self._store, self._project, self._name_strays = store, project, name_strays
+        self._exclusions = store.config.section("exclude", Exclusions)
+        self._weights = gate_weights(store)
+        self._gate = default_gate(self._weights)
+        self._filing = Filing(store.records.projects())
+        self._guard = CycleGuard(store)
+        self._queries: dict[str, tuple[StandingQuery, ...]] = {}
+        self._pending: dict[tuple[str, StreamClass], list[Draft]] = defaultdict(list)
+        self._report = IngestReport()
+
+    def run(self, files: Sequence[Path], again: bool) -> IngestReport:
+        progress, report = Progress(self._store.records), self._report
+        changed = list(files) if again else progress.changed(files)
+        plans = [plan for file in changed if (plan := self._plan(file, None if again else progress))]
+        size = sum(plan.unread for plan in plans)
+        with self._store.reporter.task("Reading transcripts", size) as advance:
+            for n, lesson in all_lessons([plan.job for plan in plans], size):
+                self._take(plans[n], lesson)
+                advance(plans[n].unread if lesson.ending or lesson.failure else 0)
+                if sum(map(len, self._pending.values())) >= COMMIT_EVENTS:
+                    self._commit()
+                    self._store.catch_up(finish=False)
+            self._commit()
+            self._store.catch_up()
+        names = self._store.records.projects()
+        report.projects = sorted({names.name(plan.project) for plan in plans})
+        report.unchanged = len(files) - len(changed)
+        report.update_rate = round(report.accepted / report.chunks, 4) if report.chunks else 0.0
+        return report
+
+    def _plan(self, file: Path, progress: Progress | None) -> _Planned | None:
+        if self._exclusions.covers_path(str(file)):
+            return self._skip(file, "excluded in config.yaml")
+        try:
+            status, reader = file.stat(), open_transcript(file)
+            earlier = progress.lowest(file, reader.transcript.key) if progress else None
+            if earlier and reader.fingerprint(earlier.end.offset) != earlier.fingerprint:
+                earlier = None
+        except NotATranscript as error:
+            return self._skip(file, str(error)) if self._name_strays else None
+        except (OSError, HardwonError) as error:
+            return self._skip(file, getattr(error, "strerror", None) or str(error))
+        if self._store.records.erased([reader.transcript.key]):
+            return self._skip(file, "it was forgotten") if self._name_strays else None
+        if self._is_excluded(reader.transcript):
+            return self._skip(file, "excluded in config.yaml")
+        transcript, project = self._file(reader, file)
+        if project not in self._queries:
+            self._queries[project] = tuple(queries_of(self._store, project))
+        return _Planned(Job(str(file), self._queries[project], self._weights, earlier), transcript, project, status)
+
+    def _is_excluded(self, transcript: Transcript) -> bool:
+        root, remote = self._filing.locate(transcript.place)
+        known = self._filing.recognise(transcript.place)
+        names = [remote, base_name(remote), base_name(root), self._project or ""]
+        names += [known.name, *known.given_names] if known else []
+        return self._exclusions.covers_path(transcript.place.folder, root) or self._exclusions.covers_project(*names)
+
+    def _file(self, reader: Reader, file: Path) -> tuple[Transcript, str]:
+        """Log the transcript under its project. One that is known stays where it is."""
+        store, transcript = self._store, reader.transcript
+        place = replace(transcript.place, remote=self._filing.locate(transcript.place)[1])
+        place = msgspec.convert(redact_all(msgspec.to_builtins(place)), type(place))
+        transcript = replace(transcript, path=logged_path(file), place=place)
+        event_id = stable_id(transcript.key, "transcript")
+        if known := store.records.event(event_id, Transcript):
+            project = known.project
+            if self._project and self._filing.projects.named(self._project) != project:
+                name = self._filing.projects.name(project)
+                store.reporter.warn(f'Transcripts that were read before stay in "{name}". See `mem project merge`.')
+        else:
+            project, seen = self._filing.file(reader.transcript.place, self._project)
+            record(store, seen)
+        if not (known and (known.data.path == transcript.path or os.path.exists(known.data.path))):
+            revision = known.revision + 1 if known else 0
+            draft = Draft("transcript", event_id, transcript, transcript.key, (transcript.key,), revision=revision)
+            self._pending[project, "memory"].append(draft)
+        return transcript, project
+
+    def _take(self, plan: _Planned, lesson: Lesson) -> None:
+        memory, archive = (self._pending[plan.project, stream] for stream in ("memory", "archive"))
+        gate = self._gate.name, self._gate.version
+        archive += lesson.turns
+        memory += lesson.findings
+        for chunk, decision in lesson.decisions:
+            decision = self._guard.filter(chunk, decision)
+            evidence = evidence_drafts(plan.transcript, chunk, decision.quotes, *gate)
+            memory += evidence
+            archive.append(decision_draft(plan.transcript, chunk, decision, evidence, *gate))
+        if lesson.failure:
+            self._skip(Path(plan.job.path), lesson.failure)
+        if lesson.ending:
+            self._finish(plan, lesson.ending)
+
+    def _finish(self, plan: _Planned, ending: Ending) -> None:
+        key, path = plan.transcript.key, plan.transcript.path
+        self._report.transcripts += 1
+        problems = [
+            problem for problem in ending.problems if not plan.job.progress or problem[0] > plan.job.progress.end.line
+        ]
+        for line, reason in problems[:PROBLEMS_NAMED]:
+            self._skip(Path(path), f"line {line}: {reason}")
+        if len(problems) > PROBLEMS_NAMED:
+            self._skip(Path(path), f"{len(problems) - PROBLEMS_NAMED} more damaged lines")
+        for stream in STREAMS:
+            file = path, plan.status.st_size, plan.status.st_mtime_ns, ending.fingerprint
+            data = ProgressData(stream, *file, ending.end, ending.gated, ending.resume, ending.recalled)
+            event_id = stable_id(key, "progress", stream, path)
+            revision = self._store.records.revisions([event_id]).get(event_id, -1) + 1
+            self._pending[plan.project, stream].append(
+                Draft("progress", event_id, data, key, (key,), revision=revision)
+            )
+
+    def _commit(self) -> None:
+        """Memory first: a decision that is logged always has its evidence."""
+        for (project, stream), drafts in sorted(self._pending.items(), reverse=True):
+            for draft in self._store.append(project, drafts, stream, redacted=True):
+                self._report.cases += draft.type == "case"
+                self._report.chunks += draft.type == "decision"
+                self._report.accepted += draft.type == "decision" and bool(draft.data.evidence)
+        self._pending.clear()
+
+    def _skip(self, file: Path, reason: str) -> None:
+        self._report.skipped.append(Skip(logged_path(file), reason))

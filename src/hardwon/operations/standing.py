@@ -1,0 +1,89 @@
+"""A user's own standing queries."""
+
+import re
+from pathlib import Path
+
+from msgspec import Struct
+
+from hardwon.config import did_you_mean
+from hardwon.errors import HardwonError, NotFound
+from hardwon.learn.gating import decision_draft, evidence_drafts
+from hardwon.learn.reading import default_gate
+from hardwon.operations.chunks import archived_chunks
+from hardwon.operations.guard import CycleGuard
+from hardwon.operations.store import Store
+from hardwon.projections.folds.memory import BRIEF, standing_queries
+from hardwon.text import one_line
+from hardwon.types.events import SHARED, Draft, new_id, now
+from hardwon.types.gating import BUILT_IN, StandingQuery
+from hardwon.types.logged import EvidenceData, RegateData, StandingData
+
+
+class GateSettings(Struct, frozen=True, forbid_unknown_fields=True):
+    weights: str = ""
+    """A file that `mem train gate` wrote, in place of the shipped weights."""
+
+
+def gate_weights(store: Store) -> str:
+    weights = store.config.section("gate", GateSettings).weights
+    path = store.home / Path(weights).expanduser()
+    if weights and not path.is_file():
+        raise store.config.error(["gate", "weights"], f"{path} does not exist")
+    return str(path) if weights else ""
+
+
+def queries_of(store: Store, project: str) -> list[StandingQuery]:
+    """With `SHARED`, those that every project has."""
+    events = store.indexes.records.events("standing", StandingData)
+    return standing_queries(event for event in events if event.project in (project, SHARED))
+
+
+def add_standing(store: Store, query_id: str, question: str, project: str = SHARED) -> int:
+    """Add or reword a query, and run it over the archive. Returns how much evidence that found."""
+    if not re.fullmatch(r"[a-z0-9][a-z0-9-]{0,39}", query_id):
+        raise HardwonError(f'"{query_id}" is no id for a standing query: use up to 40 small letters, digits and "-".')
+    if query_id in (BRIEF, *(query.id for query in BUILT_IN)):
+        raise HardwonError(f'"{query_id}" is built in. Choose another id.')
+    if not (question := one_line(question)):
+        raise HardwonError("A standing query needs a question.")
+    with store.writing():
+        run = new_id()
+        store.append(project, [Draft("standing", run, StandingData(question), query_id, time=now())])
+        return _run_over_archive(store, StandingQuery(query_id, question), None if project == SHARED else project, run)
+
+
+def remove_standing(store: Store, query_id: str, project: str = SHARED) -> None:
+    """Its evidence leaves the memory, and the archive stays as it is."""
+    with store.writing():
+        own = [query.id for query in queries_of(store, project) if query not in BUILT_IN]
+        if query_id in (query.id for query in BUILT_IN):
+            raise HardwonError(f'"{query_id}" is built in, and cannot be removed.')
+        if query_id not in own:
+            raise NotFound(f'There is no standing query "{query_id}"{did_you_mean(query_id, own)}.')
+        store.append(project, [Draft("standing", new_id(), StandingData(""), query_id, time=now())])
+
+
+def _run_over_archive(store: Store, query: StandingQuery, project: str | None, run: str) -> int:
+    gate, guard, found = default_gate(gate_weights(store)), CycleGuard(store), 0
+    # What an earlier wording of the question found counts only if this one finds it too.
+    earlier = {e.data.chunk for e in store.records.events("evidence", EvidenceData) if e.data.standing == query.id}
+    with store.reporter.task("Reading the archive", store.records.count_events("transcript", project)) as advance:
+        for transcript, chunks in archived_chunks(store.records, project):
+            memory: list[Draft] = []
+            archive: list[Draft] = []
+            for chunk in chunks:
+                decision = guard.filter(chunk, gate.decide(chunk, [query], {}))
+                evidence = evidence_drafts(transcript.data, chunk, decision.quotes, gate.name, gate.version)
+                if evidence:
+                    archive.append(
+                        decision_draft(transcript.data, chunk, decision, evidence, gate.name, gate.version, run)
+                    )
+                if chunk.id in earlier:
+                    verdict = RegateData((query.id,), tuple(draft.id for draft in evidence))
+                    memory.append(Draft("regate", new_id(), verdict, chunk.id, (chunk.turn.id,), now()))
+                memory += evidence
+                found += len(evidence)
+            store.append(transcript.project, memory)
+            store.append(transcript.project, archive, "archive")
+            advance(1)
+    return found

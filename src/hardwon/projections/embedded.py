@@ -1,0 +1,80 @@
+"""The default backend: SQLite, tantivy and FAISS in a folder under `index/` for each generation."""
+
+import os
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from hardwon.home import current_generation, write_atomically
+from hardwon.projections.protocols import Database, LexicalIndex, VectorIndex
+from hardwon.projections.sqlite import SQLite
+from hardwon.types.entries import CORPORA
+
+
+@contextmanager
+def file_lock(path: Path, wait: bool) -> Iterator[bool]:
+    """Yields whether the lock was taken. The system frees it when its process dies."""
+    from filelock import FileLock, Timeout
+
+    lock = FileLock(path)
+    try:
+        lock.acquire(timeout=-1 if wait else 0)
+    except Timeout:
+        yield False
+        return
+    try:
+        yield True
+    finally:
+        lock.release()
+
+
+class EmbeddedBackend:
+    def __init__(self, home: Path) -> None:
+        self._home = home
+        self._folder = home / "index"
+
+    @contextmanager
+    def lock(self, wait: bool) -> Iterator[bool]:
+        with file_lock(self._home / "write.lock", wait) as taken:
+            yield taken
+
+    def current(self) -> str | None:
+        folder = current_generation(str(self._home))
+        return os.path.basename(folder) if folder else None
+
+    def create(self) -> str:
+        generation = "g" + os.urandom(6).hex()
+        (self._folder / generation).mkdir(parents=True)
+        SQLite.create(self._folder / generation / "records.db")
+        # A search index is made on its first change. Until then this marks it as empty, and not as lost.
+        for corpus in CORPORA:
+            for part in ("lexical", "vectors"):
+                (self._folder / generation / f"{part}-{corpus}").mkdir()
+                (self._folder / generation / f"{part}-{corpus}" / "EMPTY").touch()
+        return generation
+
+    def switch(self, generation: str) -> None:
+        write_atomically(self._folder / "CURRENT", f"{generation}\n".encode())
+
+    def prune(self) -> None:
+        keep = ("CURRENT", self.current())
+        for path in self._folder.glob("*"):
+            if path.is_dir() and path.name not in keep:
+                # On Windows a reader may still hold a file open. `mem verify` names what is left.
+                shutil.rmtree(path, ignore_errors=True)
+            elif path.name not in keep:
+                path.unlink()
+
+    def database(self, generation: str) -> Database:
+        return SQLite(self._folder / generation / "records.db")
+
+    def lexical(self, generation: str, corpus: str) -> LexicalIndex:
+        from hardwon.projections.lexical import TantivyIndex
+
+        return TantivyIndex(self._folder / generation / f"lexical-{corpus}")
+
+    def vectors(self, generation: str, corpus: str) -> VectorIndex:
+        from hardwon.projections.vectors import FaissIndex
+
+        return FaissIndex(self._folder / generation / f"vectors-{corpus}")

@@ -1,0 +1,141 @@
+"""Evidence and notes (L0), and from them each standing query's memory (L1) and the project's brief (L2)."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Any
+
+import msgspec
+from msgspec.structs import replace
+
+from hardwon.ids import stable_id
+from hardwon.learn.synthesis import Digest, Statement, synthesise
+from hardwon.projections.folds import Fold
+from hardwon.projections.records import Records
+from hardwon.projections.vault.memory import memory_notes
+from hardwon.types.entries import Entry
+from hardwon.types.events import SHARED, Event
+from hardwon.types.gating import BUILT_IN, StandingQuery
+from hardwon.types.logged import EvidenceData, NoteData, PinData, RegateData, StandingData, WrittenData
+from hardwon.types.nodes import Node, Source
+
+BRIEF = "brief"
+TYPES = {
+    "evidence": EvidenceData,
+    "regate": RegateData,
+    "note": NoteData,
+    "correction": NoteData,
+    "pin": PinData,
+    "standing": StandingData,
+    "written": WrittenData,
+}
+
+
+def brief_id(project: str) -> str:
+    return stable_id(project, "L2")
+
+
+def memory_id(project: str, standing: str) -> str:
+    return stable_id(project, "L1", standing)
+
+
+def standing_queries(events: Iterable[Event[StandingData]]) -> list[StandingQuery]:
+    """The built-in ones, then the user's. `events` are in time order."""
+    questions = {query.id: query.question for query in BUILT_IN} | {e.about: e.data.question for e in events}
+    return [StandingQuery(id_, question) for id_, question in questions.items() if question]
+
+
+def build(records: Records, project: str, events: Sequence[Event[Any]]) -> Iterator[Entry]:
+    if project == SHARED:
+        return
+    of: dict[str, list[Event[Any]]] = defaultdict(list)
+    for event in events:
+        of[event.type].append(event)
+    queries = standing_queries(of["standing"])
+    pinned = {pin.about: pin.data.pinned for pin in of["pin"]}
+    corrected = {correction.about: correction.id for correction in of["correction"]}
+    overruled = {older.id: corrected[older.about] for older in of["correction"] if corrected[older.about] != older.id}
+    found = [*_counting(of["evidence"], of["regate"], queries, pinned), *of["note"], *of["correction"]]
+    statements = {event.id: _statement(event, pinned.get(event.id, False)) for event in found}
+    replaced = overruled | corrected
+    synthesis = synthesise([s for s in statements.values() if s.id not in replaced], queries)
+    replaced = synthesis.superseded | replaced
+    for event in found:
+        yield _evidence(event, statements[event.id], replaced.get(event.id))
+
+    latest = max((event.time for event in [*found, *of["pin"]]), default="")
+    written = {
+        event.about: event.data
+        for event in of["written"]
+        # What a model wrote gives way as soon as there is something that it did not see.
+        if event.time >= latest and all(id_ in statements and id_ not in replaced for id_ in event.sources)
+    }
+    memories = {q.id: _chosen(written.get(q.id), synthesis.memories.get(q.id), statements) for q in queries}
+    memories = {standing: digest for standing, digest in memories.items() if digest}
+    for query in queries:
+        if digest := memories.get(query.id):
+            time = max(statements[parent].time for parent in digest.parents)
+            node = Node(id=memory_id(project, query.id), level="L1", kind="memory", project=project, text=digest.text)
+            details = {"question": query.question}
+            yield Entry(replace(node, parents=digest.parents, time=time, standing=query.id, details=details))
+    if brief := _chosen(written.get(BRIEF), synthesis.brief, memories):
+        parents = tuple(memory_id(project, standing) for standing in brief.parents)
+        node = Node(id=brief_id(project), level="L2", kind=BRIEF, project=project, text=brief.text, parents=parents)
+        yield Entry(replace(node, time=max(event.time for event in found)))
+
+
+def _counting(
+    evidence: Sequence[Event[EvidenceData]],
+    regates: Sequence[Event[RegateData]],
+    queries: Sequence[StandingQuery],
+    pinned: dict[str, bool],
+) -> Iterator[Event[EvidenceData]]:
+    """Without what a later gate turned down, or what answers a standing query that was removed."""
+    asked = {query.id for query in queries}
+    kept = {(regate.about, standing): regate.data.keep for regate in regates for standing in regate.data.standing}
+    for event in evidence:
+        stands = event.id in kept.get((event.data.chunk, event.data.standing), (event.id,))
+        if event.data.standing in asked and (stands or pinned.get(event.id)):
+            yield event
+
+
+def _statement(event: Event[EvidenceData | NoteData], pinned: bool) -> Statement:
+    data = event.data
+    if isinstance(data, EvidenceData):
+        role, score, context = data.role, data.score, data.context
+    else:
+        role, score, context = "agent" if data.by_agent else event.type, 1.0, ""
+    return Statement(event.id, data.standing, data.text, event.time, role, score, context, pinned, event.author)  # type: ignore[arg-type]
+
+
+def _evidence(event: Event[EvidenceData | NoteData], statement: Statement, superseded_by: str | None) -> Entry:
+    data, text = event.data, f"{statement.context}\n{statement.text}".strip()
+    marks = {"role": statement.role, "pinned": statement.pinned, "superseded_by": superseded_by}
+    node = Node(
+        id=event.id,
+        level="L0",
+        kind="note",
+        project=event.project,
+        text=text,
+        time=event.time,
+        standing=data.standing,
+        author=event.author,
+        details={name: value for name, value in marks.items() if value},
+    )
+    if isinstance(data, NoteData):
+        corrects = {"corrects": event.about} if event.type == "correction" else {}
+        return Entry(replace(node, details=node.details | corrects), text, meaning=text)
+    span = {"turn": event.sources[0] if event.sources else "", "start": data.start, "end": data.end}
+    details = node.details | span | msgspec.to_builtins(data.place)
+    node = replace(node, kind="evidence", source=Source("", data.line), agent=data.agent, details=details)
+    return Entry(node, text, meaning=text, group=event.about)
+
+
+def _chosen(written: WrittenData | None, derived: Digest | None, citable: dict[str, Any]) -> Digest | None:
+    """A model's text if there is one that cites something which exists, else the derived one."""
+    for candidate in (written, derived):
+        if candidate and candidate.text and (parents := tuple(p for p in candidate.parents if p in citable)):
+            return Digest(candidate.text, parents)
+    return None
+
+
+FOLDS = (Fold("memory", TYPES, "project", build, notes=memory_notes, shared_types=("standing",)),)

@@ -1,0 +1,108 @@
+"""Bringing every projection up to date with the log, or building them all afresh. Callers hold the lock."""
+
+import shutil
+from pathlib import Path
+
+from hardwon.errors import IndexDamaged, Unavailable
+from hardwon.log.streams import Log
+from hardwon.projections import hook_table
+from hardwon.projections.absorb import absorb_all
+from hardwon.projections.cursors import heads
+from hardwon.projections.folds import all_folds
+from hardwon.projections.indexes import Indexes
+from hardwon.projections.protocols import Backend
+from hardwon.projections.schema import LAYOUT, TABLES
+from hardwon.projections.settle import settle
+from hardwon.projections.vault.files import Vault, every_project
+from hardwon.types.entries import CORPORA
+from hardwon.types.reporting import Reporter
+
+CARRIED_AT_ONCE = 5000
+
+
+def follow(home: Path, indexes: Indexes, reporter: Reporter, *, finish: bool = True) -> None:
+    """From the record store's events to everything but new vectors. A search server that is down only lags."""
+    settle(indexes.records, whole_projects=finish)
+    for step in (indexes.follow_lexically, indexes.drop_vectors):
+        try:
+            step()
+        except Unavailable as error:
+            reporter.warn(f"{error} That index will catch up later.")
+    if finish:
+        _update_views(home, indexes)
+
+
+def views_are_whole(home: Path, indexes: Indexes) -> bool:
+    return Vault(home / "vault", indexes.records).exists and hook_table.is_sound(home / "index" / indexes.generation)
+
+
+def rebuild(home: Path, log: Log, backend: Backend, old: Indexes | None, reporter: Reporter) -> Indexes:
+    """Fill a new generation from the log while readers use the old one, switch, and destroy the old."""
+    total = sum(head.seq for head in heads(log).values())
+    backend.prune()
+    new = Indexes(backend, backend.create())
+    try:
+        with new.records.db.transaction():
+            for statement in (*TABLES, *(table for fold in all_folds() for table in fold.tables)):
+                new.records.db.execute(statement)
+            new.records.set_meta("layout", LAYOUT)
+        with reporter.task("Reading the log", total) as advance:
+            erased = absorb_all(log, new.records, advance)
+        with reporter.task("Indexing", None):
+            follow(home, new, reporter, finish=False)
+            if old:
+                settle(new.records)
+                _carry_vectors(old, new)
+            follow(home, new, reporter)
+    except BaseException:
+        new.close()
+        raise
+    if old and erased - _erased(old, erased):
+        shutil.rmtree(home / "damaged", ignore_errors=True)  # nobody can tell what its broken lines hold
+    backend.switch(new.generation)
+    if old:
+        old.close()
+    backend.prune()
+    return new
+
+
+def _erased(old: Indexes, records: set[str]) -> set[str]:
+    try:
+        return old.records.erased(records)
+    except IndexDamaged:
+        return set()
+
+
+def _carry_vectors(old: Indexes, new: Indexes) -> None:
+    """A text that has not changed keeps its vector. Whatever cannot be read stays due for the embedder."""
+    for corpus in CORPORA:
+        due = new.due("vectors", corpus, 2**31)
+        try:
+            if not (due and (model := old.vectors(corpus).model)):
+                continue
+            new.use_model(corpus, model)
+            for start in range(0, len(due), CARRIED_AT_ONCE):
+                entries = new.wanted("vectors", corpus, page := due[start : start + CARRIED_AT_ONCE])
+                new.add_vectors(corpus, page, old.vectors(corpus).known([entry.meaning for entry in entries]))
+        except (IndexDamaged, Unavailable):
+            continue
+
+
+def _update_views(home: Path, indexes: Indexes) -> None:
+    records, generation = indexes.records, home / "index" / indexes.generation
+    vault, due = Vault(home / "vault", records), indexes.due("views", "", 2**31)
+    names = " ".join(f"{project.key}={project.name}" for project in records.projects())
+    known_names = records.meta("names").split(" ")
+    if not (records.meta("views") and views_are_whole(home, indexes) and set(known_names) <= {"", *names.split(" ")}):
+        # A new generation, a lost file, or a new name, which may have taken another project's.
+        generation.mkdir(parents=True, exist_ok=True)
+        vault.restore()
+        hook_table.update(generation, records, every_project(records))
+    elif due:
+        vault.update([project for _, project in due])
+        hook_table.update(generation, records, [project for _, project in due])
+    else:
+        return
+    records.set_meta("names", names)
+    records.set_meta("views", "written")
+    indexes.done("views", "", due)

@@ -1,0 +1,1 @@
+"""The Obsidian vault: a projection for people to read."""

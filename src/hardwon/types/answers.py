@@ -1,0 +1,56 @@
+"""What the everyday operations return. The command line, HTTP and MCP print the same fields."""
+
+from typing import Any
+
+from msgspec import Struct
+
+from hardwon.types.nodes import Node
+
+
+class Hit(Node, frozen=True, kw_only=True):
+    """A node that a search found. Its text is a passage of at most 1,500 characters, with its context."""
+
+    score: float
+
+
+class Answer(Struct, frozen=True):
+    search_strategy: str
+    """What really ran: `hybrid`, `lexical` or `semantic`."""
+    hits: list[Hit]
+    notices: list[str] = []
+    """Why the answer may be poorer than it could be."""
+    explanation: dict[str, Any] | None = None
+
+
+class Brief(Struct, frozen=True):
+    project: str
+    text: str
+    parents: tuple[str, ...]
+
+
+class Skip(Struct, frozen=True):
+    path: str
+    reason: str
+
+
+class IngestReport(Struct):
+    """Counts what this run added."""
+
+    transcripts: int = 0
+    unchanged: int = 0
+    chunks: int = 0
+    accepted: int = 0
+    update_rate: float = 0.0
+    cases: int = 0
+    embedded: int = 0
+    projects: list[str] = []
+    skipped: list[Skip] = []
+    paused: bool = False
+
+
+class Verdict(Struct, frozen=True):
+    ok: bool
+    digest: str
+    problems: list[str]
+    pending: dict[str, int] = {}
+    """Changes that an index has yet to take in, such as texts that wait for the embedder. They are no fault."""
