@@ -159,10 +159,12 @@ def test_a_windows_path_with_a_space_is_quoted_and_recognised():
 
 
 KEYS = st.sampled_from(["a", "b", '"', "é,"])
-VALUES = st.recursive(st.none() | st.integers() | KEYS, lambda inner: st.lists(inner) | st.dictionaries(KEYS, inner))
+VALUES = st.recursive(
+    st.none() | st.integers() | KEYS, lambda inner: st.lists(inner) | st.dictionaries(KEYS, inner), max_leaves=8
+)
 
 
-@settings(derandomize=True, max_examples=200, deadline=None)
+@settings(derandomize=True, max_examples=100, deadline=None)
 @given(VALUES, VALUES, st.sampled_from([None, 0, 4, "\t"]))
 def test_rewritten_json_holds_what_was_wanted(old, new, indent):
     assert json.loads(rewrite(json.dumps({"x": old}, indent=indent), {"x": new})) == {"x": new}

@@ -90,9 +90,11 @@ def mcp_toml(text: str, launcher: Launcher | None) -> str:
     after = _merged(before, launcher) if launcher else {}
     if after == before:
         return text
-    edited = _append_table(text, after) if launcher else re.sub(OUR_TABLES, "", text)
-    with suppress(ValueError):  # the servers are an inline table, or ours is there already
-        if _split_ours(tomllib.loads(edited)) == (after, _split_ours(settings)[1]):
+    edited = re.sub(OUR_TABLES, "", text)
+    loses_comments = launcher and edited.count("#") < text.count("#")
+    edited = _append_table(edited, after) if launcher else edited
+    with suppress(ValueError):  # the servers are an inline table
+        if not loses_comments and _split_ours(tomllib.loads(edited)) == (after, _split_ours(settings)[1]):
             return edited
     document: Any = tomlkit.parse(text)
     if launcher:
