@@ -6,7 +6,15 @@ from hardwon.text import clip, count_tokens, one_line
 from hardwon.types.cases import KnownFix, Step
 
 # (diff lines of an edit, characters of a command, characters of a remark, steps), from the fullest to the barest
-SIZES = ((14, 600, 800, 8), (8, 400, 400, 8), (4, 240, 240, 8), (2, 160, 160, 8), (0, 120, 100, 8), (0, 80, 0, 3), (0, 60, 0, 1))
+SIZES = (
+    (14, 600, 800, 8),
+    (8, 400, 400, 8),
+    (4, 240, 240, 8),
+    (2, 160, 160, 8),
+    (0, 120, 100, 8),
+    (0, 80, 0, 3),
+    (0, 60, 0, 1),
+)
 
 
 def case_text(fix: KnownFix) -> str:

@@ -4,6 +4,10 @@ from typing import Any, Literal
 
 from msgspec import Struct
 
+from hardwon.types.answers import Hit
+from hardwon.types.catalog import SkillHit
+from hardwon.types.nodes import Source
+
 
 class Finding(Struct, frozen=True):
     """What the miner found. It becomes one log event, unless an event with its id is there already."""
@@ -29,6 +33,8 @@ class Symptom(Struct, frozen=True, omit_defaults=True):
     """How a failure showed. The excerpt is enough to sign it again when the signer's version changes."""
 
     command: str
+    error: str
+    """The lines that explain it, as printed."""
     excerpt: str
     signature: str
     signer: int
@@ -57,6 +63,9 @@ class Case(Struct, frozen=True, omit_defaults=True):
     """Why the steps may not be what fixed it. Such a case is only ever offered as similar."""
     diagnosis: str = ""
     """What the agent said about the failure before the check."""
+    line: int = 0
+    """Of the failure. Ingest fills it in, and `agent` too."""
+    agent: str = ""
 
 
 class Explanation(Struct, frozen=True):
@@ -64,3 +73,59 @@ class Explanation(Struct, frozen=True):
 
     case: str
     text: str
+
+
+class Feedback(Struct, frozen=True):
+    """Someone tried the case that the event is about."""
+
+    worked: bool
+
+
+class KnownFix(Struct, frozen=True, kw_only=True):
+    """One way in which a failure was fixed, with its track record. Its id is that of its first case."""
+
+    id: str
+    signature: str
+    error: str
+    command: str
+    steps: tuple[Step, ...]
+    check: str
+    passed: bool = True
+    explanation: str = ""
+    worked: int = 1
+    failed: int = 0
+    time: str = ""
+    """When it last worked."""
+    doubt: str = ""
+    """Why it is not served as a known fix; empty if it is."""
+    project: str = ""
+    source: Source | None = None
+    repeats: tuple[str, ...] = ()
+    """The ids of the later cases in which it worked again."""
+
+
+class KnownFailure(Struct, frozen=True, kw_only=True):
+    """All occurrences of one signature in a project."""
+
+    signature: str
+    error: str
+    command: str
+    seen: int
+    conversations: int
+    time: str
+    """When it last showed."""
+    project: str = ""
+    cases: tuple[KnownFix, ...] = ()
+    """The best first."""
+
+
+class Context(Struct, frozen=True):
+    """What is known about a failure. Tier 1 is the same failure, 2 what is similar, 3 reference docs alone."""
+
+    tier: Literal[1, 2, 3] | None
+    signature: str | None
+    cases: tuple[KnownFix, ...] = ()
+    evidence: tuple[Hit, ...] = ()
+    references: tuple[Hit, ...] = ()
+    skills: tuple[SkillHit, ...] = ()
+    notices: tuple[str, ...] = ()

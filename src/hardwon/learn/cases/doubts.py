@@ -48,11 +48,12 @@ def _answers(fix: Fix, failed: Run) -> bool:
 
 
 def _drops_test(fix: Fix, failed: Run) -> bool:
-    lines = [line for change in fix.changes if change.path for line in change.text.split("\n")]
-    added, removed = ("\n".join(line for line in lines if line[:1] == sign) for sign in "+-")
-    if len(_SKIP.findall(added)) > len(_SKIP.findall(removed)) and len(_TEST.findall(added)) <= len(
-        _TEST.findall(removed)
-    ):
-        return True
-    gone = {"".join(name) for name in _TEST.findall(removed)}
-    return len(gone) > len(_TEST.findall(added)) and any(name in failed.error and name not in added for name in gone)
+    for path in {change.path for change in fix.changes if change.path}:
+        lines = [line for change in fix.changes if change.path == path for line in change.text.split("\n")]
+        added, removed = ("\n".join(line for line in lines if line[:1] == sign) for sign in "+-")
+        new_tests, old_tests = (["".join(name) for name in _TEST.findall(text)] for text in (added, removed))
+        if len(new_tests) <= len(old_tests) and len(_SKIP.findall(added)) > len(_SKIP.findall(removed)):
+            return True
+        if len(new_tests) < len(old_tests) and any(name in failed.error for name in set(old_tests) - set(new_tests)):
+            return True
+    return False

@@ -82,10 +82,10 @@ class CaseMiner:
         findings = [self._failure(run)] if run.signature else []
         for episode in list(self._episodes) if run.goals else ():
             findings += self._follow(episode, run)
-        if run.signature:
-            self._episodes.append(_Episode(run, self._turns + PATIENCE))
         if change := change_of(run):
             self._note(change)
+        if run.signature:
+            self._episodes.append(_Episode(run, self._turns + PATIENCE))
         return findings
 
     def _failure(self, run: Run) -> Finding:
@@ -141,11 +141,14 @@ def _explanation(failed: Run, case: Case, turn: Turn) -> list[Finding]:
     text = remark(turn.text, (failed.error, *(step.text for step in case.steps))) if turn.role == "agent" else ""
     if not text:
         return []
-    return [_finding("explanation", failed.turn, (turn.id,), Explanation(stable_id("case", failed.turn.id), text))]
+    case_id = stable_id("case", failed.turn.id)
+    return [_finding("explanation", failed.turn, (turn.id, case_id), Explanation(case_id, text))]
 
 
 def _symptom(run: Run) -> Symptom:
-    return Symptom(command_text(run.command), run.excerpt, run.signature or "", signature.VERSION, run.exit_code)
+    return Symptom(
+        command_text(run.command), run.error, run.excerpt, run.signature or "", signature.VERSION, run.exit_code
+    )
 
 
 def _finding(kind: str, failure: Turn, sources: tuple[str, ...], data: msgspec.Struct) -> Finding:

@@ -34,7 +34,8 @@ _LOOKERS = (
 )
 _GIT_LOOKERS = (
     r"status|diff\S*|log|show\S*|blame|grep|rev-\S+|ls-files|ls-tree|cat-file|merge-base|describe|reflog|shortlog"
-    r"|check-\S+|for-each-ref|(?:stash|worktree) (?:list|show)|config(?: -\S+)*(?: [^-\s]\S*)? $|remote (?:get-url|show)"
+    r"|check-\S+|for-each-ref|(?:stash|worktree) (?:list|show)"
+    r"|config(?: -\S+)*(?: [^-\s]\S*)? $|remote (?:get-url|show)"
     r"|(?:branch|tag|remote)(?: -[avrl]+| --(?:show|list|contains|merged|sort).*)* $"
 )
 _CHANGERS = (
@@ -53,20 +54,36 @@ _ASKING_VERBS = r"get|list|ls|ps|show|view|describe|inspect|info|status|logs?|ve
 
 # The first rule that matches the start of a job decides. A job's text ends with a space.
 RULES = (
-    (Purpose.CHANGE, r"(?:sed|perl|yq) (?:-\w+ )*-\w*i|find .* -(?:delete|exec (?:sed -i|rm|chmod|mv))", "sed -i s/a/b/ f"),
+    (
+        Purpose.CHANGE,
+        r"(?:sed|perl|yq) (?:-\w+ )*-\w*i|find .* -(?:delete|exec (?:sed -i|rm|chmod|mv))",
+        "sed -i s/a/b/ f",
+    ),
     (Purpose.PREPARE, r"(?:cd|pushd|popd|source|\.|export|unset|set|ulimit|eval|nvm use|conda activate) ", "cd api"),
     (Purpose.LOOK, rf"(?:{_LOOKERS}|sed -n|\S+ (?:doc|help)) ", "grep -rn TODO src"),
     (Purpose.LOOK, rf"{_GIT}(?:{_GIT_LOOKERS})(?: |$)", "git config --global user.name"),
     (Purpose.RECORD, rf"{_GIT}(?:add|commit|push|tag) |(?:gh|glab|tea) (?:pr|mr|issue|api|run) ", "git commit -m Fix"),
-    (Purpose.CHECK, r".* --(?:check|dry-run|noEmit|version|help) |\S*fmt (?:-\w+ )*-l |.*(?:fmt|format):check", "black --check ."),
+    (
+        Purpose.CHECK,
+        r".* --(?:check|dry-run|noEmit|version|help) |\S*fmt (?:-\w+ )*-l |.*(?:fmt|format):check",
+        "black --check .",
+    ),
     (Purpose.LOOK, r".* --?diff |\S*fmt (?:-\w+ )*-d ", "ruff format --diff"),
     (Purpose.CHANGE, r".* --(?:fix|in-place|autocorrect|(?:snapshot-)?update\S*) ", "ruff check --fix"),
-    (Purpose.FORMAT, rf"(?:black|isort|goimports|\S*fmt|\S*-format|.* --write|{_BEFORE_VERB}(?:fmt|format)) ", "cargo fmt"),
+    (
+        Purpose.FORMAT,
+        rf"(?:black|isort|goimports|\S*fmt|\S*-format|.* --write|{_BEFORE_VERB}(?:fmt|format)) ",
+        "cargo fmt",
+    ),
     (Purpose.CHANGE, rf"(?:{_CHANGERS}|go get) ", "chmod +x run.sh"),
-    (Purpose.CHECK, rf"(?:{_TESTERS}|\S+ (?:-\S+ )*(?:run )?{_TESTING_VERBS}|jq|yq|awk|sed|ping|dig) ", "npm run test:unit"),
+    (
+        Purpose.CHECK,
+        rf"(?:{_TESTERS}|\S+ (?:-\S+ )*(?:run )?{_TESTING_VERBS}|jq|yq|awk|sed|ping|dig) ",
+        "npm run test:unit",
+    ),
     (Purpose.CHANGE, rf"{_BEFORE_VERB}(?:\S+:)?(?:{_CHANGING_VERBS})(?::\S+)? ", "kubectl -n shop rollout restart web"),
     (Purpose.CHECK, rf"{_BEFORE_VERB}(?:{_TESTING_VERBS}|{_ASKING_VERBS}) ", "kubectl get pods"),
-)  # fmt: skip
+)
 _SCRIPT_WRITES = re.compile(r"""open\([^)]*, *\\?["']?[wa]\b|\.write_text\(|writeFile(?:Sync)?\(""")
 
 

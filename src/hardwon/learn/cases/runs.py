@@ -16,8 +16,13 @@ _PASSIVE = (Purpose.LOOK, Purpose.PREPARE)
 MOST_LINES = 200
 
 
+def error_of(signed: signature.Signature) -> str:
+    """The key lines that the signature is made of. Any after those are only suspects."""
+    return "\n".join(signed.key_lines[: signed.normalised.count("\n") + 1])
+
+
 class Run:
-    """A command turn that ran. `signature` is set if it failed; a run may also have neither failed nor `passed`."""
+    """A command turn that ran. `signature` is set if it failed and says why. It may have neither that nor `passed`."""
 
     def __init__(self, turn: Turn, call: Call) -> None:
         self.turn = turn
@@ -34,8 +39,8 @@ class Run:
             self.exit_code = 0
         signed = signature.sign(turn.text, call.text, self._status(call)) if self.goals else None
         asked_for_help = "--help" in call.text and "usage" in turn.text[:2000].lower()
-        self.signature = signed.signature if signed and not asked_for_help else None
-        self.error = "\n".join(signed.key_lines) if signed else ""
+        self.signature = signed.signature if signed and not (asked_for_help or signed.vague) else None
+        self.error = error_of(signed) if signed else ""
         self.cause = self.error.partition("\n")[0]
         finished = self.exit_code == 0 or (call.outcome == "unknown" and bool(turn.text.strip()))
         self.passed = finished and not (signed and signed.signature)
@@ -65,6 +70,11 @@ class Run:
         named = [goal for goal in self.goals if self.cause.startswith(f"{goal[0].program}: ")]
         tested = [goal for goal in self.goals if goal[1] in (Purpose.CHECK, Purpose.RUN)]
         return (missing or named or tested or self.goals)[-1]
+
+    @property
+    def conflicted(self) -> bool:
+        """A merge stopped half-way. It has changed the files, and is concluded by another command."""
+        return self.signature is not None and "CONFLICT (" in self.error
 
     def does(self, purpose: Purpose) -> bool:
         return any(found is purpose for _, found in self.jobs)

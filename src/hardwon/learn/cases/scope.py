@@ -66,10 +66,10 @@ def covers(job: Job, failed: Job, output: str) -> bool:
     filtered_out = new.filters and not (old.filters and old.filters <= new.filters)
     if filtered_out and not any(_blamed(name, output) for name in new.filters):
         return False
-    return _includes(new.targets, old.targets) or any(_blamed(target, output) for target in new.targets)
+    return includes(new.targets, old.targets) or any(_blamed(target, output) for target in new.targets)
 
 
-def _includes(new: frozenset[str], old: frozenset[str]) -> bool:
+def includes(new: frozenset[str], old: frozenset[str]) -> bool:
     if not new or new & _EVERYTHING:
         return True
     return bool(old) and all(any(wanted.startswith(target.removesuffix("/...")) for target in new) for wanted in old)

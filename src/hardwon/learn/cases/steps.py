@@ -19,6 +19,10 @@ LINE_LENGTH = 200
 COMMAND_LENGTH = 600
 
 _NAME = re.compile(r"[A-Za-z_][\w-]{3,}")
+_COMMON_WORDS = """error errors fail failed failure fatal warning test tests expected unexpected received assert
+    assertionerror with from that this have does cannot could should must been were want found file files line code exit
+    status true false none null type name value string return import const self undefined defined used users home"""
+_COMMON = frozenset(_COMMON_WORDS.split())
 _ASIDE = re.compile(r"\.(?:md|rst|adoc)$|(?:^|/)(?:CHANGELOG|LICENSE)|^(?:/private)?/tmp/[^/]+$", re.I)
 _SCRATCH_COMMAND = re.compile(r"(?:cat >|rm(?: -\w+)?) ?(/tmp/[^\s/;]+)\s")
 _UNTIDY = re.compile(r"format|fmt|prettier|indent|whitespace|\bsort|style", re.I)
@@ -51,7 +55,7 @@ class Fix(Struct, frozen=True):
 
 def change_of(run: Run) -> Change | None:
     """The run as a possible step for the failures before it."""
-    if not run.passed:
+    if not (run.passed or run.conflicted):
         return None
     for purpose in (Purpose.CHANGE, Purpose.FORMAT, Purpose.RUN):
         if run.does(purpose):
@@ -122,7 +126,9 @@ def _bearing(group: Sequence[Change], failed: Run, names: set[str]) -> int:
         score += 4
     elif name and (name in failed.excerpt or (len(stem) > 3 and stem in failed.error + failed.command)):
         score += 2
-    return score + min(3, len(names & names_in("\n".join(change.text[:4000] for change in group))))
+    if not name and f"{failed.culprit[0].program} " in group[0].text and failed.culprit[1] is not Purpose.CHECK:
+        score += 1
+    return score + min(3, len(names & names_in("\n".join(change.text[:2000] for change in group))))
 
 
 def _step(group: Sequence[Change], names: set[str], folder: str) -> Step:
@@ -152,10 +158,3 @@ def _short_diff(group: Sequence[Change], names: set[str]) -> Iterable[str]:
 
 def _file_name(path: str) -> str:
     return path.replace("\\", "/").rpartition("/")[2]
-
-
-_COMMON = frozenset(
-    "error errors fail failed failure fatal warning test tests expected unexpected received assert assertionerror "
-    "with from that this have does cannot could should must been were want found file files line code exit status "
-    "true false none null type name value string return import const self undefined defined used users home".split()
-)

@@ -6,7 +6,7 @@ from enum import Enum
 
 from hardwon.learn.cases.purposes import Purpose
 from hardwon.learn.cases.runs import Run
-from hardwon.learn.cases.scope import scope_of
+from hardwon.learn.cases.scope import includes, scope_of
 from hardwon.learn.cases.shell import Job
 from hardwon.learn.cases.steps import Change
 
@@ -25,7 +25,8 @@ _TEST_FAILED = re.compile(r"\bFAIL|[Aa]ssert|^not ok", re.M)
 # The run stopped before it could reach the earlier error: "SyntaxError", "undefined: cfg", "timed out".
 _EARLY = re.compile(
     r"syntax ?error|parse error|indentationerror|unexpected token|build failed|setup failed|compil\w+ (?:error|fail)"
-    r"|could not compile|undefined: |not used|importerror|modulenotfound|cannot find module|command not found|timed out",
+    r"|could not compile|undefined: |not used|importerror|modulenotfound|cannot find module"
+    r"|command not found|timed out",
     re.I,
 )
 # git commit --no-verify, mvn -DskipTests, pytest --deselect
@@ -34,23 +35,33 @@ _EVASION = re.compile(
 )
 
 
+_CONCLUDES = re.compile(r"git (?:\S+ --continue|commit)\b")
+
+
 class Verdict(Enum):
     NONE = "none"
     """The run says nothing about the failure."""
     PASSED = "passed"
     CORRECTED = "corrected"
-    """A different form of the command worked."""
+    """A different form of the command worked, or the merge that it began was concluded."""
     MOVED_ON = "moved on"
     """The same work got past the error and stopped at another."""
 
 
 def judge(run: Run, failed: Run, distance: int) -> Verdict:
     """`distance` counts the commands since the failure, looking around aside."""
+    if failed.conflicted and run.passed and any(_CONCLUDES.match(job.text) for job, _ in run.goals):
+        return Verdict.CORRECTED
     job = run.repeats(failed)
     if job is None:
         corrected = run.passed and distance <= SOON and _corrects(run, failed) and not _evades(run, failed)
         return Verdict.CORRECTED if corrected else Verdict.NONE
-    if _evades(run, failed) or _runs_elsewhere(run, job, failed) or run.still_shows(failed):
+    if (
+        _evades(run, failed)
+        or _runs_elsewhere(run, job, failed)
+        or _filters_out(run, failed)
+        or run.still_shows(failed)
+    ):
         return Verdict.NONE
     if run.passed:
         return Verdict.PASSED
@@ -78,7 +89,8 @@ def is_own_fix(run: Run, failed: Run, verdict: Verdict, changes: Sequence[Change
         return False
     if _misused(failed):
         return _manner(run, job) != _manner(failed, failed.culprit[0])
-    return not changed and bool(_manner(run, job) - _manner(failed, failed.culprit[0]))
+    whole = verdict is Verdict.PASSED and includes(scope_of(job).targets, scope_of(failed.culprit[0]).targets)
+    return whole and not changed and bool(_manner(run, job) - _manner(failed, failed.culprit[0]))
 
 
 def _manner(run: Run, job: Job) -> set[str]:
@@ -105,6 +117,18 @@ def _runs_elsewhere(run: Run, job: Job, failed: Run) -> bool:
     return bool(apart or switches - set(job.setting))
 
 
+def _filters_out(run: Run, failed: Run) -> bool:
+    """After `| grep x` or `| wc -l`, would the failure have shown if it had still been there?"""
+    for job, _ in run.jobs:
+        if job.piped and job.program == "wc":
+            return run.turn.text.strip() != "0"
+        if job.piped and job.program in ("grep", "rg") and not any(re.match(r"-\w*v", word) for word in job.arguments):
+            wanted = re.findall(r"[a-z_][\w-]+", " ".join(word for word in job.arguments if word[:1] != "-").lower())
+            if wanted and not any(word in failed.turn.text.lower() for word in wanted):
+                return True
+    return False
+
+
 def _folder(run: Run) -> str:
     return next((job.arguments[-1].rstrip("/") for job, _ in run.jobs if job.program == "cd" and job.arguments), "")
 
@@ -122,7 +146,8 @@ def _corrects(run: Run, failed: Run) -> bool:
                 return True
         elif scope_of(job).task == scope_of(culprit).task and "--help" not in job.arguments:
             old, new = set(culprit.arguments), set(job.arguments)
-            blamed = any(word.strip("-") in failed.cause for word in old - new if len(word) > 2)
+            names = (word.strip("-/").rpartition("/")[2] for word in old - new)
+            blamed = any(name in failed.cause for name in names if len(name) > 2)
             advised = any(word in failed.excerpt for word in new - old if len(word) > 2)
             if blamed or (advised and old <= new) or _likeness(job, culprit) >= ALIKE:
                 return True

@@ -8,16 +8,15 @@ import msgspec
 from hardwon.projections.case_text import case_text, shortened
 from hardwon.projections.folds import Fold
 from hardwon.projections.records import Records, decoder
-from hardwon.projections.vault.memory import memory_notes
 from hardwon.types.cases import Case, Explanation, Failure, Feedback, KnownFailure, KnownFix
 from hardwon.types.entries import Entry
 from hardwon.types.events import Event
+from hardwon.types.logged import NoteData
 from hardwon.types.nodes import Node
-from hardwon.types.turns import Transcript
 
 NODE_TOKENS = 370
 """A hit's text is at most 1,500 characters."""
-TYPES = {"failure": Failure, "case": Case, "explanation": Explanation, "feedback": Feedback}
+TYPES = {"failure": Failure, "case": Case, "explanation": Explanation, "feedback": Feedback, "correction": NoteData}
 TABLES = (
     """CREATE TABLE failures (signature TEXT NOT NULL, project TEXT NOT NULL, data TEXT NOT NULL,
         PRIMARY KEY (signature, project))""",
@@ -27,7 +26,10 @@ TABLES = (
 def failures(records: Records, *, project: str | None = None, signature: str | None = None) -> list[KnownFailure]:
     """As `build` left them, in no order: without their projects' names and their sources' paths."""
     clause, values = records.where(project=project, signature=signature)
-    return [decoder(KnownFailure).decode(data) for (data,) in records.db.execute(f"SELECT data FROM failures{clause}", values)]
+    return [
+        decoder(KnownFailure).decode(data)
+        for (data,) in records.db.execute(f"SELECT data FROM failures{clause}", values)
+    ]
 
 
 def build(records: Records, project: str, events: Sequence[Event[Any]]) -> Iterator[Entry]:
@@ -39,34 +41,41 @@ def build(records: Records, project: str, events: Sequence[Event[Any]]) -> Itera
     records.db.execute_many("INSERT INTO failures VALUES (?, ?, ?)", rows)
 
     cases = {event.id: event for event in events if event.type == "case"}
-    transcripts = records.events("transcript", Transcript, about={event.about for event in cases.values()})
-    agents = {event.about: event.data.agent for event in transcripts}
+    corrections = {event.about: event.id for event in events if event.type == "correction"}
     for failure in known:
         for rank, fix in enumerate(failure.cases):
-            event = cases[fix.id]
-            yield _entry(fix, event, agents.get(event.about, ""), served=rank == 0 and not fix.doubt)
+            yield _entry(fix, cases[fix.id], rank == 0 and not fix.doubt, corrections.get(fix.id))
 
 
-def _entry(fix: KnownFix, event: Event[Case], agent: str, served: bool) -> Entry:
+def _entry(fix: KnownFix, event: Event[Case], served: bool, superseded_by: str | None) -> Entry:
     from hardwon.learn.cases.symptoms import describe_fix
 
-    text = case_text(shortened(fix, NODE_TOKENS) or fix)
-    details = {"signature": fix.signature, "served": served, "worked": fix.worked, "failed": fix.failed}
+    details = {
+        "signature": fix.signature,
+        "served": served,
+        "worked": fix.worked,
+        "failed": fix.failed,
+        "turn": event.sources[0] if event.sources else "",
+        "events": [fix.id, *fix.repeats],
+    }
     node = Node(
         id=fix.id,
         level="L0",
         kind="case",
         project=event.project,
-        text=text,
+        text=case_text(shortened(fix, NODE_TOKENS) or fix),
         source=fix.source,
         time=event.time,
-        agent=agent,
+        agent=event.data.agent,
         author=event.author,
-        details=details | {"turn": event.sources[0] if event.sources else ""},
+        details=details | ({"superseded_by": superseded_by} if superseded_by else {}),
     )
     symptom = describe_fix(fix)
     steps = "\n".join(step.text for step in fix.steps)
-    return Entry(node, words=f"{symptom}\n{fix.error}", context=f"{fix.command}\n{steps}", meaning=symptom, group=event.about)
+    return Entry(
+        node, words=f"{symptom}\n{fix.error}", context=f"{fix.command}\n{steps}", meaning=symptom, group=event.about
+    )
 
 
-FOLDS = (Fold("cases", TYPES, "project", build, notes=memory_notes, tables=TABLES),)
+# The memory fold writes the vault notes of all L0; an empty `notes` only has them written again.
+FOLDS = (Fold("cases", TYPES, "project", build, notes=lambda *_: {}, tables=TABLES),)

@@ -1,0 +1,127 @@
+"""Failures: what fixed one before, which keep coming back, and saying whether a fix worked."""
+
+import re
+
+from msgspec.structs import replace
+
+from hardwon.errors import HardwonError
+from hardwon.operations.store import Store, healing
+from hardwon.projections.folds.cases import failures
+from hardwon.recall.context import DESCRIBED, PASTED, Question, located, same_failure, similar_failures
+from hardwon.recall.context_text import fitted, render
+from hardwon.redact import redact
+from hardwon.signature import Signature, sign
+from hardwon.signature.status import unwrap
+from hardwon.text import one_line
+from hardwon.types.cases import Context, Feedback, KnownFailure, KnownFix
+from hardwon.types.events import Draft, new_id, now
+
+__all__ = ["BUDGET", "context", "feedback", "recurring", "render"]
+
+BUDGET = 1200
+SMALLEST_BUDGET = 100
+MOST_CASES = 3
+MOST_HITS = 2
+LONGEST_DESCRIPTION = 3
+"""In lines. More than that without a failure in it is the output of something that worked."""
+
+
+@healing
+def context(
+    store: Store,
+    text: str,
+    *,
+    command: str = "",
+    exit_code: int | None = None,
+    project: str | None = None,
+    prefer: str | None = None,
+    budget: int = BUDGET,
+) -> Context:
+    """What is known about a failure, given its output or a description in plain words.
+
+    `project` is the only one to look in. Without it all are, and the one with the key `prefer` comes first.
+    """
+    if budget < SMALLEST_BUDGET:
+        raise HardwonError(f"A budget of {budget} tokens holds no answer. Give at least {SMALLEST_BUDGET}.")
+    records = store.records
+    key = records.projects().find(project) if project else None
+    signed = sign(text, command, exit_code)
+    same = same_failure(records, signed.signature, key, prefer) if signed.signature and not signed.vague else []
+    if verified := [fix for fix in same if not fix.doubt]:
+        return fitted(Context(1, signed.signature, located(records, verified[:MOST_CASES])), budget)
+    question = _question(text, command, exit_code, signed)
+    if question is None:
+        return Context(None, signed.signature)
+    question = replace(question, projects=frozenset({key}) if key else None, prefer=prefer)
+    return fitted(_similar(store, question, signed, same, project), budget)
+
+
+def _question(text: str, command: str, exit_code: int | None, signed: Signature) -> Question | None:
+    """What to search for, unless the text shows a success or says nothing."""
+    from hardwon.learn.cases.symptoms import describe, task_words
+
+    body, stated = unwrap(text)
+    ran = bool(command) or exit_code is not None or stated is not None
+    lines = body.strip().count("\n") + 1
+    if signed.signature and (ran or lines > 1):
+        if signed.vague:
+            return None
+        error = re.sub(r"<\w+>", " ", signed.normalised)
+        return Question(f"{task_words(command)} {one_line(error)[:400]}".strip(), describe(error, command), PASTED)
+    if lines > LONGEST_DESCRIPTION or 0 in (exit_code, stated) or not body.strip():
+        return None
+    words = one_line(redact(body[:4000]))[:600]
+    return Question(f"{task_words(command)} {words}".strip(), describe(words, command), DESCRIBED)
+
+
+def _similar(store: Store, question: Question, signed: Signature, same: list[KnownFix], project: str | None) -> Context:
+    from hardwon.operations.query import query
+    from hardwon.operations.skills import match_skills
+
+    records = store.records
+    similar = [
+        fix
+        for fix in similar_failures(store.indexes, records, store.embedder, question)
+        if fix.signature != signed.signature
+    ]
+    evidence = query(store, question.words, project=project, levels=("L0",), kinds=("evidence", "note"), k=MOST_HITS)
+    references = query(store, question.words, project=project, levels=("R",), k=MOST_HITS)
+    return Context(
+        2,
+        signed.signature,
+        cases=located(records, [*same[:1], *similar][:MOST_CASES]),
+        evidence=tuple(evidence.hits),
+        references=tuple(references.hits),
+        skills=tuple(match_skills(store, question.words, k=MOST_HITS, strict=True).skills),
+        notices=tuple(dict.fromkeys([*evidence.notices, *references.notices])),
+    )
+
+
+@healing
+def recurring(store: Store, *, project: str | None = None, at_least: int = 2, k: int = 10) -> list[KnownFailure]:
+    """Failures seen `at_least` so many times: first those met in the most conversations."""
+    records = store.records
+    projects = records.projects()
+    known = [
+        found
+        for found in failures(records, project=projects.find(project) if project else None)
+        if found.seen >= at_least
+    ]
+    known.sort(key=lambda found: (found.conversations, found.seen, found.time, found.signature), reverse=True)
+    return [
+        replace(found, project=projects.name(found.project), cases=located(records, found.cases)) for found in known[:k]
+    ]
+
+
+def feedback(store: Store, case_id: str, *, worked: bool) -> KnownFix:
+    """Record that a case's fix worked or failed, and return it with its new track record. An id's start will do."""
+    from hardwon.operations.looking import find_node
+
+    with store.writing():
+        node = find_node(store, case_id)
+        if node.kind != "case":
+            raise HardwonError(f"{node.id[:8]} is no case (its kind is {node.kind}). `mem cases --all` lists them.")
+        store.append(node.project, [Draft("feedback", new_id(), Feedback(worked), node.id, (node.id,), now())])
+        store.catch_up()
+        fixes = same_failure(store.records, node.details["signature"], node.project, None)
+        return located(store.records, [fix for fix in fixes if fix.id == node.id])[0]

@@ -1,0 +1,109 @@
+"""What fixed this before? The same failure by its signature, and similar ones by meaning and by words."""
+
+import math
+from collections.abc import Iterable, Sequence
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from hardwon.errors import Unavailable
+from hardwon.models.embedder import Embedder
+from hardwon.projections.folds.cases import failures
+from hardwon.projections.indexes import Indexes
+from hardwon.projections.records import Records
+from hardwon.projections.tokens import content_tokens
+from hardwon.types.cases import KnownFix
+from hardwon.types.entries import MEMORY, Entry, Filter
+
+CANDIDATES = 20
+MOST_TERMS = 60
+WORDS_WEIGHT = 0.3
+"""What holding every word of the question adds to a case's cosine."""
+DOUBT_PENALTY = 0.05
+BEHIND_BEST = 0.2
+"""A case that scores this far below the best one is not worth its tokens."""
+
+
+class Floor(Struct, frozen=True):
+    """A case is similar if it reaches either."""
+
+    score: float
+    words: float
+    """The share of the question's words that it holds, weighed by their rarity."""
+
+
+DESCRIBED = Floor(score=0.38, words=0.5)
+PASTED = Floor(score=0.72, words=0.7)
+"""Higher, because any two errors of one tool read alike."""
+
+
+class Question(Struct, frozen=True):
+    words: str
+    meaning: str
+    floor: Floor
+    projects: frozenset[str] | None = None
+    prefer: str | None = None
+
+
+def same_failure(records: Records, signature: str, project: str | None, prefer: str | None) -> list[KnownFix]:
+    """Every fix recorded under a signature, doubtful ones too. Each project's best comes before its others."""
+    known = [failure for failure in failures(records, project=project, signature=signature) if failure.cases]
+    known.sort(key=lambda failure: (failure.project == prefer, failure.cases[0].time, failure.project), reverse=True)
+    return [fix for failure in known for fix in failure.cases]
+
+
+def similar_failures(
+    indexes: Indexes, records: Records, embedder: Embedder | None, question: Question
+) -> list[KnownFix]:
+    """The best fix of each failure that is like the question, the likest first. Without vectors, words decide."""
+    only = Filter(project=question.projects, kind=frozenset({"case"}))
+    lexical = indexes.lexical(MEMORY)
+    terms = list(dict.fromkeys(content_tokens(question.words)))[:MOST_TERMS]
+    total, counts = lexical.frequencies(terms)
+    rarity = {term: math.log(1 + (total + 1) / (count + 1)) for term, count in zip(terms, counts, strict=True)}
+    cosines = _cosines(indexes, embedder, question.meaning, only)
+    worded = [id_ for id_, _ in lexical.search(dict.fromkeys(terms, 1.0), only, CANDIDATES)] if terms else []
+    entries = records.entries({*cosines, *worded})
+    scores = {}
+    for fix in fixes_of(records, entries.values()):
+        words = _coverage(entries[fix.id], rarity)
+        score = cosines.get(fix.id, min(cosines.values(), default=0.0)) + WORDS_WEIGHT * words
+        if score >= question.floor.score or words >= question.floor.words:
+            scores[fix] = score - DOUBT_PENALTY * bool(fix.doubt)
+    best = max(scores.values(), default=0.0)
+    close = [fix for fix, score in scores.items() if score >= best - BEHIND_BEST]
+    return sorted(close, key=lambda fix: (fix.project != question.prefer, -scores[fix], fix.id))
+
+
+def fixes_of(records: Records, entries: Iterable[Entry]) -> list[KnownFix]:
+    """The fixes that these case nodes stand for, without those of which another node is a better fix."""
+    ids = {entry.node.id: (entry.node.project, entry.node.details["signature"]) for entry in entries}
+    found = (failures(records, project=project, signature=signature) for project, signature in set(ids.values()))
+    bests = (next((fix for fix in failure.cases if fix.id in ids), None) for known in found for failure in known)
+    return [fix for fix in bests if fix]
+
+
+def located(records: Records, fixes: Sequence[KnownFix]) -> tuple[KnownFix, ...]:
+    """With their projects' names and their transcripts' paths."""
+    if not fixes:
+        return ()
+    projects = records.projects()
+    sources = {
+        node.id: node.source for node in records.located(list(records.entries(fix.id for fix in fixes).values()))
+    }
+    return tuple(replace(fix, project=projects.name(fix.project), source=sources.get(fix.id)) for fix in fixes)
+
+
+def _cosines(indexes: Indexes, embedder: Embedder | None, text: str, only: Filter) -> dict[str, float]:
+    if embedder is None or indexes.vectors(MEMORY).model != embedder.name:
+        return {}
+    try:
+        return dict(indexes.vectors(MEMORY).search(embedder.embed([text])[0], only, CANDIDATES))
+    except Unavailable:
+        # The search for evidence meets the same trouble, and reports it.
+        return {}
+
+
+def _coverage(entry: Entry, rarity: dict[str, float]) -> float:
+    held = set(content_tokens(f"{entry.words}\n{entry.context}"))
+    return sum(weight for term, weight in rarity.items() if term in held) / (sum(rarity.values()) or 1)
