@@ -1,0 +1,52 @@
+"""A memory for coding and ops agents. The names here are the whole public API; every module is private."""
+
+TYPE_CHECKING = False  # hooks import this package, and `typing` alone would cost them milliseconds
+if TYPE_CHECKING:
+    from hardwon.errors import HardwonError
+    from hardwon.memory import Memory
+    from hardwon.projections.vector_store import FAISSVectorStore
+    from hardwon.recall.match.mapper import TaskMapper
+    from hardwon.types.answers import Answer, Brief, Hit, IngestReport, Verdict
+    from hardwon.types.cases import Context
+    from hardwon.types.nodes import Node
+    from hardwon.types.playbooks import MappingResult, PlaybookMetadata
+
+__all__ = [
+    "Answer",
+    "Brief",
+    "Context",
+    "FAISSVectorStore",
+    "HardwonError",
+    "Hit",
+    "IngestReport",
+    "MappingResult",
+    "Memory",
+    "Node",
+    "PlaybookMetadata",
+    "TaskMapper",
+    "Verdict",
+]
+
+_MODULES = {
+    "errors": ("HardwonError",),
+    "memory": ("Memory",),
+    "projections.vector_store": ("FAISSVectorStore",),
+    "recall.match.mapper": ("TaskMapper",),
+    "types.answers": ("Answer", "Brief", "Hit", "IngestReport", "Verdict"),
+    "types.cases": ("Context",),
+    "types.nodes": ("Node",),
+    "types.playbooks": ("MappingResult", "PlaybookMetadata"),
+}
+
+
+def __getattr__(name: str) -> object:
+    from importlib import import_module
+
+    for module, names in _MODULES.items():
+        if name in names:
+            return getattr(import_module(f"{__name__}.{module}"), name)
+    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+
+
+def __dir__() -> list[str]:
+    return __all__

@@ -35,6 +35,8 @@ class Job(Struct, frozen=True):
     weights: str = ""
     progress: ProgressData | None = None
     """Of an earlier run over the same bytes."""
+    pauses: tuple[tuple[str, str], ...] = ()
+    """Turns between these times are left out."""
 
 
 class Ending(Struct, frozen=True):
@@ -112,6 +114,8 @@ class _Reading:
             self._decide(self._chunker.flush())  # what was said before cannot repeat this
             self._own_output.add(turn.text)
             self._recalled.append(turn.resume)
+            return
+        if any(since <= turn.time <= until for since, until in self._job.pauses):
             return
         self._keep(self._miner.feed(turn))
         turn, key = archived(turn), self._transcript.key

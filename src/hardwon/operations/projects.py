@@ -154,6 +154,8 @@ def _recognise(projects: Projects, root: str, remote: str) -> str | None:
     else:
         inside = [p for p in known if p.remotes and not remote and any(is_within(root, f) for f in p.folders)]
         candidates = inside or [p for p in known if _is_namesake(p, root, remote)]
+    if len(candidates) > 1:
+        candidates = [p for p in candidates if base_name(root) in map(base_name, p.remotes)]
     return candidates[0].key if len(candidates) == 1 else None
 
 

@@ -46,18 +46,17 @@ def absorb_new(log: Log, records: Records) -> None:
             _store(records, stream, projects.canonical(stream.project), batch)
 
 
-def absorb_all(log: Log, records: Records, advance: Callable[[int], None]) -> set[str]:
-    """Fill an empty record store, after finishing any erasure in the log. Returns the erased records."""
+def absorb_all(log: Log, records: Records, advance: Callable[[int], None]) -> None:
+    """Fill an empty record store, after finishing any erasure in the log."""
     erased, projects = _survey(log)
     if stub_out(log, erased):
         erased, projects = _survey(log)
     with records.db.transaction():
-        records.db.execute_many("INSERT INTO erased VALUES (?)", [[printable(record)] for record in erased])
+        records.db.execute_many("INSERT INTO erased VALUES (?)", [[record] for record in set(map(printable, erased))])
     for stream in log.streams():
         for batch in _batches(event for event, _ in log.read(stream)):
             _store(records, stream, projects.canonical(stream.project), batch)
             advance(len(batch))
-    return erased
 
 
 def _survey(log: Log) -> tuple[set[str], Projects]:
@@ -114,7 +113,8 @@ def _store(records: Records, stream: Stream, project: str, events: Sequence[Enve
         db.execute_many("INSERT INTO events VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", winners.values())
         _unsettle(records, {row[1:4] for row in [*beaten, *winners.values()]})
         db.execute(
-            "INSERT INTO cursors VALUES (?, ?, ?) ON CONFLICT (stream) DO UPDATE SET seq = excluded.seq, id = excluded.id",
+            "INSERT INTO cursors VALUES (?, ?, ?)"
+            " ON CONFLICT (stream) DO UPDATE SET seq = excluded.seq, id = excluded.id",
             [stream.name, events[-1].seq, events[-1].id],
         )
 

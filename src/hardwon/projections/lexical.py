@@ -1,8 +1,10 @@
 """The embedded lexical index: tantivy over our own tokens."""
 
 import errno
+import json
 import os
 import re
+import zlib
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from functools import cache
@@ -89,6 +91,18 @@ class TantivyIndex:
             if not (searcher := self._searcher()):
                 return 0, [0] * len(terms)
             return searcher.num_docs, [searcher.doc_freq("words", stem) for stem in stems(terms)]
+
+    def check(self) -> None:
+        """tantivy ends each file with a CRC-32 of its content, which its Python binding never compares."""
+        with self._explained():
+            if not self._searcher():
+                return
+            for segment in json.loads((self._folder / "meta.json").read_bytes())["segments"]:
+                for path in self._folder.glob(f"{segment['segment_id'].replace('-', '')}.*"):
+                    content = path.read_bytes()
+                    end = len(content) - 8 - int.from_bytes(content[-8:-4], "little")
+                    if f'"crc":{zlib.crc32(memoryview(content)[:end])}}}'.encode() not in content[end:]:
+                        raise ValueError(f"the checksum of {path.name} does not match")
 
     def ids(self) -> Iterator[str]:
         with self._explained():

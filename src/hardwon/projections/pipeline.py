@@ -36,10 +36,9 @@ def views_are_whole(home: Path, indexes: Indexes) -> bool:
     return Vault(home / "vault", indexes.records).exists and hook_table.is_sound(home / "index" / indexes.generation)
 
 
-def rebuild(home: Path, log: Log, backend: Backend, old: Indexes | None, reporter: Reporter) -> Indexes:
-    """Fill a new generation from the log while readers use the old one, switch, and destroy the old."""
+def new_records(log: Log, backend: Backend, reporter: Reporter) -> Indexes:
+    """A generation that is not current, with the log's live events and nothing else yet."""
     total = sum(head.seq for head in heads(log).values())
-    backend.prune()
     new = Indexes(backend, backend.create())
     try:
         with new.records.db.transaction():
@@ -47,18 +46,28 @@ def rebuild(home: Path, log: Log, backend: Backend, old: Indexes | None, reporte
                 new.records.db.execute(statement)
             new.records.set_meta("layout", LAYOUT)
         with reporter.task("Reading the log", total) as advance:
-            erased = absorb_all(log, new.records, advance)
-        with reporter.task("Indexing", None):
-            follow(home, new, reporter, finish=False)
-            if old:
-                settle(new.records)
-                _carry_vectors(old, new)
-            follow(home, new, reporter)
+            absorb_all(log, new.records, advance)
     except BaseException:
         new.close()
         raise
-    if old and erased - _erased(old, erased):
-        shutil.rmtree(home / "damaged", ignore_errors=True)  # nobody can tell what its broken lines hold
+    return new
+
+
+def rebuild(home: Path, log: Log, backend: Backend, old: Indexes | None, reporter: Reporter) -> Indexes:
+    """Fill a new generation from the log while readers use the old one, switch, and destroy the old."""
+    backend.prune()
+    new = new_records(log, backend, reporter)
+    try:
+        with reporter.task("Indexing", None):
+            settle(new.records)
+            if old:
+                _carry_vectors(old, new)
+            follow(home, new, reporter)
+        if _erasures(new) > _erasures(old):
+            shutil.rmtree(home / "damaged", ignore_errors=True)  # nobody can tell what its broken lines hold
+    except BaseException:
+        new.close()
+        raise
     backend.switch(new.generation)
     if old:
         old.close()
@@ -66,11 +75,11 @@ def rebuild(home: Path, log: Log, backend: Backend, old: Indexes | None, reporte
     return new
 
 
-def _erased(old: Indexes, records: set[str]) -> set[str]:
+def _erasures(indexes: Indexes | None) -> int:
     try:
-        return old.records.erased(records)
+        return indexes.records.db.execute("SELECT count(*) FROM erased")[0][0] if indexes else 0
     except IndexDamaged:
-        return set()
+        return 0
 
 
 def _carry_vectors(old: Indexes, new: Indexes) -> None:

@@ -59,6 +59,10 @@ class LexicalIndex(Protocol):
         """The number of entries, and how many hold each term."""
         ...
 
+    def check(self) -> None:
+        """Look through all of the storage for damage."""
+        ...
+
     def ids(self) -> Iterator[str]: ...
 
 

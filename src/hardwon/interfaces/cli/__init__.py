@@ -20,7 +20,8 @@ COMMANDS = {
     "Correct": "memory:correct memory:pin failures:feedback owning:forget memory:standing projects:project "
     "ingest:pause ingest:resume",
     "Docs, playbooks and skills": "sources:ref sources:source matching:catalog matching:match matching:skill",
-    "Agents and teams": "agents:hook agents:mcp server:serve server:token team:push team:pull agent_manager:agent-manager",
+    "Agents and teams": "agents:hook agents:mcp server:serve server:token team:push team:pull "
+    "agent_manager:agent-manager",
     "Keep the store": "owning:verify owning:rebuild ingest:embed owning:merge owning:repair",
     "Measure and train": "search:eval gates:gate gates:regate training:label training:train",
 }

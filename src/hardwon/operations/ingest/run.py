@@ -17,12 +17,13 @@ from hardwon.learn.workers import all_lessons
 from hardwon.operations.guard import CycleGuard
 from hardwon.operations.ingest.exclusions import Exclusions
 from hardwon.operations.ingest.progress import STREAMS, Progress, logged_path
+from hardwon.operations.pausing import past_pauses
 from hardwon.operations.projects import Filing, record
 from hardwon.operations.standing import gate_weights, queries_of
 from hardwon.operations.store import Store
 from hardwon.projections.projects import base_name
 from hardwon.redact import redact_all
-from hardwon.sources.transcripts import NotATranscript, Reader, open_transcript
+from hardwon.sources.transcripts import NotATranscript, open_transcript
 from hardwon.types.answers import IngestReport, Skip
 from hardwon.types.events import Draft, StreamClass
 from hardwon.types.gating import StandingQuery
@@ -33,12 +34,19 @@ COMMIT_EVENTS = 5000
 PROBLEMS_NAMED = 5
 
 
+class _Opened(Struct, frozen=True):
+    file: Path
+    transcript: Transcript
+    status: os.stat_result
+    """From before it is read, so that whatever is written meanwhile counts as a change."""
+    earlier: ProgressData | None
+
+
 class _Planned(Struct, frozen=True):
     job: Job
     transcript: Transcript
     project: str
     status: os.stat_result
-    """From before it is read, so that whatever is written meanwhile counts as a change."""
 
     @property
     def unread(self) -> int:
@@ -52,6 +60,7 @@ class Ingestion:
         self._store, self._project, self._name_strays = store, project, name_strays
         self._exclusions = store.config.section("exclude", Exclusions)
         self._weights = gate_weights(store)
+        self._pauses = past_pauses(store)
         self._gate = default_gate(self._weights)
         self._filing = Filing(store.records.projects())
         self._guard = CycleGuard(store)
@@ -62,7 +71,10 @@ class Ingestion:
     def run(self, files: Sequence[Path], again: bool) -> IngestReport:
         progress, report = Progress(self._store.records), self._report
         changed = list(files) if again else progress.changed(files)
-        plans = [plan for file in changed if (plan := self._plan(file, None if again else progress))]
+        opened = [found for file in changed if (found := self._open(file, None if again else progress))]
+        # A transcript that names its remote can place those that only name a folder, so it goes first.
+        opened.sort(key=lambda found: not self._filing.locate(found.transcript.place)[1])
+        plans = [self._plan(found) for found in opened]
         size = sum(plan.unread for plan in plans)
         with self._store.reporter.task("Reading transcripts", size) as advance:
             for n, lesson in all_lessons([plan.job for plan in plans], size):
@@ -79,7 +91,7 @@ class Ingestion:
         report.update_rate = round(report.accepted / report.chunks, 4) if report.chunks else 0.0
         return report
 
-    def _plan(self, file: Path, progress: Progress | None) -> _Planned | None:
+    def _open(self, file: Path, progress: Progress | None) -> _Opened | None:
         if self._exclusions.covers_path(str(file)):
             return self._skip(file, "excluded in config.yaml")
         try:
@@ -95,10 +107,14 @@ class Ingestion:
             return self._skip(file, "it was forgotten") if self._name_strays else None
         if self._is_excluded(reader.transcript):
             return self._skip(file, "excluded in config.yaml")
-        transcript, project = self._file(reader, file)
+        return _Opened(file, reader.transcript, status, earlier)
+
+    def _plan(self, opened: _Opened) -> _Planned:
+        transcript, project = self._file(opened.transcript, opened.file)
         if project not in self._queries:
             self._queries[project] = tuple(queries_of(self._store, project))
-        return _Planned(Job(str(file), self._queries[project], self._weights, earlier), transcript, project, status)
+        job = Job(str(opened.file), self._queries[project], self._weights, opened.earlier, self._pauses)
+        return _Planned(job, transcript, project, opened.status)
 
     def _is_excluded(self, transcript: Transcript) -> bool:
         root, remote = self._filing.locate(transcript.place)
@@ -107,12 +123,12 @@ class Ingestion:
         names += [known.name, *known.given_names] if known else []
         return self._exclusions.covers_path(transcript.place.folder, root) or self._exclusions.covers_project(*names)
 
-    def _file(self, reader: Reader, file: Path) -> tuple[Transcript, str]:
+    def _file(self, found: Transcript, file: Path) -> tuple[Transcript, str]:
         """Log the transcript under its project. One that is known stays where it is."""
-        store, transcript = self._store, reader.transcript
-        place = replace(transcript.place, remote=self._filing.locate(transcript.place)[1])
+        store = self._store
+        place = replace(found.place, remote=self._filing.locate(found.place)[1])
         place = msgspec.convert(redact_all(msgspec.to_builtins(place)), type(place))
-        transcript = replace(transcript, path=logged_path(file), place=place)
+        transcript = replace(found, path=logged_path(file), place=place)
         event_id = stable_id(transcript.key, "transcript")
         if known := store.records.event(event_id, Transcript):
             project = known.project
@@ -120,7 +136,7 @@ class Ingestion:
                 name = self._filing.projects.name(project)
                 store.reporter.warn(f'Transcripts that were read before stay in "{name}". See `mem project merge`.')
         else:
-            project, seen = self._filing.file(reader.transcript.place, self._project)
+            project, seen = self._filing.file(found.place, self._project)
             record(store, seen)
         if not (known and (known.data.path == transcript.path or os.path.exists(known.data.path))):
             revision = known.revision + 1 if known else 0

@@ -1,0 +1,103 @@
+"""Keeping the store: erase, merge, check, mend."""
+
+from collections import Counter
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from hardwon.interfaces.cli.terminal import Json, Project, Yes, confirm, emit, open_store, paint, plural, say
+from hardwon.operations import forget as forgetting
+from hardwon.operations import merge as merging
+from hardwon.operations.embed import embed_if_possible
+from hardwon.text import clip, one_line
+
+SHOWN = 15
+
+
+def forget(
+    ids: Annotated[list[str] | None, typer.Argument(metavar="[ID]...", help="Nodes to erase.")] = None,
+    match: Annotated[str | None, typer.Option(help="Erase everything that holds this text.")] = None,
+    transcript: Annotated[str | None, typer.Option(help="Erase a transcript, by path or conversation id.")] = None,
+    project: Project = None,
+    dry_run: Annotated[bool, typer.Option("--dry-run", help="Only show what would go.")] = False,
+    yes: Yes = False,
+    as_json: Json = False,
+) -> None:
+    """Erase something for good, from the log, the indexes and the vault.
+
+    With --project alone, it erases that whole project.
+    """
+    store = open_store()
+    plan = forgetting.plan_forget(store, ids=ids or (), match=match, transcript=transcript, project=project)
+    projects = store.records.projects()
+    for node in sorted(plan.nodes, key=lambda node: node.level)[:SHOWN]:
+        say(f"{node.level:2} {node.id[:8]} {projects.name(node.project)}: {clip(one_line(node.text), 90)}")
+    if len(plan.nodes) > SHOWN:
+        say(f"… and {len(plan.nodes) - SHOWN:,} more")
+    kinds = ", ".join(f"{count:,} {kind}" for kind, count in Counter(e.type for e in plan.events).most_common())
+    what = f"{plural(len(plan.nodes), 'node')} and {plural(len(plan.events), 'event')} ({kinds})"
+    erase = bool(plan.events) and not dry_run
+    if erase:
+        confirm(f"Erase {what}? This cannot be undone.", yes)
+        forgetting.forget(store, plan)
+    if as_json:
+        emit({"erased": erase, "nodes": len(plan.nodes), "events": len(plan.events)})
+    else:
+        print(f"{'Erased' if erase else 'This would erase'} {what}." if plan.events else "Nothing stored matches.")
+
+
+def merge(
+    other_home: Annotated[Path, typer.Argument(help="Another store's home, or a copy of its log folder.")],
+    as_json: Json = False,
+) -> None:
+    """Take in another store's log, or restore a backup. What either store erased stays erased."""
+    store = open_store()
+    merged = merging.merge(store, other_home)
+    embed_if_possible(store)
+    erased = f" Erased {plural(merged.erased, 'record')} that the other store had forgotten." if merged.erased else ""
+    emit(merged) if as_json else print(f"Took in {plural(merged.events, 'event')}.{erased}")
+
+
+def rebuild(
+    no_embed: Annotated[bool, typer.Option("--no-embed", help="Leave embedding to a later `mem embed`.")] = False,
+    as_json: Json = False,
+) -> None:
+    """Build every index and the vault again, from the log alone."""
+    store = open_store()
+    store.rebuild()
+    embedded = 0 if no_embed else embed_if_possible(store)
+    nodes = store.records.db.execute("SELECT count(*) FROM nodes")[0][0]
+    emit({"nodes": nodes, "embedded": embedded}) if as_json else print(f"Rebuilt {plural(nodes, 'node')} from the log.")
+
+
+def verify(as_json: Json = False) -> None:
+    """Check the log, and that every index and the vault agree with it."""
+    from hardwon.operations.verify import verify
+
+    verdict = verify(open_store())
+    if as_json:
+        emit(verdict)
+    elif verdict.ok:
+        print(f"{paint('Sound.', 'good')} Digest {verdict.digest}")
+        for target, count in verdict.pending.items():
+            cure = "; `mem embed` catches up" if target == "vectors" else ""
+            print(end=f"The {target} index has {plural(count, 'change')} pending{cure}.\n" if count else "")
+    else:
+        print("\n".join(f"{paint('Problem:', 'bad')} {paint(problem)}" for problem in verdict.problems))
+    raise typer.Exit(not verdict.ok)
+
+
+def repair(as_json: Json = False) -> None:
+    """Mend a damaged log, keeping every sound event."""
+    store = open_store()
+    repaired = merging.repair(store)
+    if as_json:
+        return emit(repaired)
+    print("\n".join(f"Mended: {paint(fault)}" for fault in repaired.faults) or "The log is sound.")
+    if repaired.lost:
+        print(
+            f"{plural(repaired.lost, 'event')} could not be read; what is left of them is in {store.home / 'damaged'}."
+        )
+        print("To get them back: `mem merge BACKUP`, or `mem ingest --again` while the transcripts exist.")
+    return None

@@ -1,0 +1,109 @@
+"""`hardwon.Memory`: the public API. Each method returns what its command prints with `--json`."""
+
+import os
+from collections.abc import Collection, Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING, Self
+
+from hardwon.operations import cases, forget, ingest, looking, merge, notes, query, verify
+from hardwon.operations.embed import embed_if_possible
+from hardwon.operations.store import Store
+from hardwon.types.answers import Answer, Brief, IngestReport, Verdict
+from hardwon.types.cases import Context
+from hardwon.types.nodes import DEFAULT_LEVELS, LEVELS, Node
+
+if TYPE_CHECKING:
+    from hardwon.types.playbooks import MappingResult
+
+
+class Memory:
+    """The store in `home`, by default `$MEM_HOME`. It is safe to share between threads and processes.
+
+    Where `project` is left out, `query`, `context` and `export` take all projects, and the others the current
+    folder's. Errors that a user can act on are `HardwonError`s, and warnings go to the `hardwon` logger.
+    """
+
+    def __init__(self, home: str | os.PathLike[str] | None = None) -> None:
+        self._store = Store(home)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.close()
+
+    @property
+    def home(self) -> Path:
+        return self._store.home
+
+    def close(self) -> None:
+        self._store.close()
+
+    def ingest(self, *paths: str | os.PathLike[str], project: str | None = None, embed: bool = True) -> IngestReport:
+        """Learn what is new in these files and folders, or without any, in the installed agents' own folders."""
+        return ingest.ingest(self._store, paths, project=project, embed=embed)
+
+    def query(
+        self,
+        text: str,
+        *,
+        project: str | None = None,
+        levels: Collection[str] = DEFAULT_LEVELS,
+        k: int = 5,
+        strategy: str = "auto",
+        floor: float | None = None,
+    ) -> Answer:
+        """What is known about something. No hits means that nothing is."""
+        return query.query(self._read(), text, project=project, levels=levels, k=k, strategy=strategy, floor=floor)
+
+    def context(
+        self, text: str, *, project: str | None = None, command: str = "", exit_code: int | None = None
+    ) -> Context:
+        """What fixed this failure before. `text` is its output, or a description in plain words."""
+        return cases.context(self._read(), text, command=command, exit_code=exit_code, project=project)
+
+    def match(self, intent: str) -> "MappingResult":
+        """The playbook in the catalog that does this, if one surely does."""
+        from hardwon.operations.matching import match
+
+        return match(self._read(), intent)
+
+    def brief(self, project: str | None = None) -> Brief:
+        return looking.brief(self._read(), project)
+
+    def remember(self, text: str, *, project: str | None = None, standing: str | None = None) -> Node:
+        return notes.remember(self._store, text, project=project, standing=standing)
+
+    def node(self, node_id: str) -> Node:
+        """By its id, or the start of it."""
+        store = self._read()
+        return looking.presented(store.records, looking.find_node(store, node_id))
+
+    def export(self, *, levels: Collection[str] = LEVELS, project: str | None = None) -> Iterator[Node]:
+        return looking.export(self._read(), levels, project)
+
+    def forget(
+        self, *ids: str, match: str | None = None, transcript: str | None = None, project: str | None = None
+    ) -> int:
+        """Erase for good, without asking. Returns how many events went."""
+        with self._store.writing():
+            plan = forget.plan_forget(self._store, ids=ids, match=match, transcript=transcript, project=project)
+            forget.forget(self._store, plan)
+        return len(plan.events)
+
+    def merge(self, other_home: str | os.PathLike[str]) -> int:
+        """Take in another store's log. Returns how many events were new."""
+        merged = merge.merge(self._store, other_home)
+        embed_if_possible(self._store)
+        return merged.events
+
+    def rebuild(self) -> None:
+        self._store.rebuild()
+        embed_if_possible(self._store)
+
+    def verify(self) -> Verdict:
+        return verify.verify(self._store)
+
+    def _read(self) -> Store:
+        self._store.refresh()
+        return self._store

@@ -1,0 +1,167 @@
+"""Forgetting: work out what must go, then erase it from the log and from every projection."""
+
+import os
+import unicodedata
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import msgspec
+from msgspec import Struct
+
+from hardwon.errors import Forbidden, HardwonError, NotFound
+from hardwon.ids import ID_LENGTH
+from hardwon.log.erasure import is_covered, with_derived
+from hardwon.log.lines import ERASE, LOST, STUB, Envelope
+from hardwon.log.streams import Stream
+from hardwon.operations.looking import find_node
+from hardwon.operations.store import Store
+from hardwon.projections.records import pages
+from hardwon.sources.transcripts import open_transcript
+from hardwon.types.entries import Entry
+from hardwon.types.events import Draft, new_id, now
+from hardwon.types.gating import BUILT_IN
+from hardwon.types.logged import EraseData, TurnData
+from hardwon.types.nodes import Node
+from hardwon.types.turns import Transcript
+
+_OUR_FIELDS = frozenset({"role", "agent", "gate", "reason", "stream", "kind", "outcome", "fingerprint", "signature"})
+_OUR_VALUES = frozenset(query.id for query in BUILT_IN)
+_NOT_QUOTING = frozenset({"turn", "progress", "transcript", "decision", "written"})
+"""Every other type takes its text from its first source, which must go too, or it would teach it again."""
+
+
+class Doomed(NamedTuple):
+    id: str
+    type: str
+    project: str
+    writer: str
+    author: str
+
+
+class Plan(Struct, frozen=True):
+    records: frozenset[str]
+    """The source records to erase, and every event that derives from them."""
+    events: list[Doomed]
+    nodes: list[Node]
+    """What a person will see go. L1 and L2 are then written again without it."""
+
+
+def plan_forget(
+    store: Store,
+    *,
+    ids: Sequence[str] = (),
+    match: str | None = None,
+    transcript: str | None = None,
+    project: str | None = None,
+) -> Plan:
+    """`project` alone means all of it; beside `match`, it limits the search."""
+    if not (ids or transcript or project) and match is None:
+        raise HardwonError("Say what to forget: an ID, --match TEXT, --transcript PATH or --project NAME.")
+    if match is not None and len(_plain(match)) < 2:
+        raise HardwonError("The text to forget must have two characters or more.")
+    with store.writing():
+        key = store.records.projects().find(project) if project else None
+        records = {record for node_id in ids for record in _behind(store, find_node(store, node_id))}
+        if transcript:
+            records |= _of_transcript(store, transcript)
+        if match is not None:
+            records.update(r for _, event in _events(store, key) for r in _holding(event, _plain(match)))
+        elif key and not (ids or transcript):
+            for _, event in _events(store, key):
+                records.update((event.id, *(event.sources if event.type == "transcript" else ())))
+        covered = with_derived(store.log, records)
+        events = [doomed for doomed, event in _events(store, None) if is_covered(event, covered)]
+        entries = store.records.scan(project={event.project for event in events})
+        nodes = store.records.located([entry for entry in entries if _goes(entry, covered)])
+    return Plan(frozenset(covered), events, nodes)
+
+
+def forget(store: Store, plan: Plan) -> None:
+    """Once the `erase` events are committed, whoever next opens the store finishes the job if this is killed."""
+    by_project: dict[str, set[str]] = defaultdict(set)
+    for event in plan.events:
+        by_project[event.project].add(event.id)
+    if not all(store.access.may("write", project) for project in by_project):
+        raise Forbidden("You may not write to this project.")
+    # Each project's `erase` names its own records, because a project's streams can travel alone.
+    unlogged = set(plan.records).difference(*by_project.values())
+    with store.writing():
+        for doomed, event in _events(store, None):
+            if event.id in plan.records and doomed.project in by_project:
+                by_project[doomed.project].update(sources := plan.records.intersection(event.sources))
+                unlogged -= sources
+        for project, records in by_project.items():
+            drafts = [
+                Draft(ERASE, new_id(), EraseData(tuple(p)), time=now()) for p in pages(sorted(records | unlogged))
+            ]
+            store.log.append(Stream(store.writer, project, "memory"), drafts, store.access.author)
+            unlogged = set()
+
+
+def _events(store: Store, project: str | None) -> Iterator[tuple[Doomed, Envelope]]:
+    """From the log itself, which also holds the duplicates and old revisions that no index shows."""
+    projects = store.indexes.records.projects()
+    for stream in store.log.streams():
+        key = projects.canonical(stream.project)
+        if project in (None, key) and store.access.may("read", key):
+            for event, _ in store.log.read(stream):
+                if event.type not in (STUB, LOST, ERASE):
+                    yield Doomed(event.id, event.type, key, stream.writer, event.author), event
+
+
+def _behind(store: Store, node: Node) -> list[str]:
+    """Evidence goes with the turn that it quotes, or the archive would still show it."""
+    if node.level in ("L1", "L2"):
+        raise HardwonError(f"{node.id[:8]} is written from evidence. Forget that, which `mem show` lists.")
+    details = node.details
+    events = details.get("events") or [details.get("event") or details.get("turn") or node.id]
+    return [*events, *([node.id] if node.kind == "evidence" else [])]
+
+
+def _of_transcript(store: Store, name: str) -> set[str]:
+    """Its turns too, so that a fork of it teaches nothing."""
+    path, records = os.path.abspath(os.path.expanduser(name)), store.records
+    known = records.events("transcript", Transcript)
+    keys = {e.about for e in known if path == e.data.path or name in (e.data.conversation, Path(e.data.path).name)}
+    turns: set[str] = set()
+    with suppress(OSError, HardwonError):
+        reader = open_transcript(Path(path))
+        turns = {turn.id for turn in reader.turns()}
+        keys.add(reader.transcript.key)
+    if not keys:
+        raise NotFound(f'No transcript has the path, file name or conversation id "{name}". See `mem recent`.')
+    return keys | turns | {event.id for event in records.events("turn", TurnData, about=keys)}
+
+
+def _holding(event: Envelope, phrase: str) -> list[str]:
+    data = msgspec.json.decode(event.data)
+    if not any(phrase in _plain(text) for text in _texts([event.about, event.author, data])):
+        return []
+    elsewhere = event.type == "evidence" and phrase not in _plain(str(data.get("text")))
+    return [event.id] if elsewhere or event.type in _NOT_QUOTING else [event.id, *event.sources[:1]]
+
+
+def _texts(value: Any) -> Iterator[str]:
+    """The strings that came from a user, without ids and hardwon's own words."""
+    if isinstance(value, str):
+        if value not in _OUR_VALUES and not (len(value) == ID_LENGTH and not value.strip("0123456789abcdef")):
+            yield value
+    elif isinstance(value, dict):
+        yield from _texts([item for name, item in value.items() if name not in _OUR_FIELDS])
+    elif isinstance(value, list):
+        for item in value:
+            yield from _texts(item)
+
+
+def _plain(text: str) -> str:
+    return " ".join(unicodedata.normalize("NFKC", text).casefold().split())
+
+
+def _goes(entry: Entry, covered: set[str]) -> bool:
+    node, details = entry.node, entry.node.details
+    return not covered.isdisjoint(
+        (node.id, entry.group, details.get("turn"), details.get("event"), *details.get("events", ()))
+    )

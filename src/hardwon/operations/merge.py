@@ -1,0 +1,70 @@
+"""Making two stores one, and mending one from its own sound events."""
+
+import os
+from pathlib import Path
+
+from msgspec import Struct
+
+from hardwon.errors import HardwonError, NotFound
+from hardwon.log import repair as mending
+from hardwon.log.erasure import erased_records, with_derived
+from hardwon.log.streams import Log, Stream
+from hardwon.log.transfer import Diverged, adopt, receive, restore_lost
+from hardwon.operations.store import Store
+
+
+class Merged(Struct, frozen=True):
+    events: int
+    """New to this store."""
+    erased: int
+    """Records that only the other store had erased."""
+
+
+class Repaired(Struct, frozen=True):
+    faults: list[str]
+    lost: int
+
+
+def merge(store: Store, other_home: str | os.PathLike[str]) -> Merged:
+    """The other store is only read. It is checked whole before anything is written here."""
+    log, other = store.log, _other_log(store, Path(other_home).expanduser())
+    theirs = erased_records(other)
+    with store.writing():
+        ours = erased_records(log)
+        erased = ours | theirs
+        while erased != (erased := with_derived(other, with_derived(log, erased))):
+            pass
+        added = restored = 0
+        with store.reporter.task("Merging", len(other.streams())) as advance:
+            for stream in other.streams():
+                restored += restore_lost(log, other, stream, erased)
+                try:
+                    added += receive(log, stream, (line for _, line in other.read(stream)), erased)
+                except Diverged as diverged:
+                    rest = (line for _, line in other.read(stream, diverged.seq - 1))
+                    added += adopt(log, Stream(store.writer, *stream[1:]), rest, erased)
+                advance(1)
+        if restored:
+            store.rebuild()
+    return Merged(added + restored, len(theirs - ours))
+
+
+def repair(store: Store) -> Repaired:
+    log = store.log
+    with store.locked():
+        faults = {stream: fault for stream in log.streams() if (fault := mending.damage(log, stream))}
+        lost = sum(mending.repair(log, stream, store.home / "damaged") for stream in faults)
+        if faults:
+            store.rebuild()
+    return Repaired([str(fault).partition(". `mem repair`")[0] for fault in faults.values()], lost)
+
+
+def _other_log(store: Store, home: Path) -> Log:
+    if not home.is_dir():
+        raise NotFound(f"{home} is not a folder.")
+    log = Log(home / "log" if (home / "log").is_dir() else home)
+    if not log.streams():
+        raise NotFound(f"{home} holds no hardwon log. Name the other store's home, or a copy of its log folder.")
+    if log.folder.resolve() == store.log.folder.resolve():
+        raise HardwonError(f"{home} is this very store.")
+    return log

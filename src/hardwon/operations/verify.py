@@ -1,0 +1,137 @@
+"""Proving that the log is sound, and that every projection says exactly what the log says."""
+
+import hashlib
+from collections.abc import Iterator, Mapping
+from graphlib import CycleError, TopologicalSorter
+from itertools import islice
+from typing import NamedTuple
+
+from hardwon.errors import IndexDamaged, Unavailable
+from hardwon.log.repair import damage
+from hardwon.operations.store import Store
+from hardwon.projections import hook_table
+from hardwon.projections.due import indexed
+from hardwon.projections.indexes import Indexes
+from hardwon.projections.pipeline import new_records
+from hardwon.projections.records import Records, marks, pages
+from hardwon.projections.settle import settle
+from hardwon.projections.vault.files import Vault
+from hardwon.types.answers import Verdict
+from hardwon.types.entries import CORPORA
+
+CITES = {"L1": "L0", "L2": "L1"}
+NAMED = 5
+CURE = "`mem rebuild` cures this."
+
+
+class Link(NamedTuple):
+    level: str
+    project: str
+    parents: tuple[str, ...]
+
+
+def verify(store: Store) -> Verdict:
+    """It first finishes work that a killed command left. What it then finds wrong it reports, and leaves."""
+    with store.locked():
+        if faults := [str(fault) for stream in store.log.streams() if (fault := damage(store.log, stream))]:
+            return Verdict(False, "", faults)
+        store.refresh()
+        store.backend.prune()
+        truth = new_records(store.log, store.backend, store.reporter)
+        try:
+            settle(truth.records)
+            digest, problems = _digest(truth.records), _problems(store, truth.records)
+        finally:
+            truth.close()
+            store.backend.prune()
+        targets = ("lexical", "vectors") if store.embedder else ("lexical",)
+        pending = {} if problems else {target: store.indexes.lag(target) for target in targets}
+        return Verdict(not problems, digest, problems, pending)
+
+
+def broken_links(links: Mapping[str, Link]) -> Iterator[str]:
+    """The rules of provenance."""
+    for id_, (level, project, parents) in links.items():
+        if level in CITES and not parents:
+            yield f"{level} node {id_} cites no {CITES[level]}"
+        for parent in parents:
+            if parent not in links:
+                yield f"the parent {parent} of node {id_} does not exist"
+                continue
+            if (cited := links[parent].level) != CITES.get(level):
+                yield f"{level} node {id_} has the {cited} node {parent} as a parent"
+            if links[parent].project != project:
+                yield f"node {id_} has a parent in another project: {parent}"
+    try:
+        TopologicalSorter({id_: link.parents for id_, link in links.items() if link.parents}).prepare()
+    except CycleError as cycle:
+        yield f"a cycle: {' -> '.join(cycle.args[1])}"
+
+
+def _problems(store: Store, truth: Records) -> list[str]:
+    indexes, problems = store.indexes, []
+    for findings in (
+        _record_problems(indexes.records, truth),
+        _link_problems(indexes.records),
+        *(_index_problems(indexes, truth, corpus) for corpus in CORPORA),
+        _view_problems(store),
+    ):
+        try:
+            problems += [f"{finding}. {CURE}" for finding in islice(findings, NAMED)]
+        except IndexDamaged as error:
+            problems.append(f"{error}. {CURE}")
+        except Unavailable as error:
+            problems.append(str(error))
+    return list(dict.fromkeys(problems))
+
+
+def _digest(records: Records) -> str:
+    digest = hashlib.sha256()
+    for entry in records.scan():
+        node = entry.node
+        digest.update(f"{node.id} {node.level} {' '.join(node.parents)} {len(node.text)} {node.text}\n".encode())
+    return digest.hexdigest()
+
+
+def _record_problems(records: Records, truth: Records) -> Iterator[str]:
+    records.db.check()
+    for table in ("events", "nodes", "erased"):
+        held, wanted = ({id_ for (id_,) in each.db.execute(f"SELECT id FROM {table}")} for each in (records, truth))
+        yield from _differences(f"the record store's {table}", held, wanted)
+        for page in pages(sorted(held & wanted)):
+            sql = f"SELECT * FROM {table} WHERE id IN {marks(page)}"
+            ours, theirs = (set(map(tuple, each.db.execute(sql, page))) for each in (records, truth))
+            yield from (f"{row[0]} in the record store's {table} is not what the log says" for row in ours - theirs)
+
+
+def _link_problems(records: Records) -> Iterator[str]:
+    yield from broken_links({e.node.id: Link(e.node.level, e.node.project, e.node.parents) for e in records.scan()})
+
+
+def _index_problems(indexes: Indexes, truth: Records, corpus: str) -> Iterator[str]:
+    wanted: dict[str, set[str]] = {"lexical": set(), "vectors": set()}
+    for entry in truth.scan(corpus=corpus):
+        for target in wanted:
+            if indexed(target, entry):
+                wanted[target].add(entry.node.id)
+    for target, index in (("lexical", indexes.lexical(corpus)), ("vectors", indexes.vectors(corpus))):
+        index.check()
+        held, due = list(index.ids()), {id_ for _, id_ in indexes.due(target, corpus, 2**31)}
+        name = f"the {corpus} {target} index"
+        if len(held) != len(set(held)):
+            yield f"{name} holds a node twice"
+        yield from _differences(name, set(held) - due, wanted[target] - due)
+
+
+def _view_problems(store: Store) -> Iterator[str]:
+    yield from Vault(store.home / "vault", store.indexes.records).differences()
+    folder = store.home / "index" / store.indexes.generation
+    if not hook_table.is_sound(folder):
+        yield f"the hook's table in {folder} is missing or damaged"
+
+
+def _differences(name: str, held: set[str], wanted: set[str]) -> Iterator[str]:
+    if missing := wanted - held:
+        yield f"{len(missing)} missing from {name}, such as {min(missing)}"
+    if orphans := held - wanted:
+        yield f"{len(orphans)} in {name} but not in the log, such as {min(orphans)}"
