@@ -1,6 +1,7 @@
 """Which files wire each agent, and planning and making the changes to them."""
 
 import codecs
+import difflib
 import os
 import shutil
 import tempfile
@@ -15,6 +16,8 @@ from hardwon.config import did_you_mean
 from hardwon.errors import HardwonError
 from hardwon.interfaces.agents import settings
 from hardwon.interfaces.agents.launcher import Launcher
+from hardwon.redact import redact
+from hardwon.text import clip
 
 
 class Part(Struct, frozen=True):
@@ -141,3 +144,9 @@ def _write(change: Change) -> None:
         os.replace(temporary, target)
     finally:
         Path(temporary).unlink(missing_ok=True)
+
+
+def differences(change: Change) -> list[str]:
+    """The lines that come and go. The others are the user's, and may hold keys."""
+    lines = list(difflib.unified_diff(change.before.splitlines(), change.after.splitlines(), n=0, lineterm=""))
+    return [clip(redact(line), 200) for line in lines[2:] if not line.startswith("@@")]

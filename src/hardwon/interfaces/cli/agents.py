@@ -1,0 +1,107 @@
+"""Wiring hardwon into agents, checking that wiring, and the two commands that agents run."""
+
+import os
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from hardwon.errors import HardwonError
+from hardwon.home import default_home
+from hardwon.interfaces.cli.terminal import Json, emit, open_store, paint, plural, say
+
+if TYPE_CHECKING:
+    from hardwon.interfaces.agents.launcher import Launcher
+    from hardwon.interfaces.agents.wiring import Change
+
+Agents = Annotated[
+    list[str] | None, typer.Argument(help="claude-code, codex or pi. Default: those you have.", show_default=False)
+]
+DryRun = Annotated[bool, typer.Option("--dry-run", help="Show the changes without making them.")]
+_STYLES = {"ok": "good", "warning": "match", "problem": "bad"}
+
+
+def install(agents: Agents = None, dry_run: DryRun = False, as_json: Json = False) -> None:
+    """Add hardwon's hooks and MCP server to your agents' settings."""
+    from hardwon.interfaces.agents.launcher import this_launcher
+
+    _wire(agents or [], this_launcher(), dry_run, as_json)
+
+
+def uninstall(agents: Agents = None, dry_run: DryRun = False, as_json: Json = False) -> None:
+    """Take hardwon out of your agents' settings. What it has learnt stays."""
+    _wire(agents or [], None, dry_run, as_json)
+
+
+def _wire(names: list[str], launcher: "Launcher | None", dry_run: bool, as_json: bool) -> None:
+    from hardwon.interfaces.agents import wiring
+
+    agents = wiring.choose(names) if names or launcher else wiring.known_agents()
+    if not agents:
+        raise HardwonError("None of Claude Code, Codex and pi was found. Name one, as in `mem install claude-code`.")
+    planned = [change for agent in agents for change in wiring.plan(agent, launcher)]
+    changes = planned if dry_run else [wiring.apply(change) for change in planned]
+    changed = {change.agent for change in changes if change.needed}
+    steps = [agent.next_step for agent in agents if launcher and agent.name in changed]
+    if as_json:
+        files = [{"agent": c.agent, "path": str(c.path), "changed": c.needed, "problem": c.problem} for c in changes]
+        emit({"dry_run": dry_run, "files": files, "next_steps": steps})
+    else:
+        _print_changes([change for change in changes if change.needed], launcher is not None, dry_run)
+        print(*(["", *steps] if steps else []), sep="\n", end="\n" if steps else "")
+    if broken := [change for change in changes if change.problem]:
+        for change in broken:
+            say(f"mem: {change.path} was left as it is: {change.problem}")
+        raise HardwonError(f"Mend {'that file' if len(broken) == 1 else 'those files'} and run the command again.")
+
+
+def _print_changes(changes: "list[Change]", adding: bool, dry_run: bool) -> None:
+    from hardwon.interfaces.agents.wiring import differences
+
+    verb = ("would add" if adding else "would remove") if dry_run else ("added" if adding else "removed")
+    for change in changes:
+        print(paint(f"{change.agent}: {verb} the {change.part} {'to' if adding else 'from'} {change.path}"))
+        for line in differences(change) if dry_run else ():
+            print(f"  {paint(line, 'good' if line.startswith('+') else 'bad')}")
+    if not changes:
+        print("Nothing to change.")
+
+
+def doctor(as_json: Json = False) -> None:
+    """Check the agents' wiring, the model, the indexes and the hooks' recent errors."""
+    from hardwon.interfaces.agents.checkup import check_agents
+    from hardwon.interfaces.agents.launcher import this_launcher
+    from hardwon.interfaces.agents.options import agent_options
+    from hardwon.operations.doctor import Check, check_store
+
+    try:
+        agent_options(open_store().config)
+        checks = list(check_store(open_store()))
+    except HardwonError as error:
+        checks = [Check("config", "problem", str(error))]
+    checks += check_agents(default_home(), this_launcher())
+    problems = sum(check.status == "problem" for check in checks)
+    if as_json:
+        emit({"ok": not problems, "checks": checks})
+    for check in () if as_json else checks:
+        print(f"{paint(f'{check.status:8}', _STYLES[check.status])}{check.name:19}{paint(check.detail)}")
+        if check.next_step:
+            print(" " * 27 + paint(check.next_step, "dim"))
+    if problems:
+        raise HardwonError(f"{plural(problems, 'problem')} found.")
+
+
+def mcp() -> None:
+    """Serve the memory to an agent over MCP, on stdin and stdout."""
+    from hardwon.interfaces.mcp import build_server
+
+    build_server(lambda _: open_store(), folder=os.environ.get("CLAUDE_PROJECT_DIR") or os.getcwd()).run()
+
+
+def hook(
+    agent: Annotated[str, typer.Argument(help="claude-code, codex or pi.", show_default=False)],
+    home: Annotated[str | None, typer.Option(help="The store, in place of $MEM_HOME.", show_default=False)] = None,
+) -> None:
+    """Answer one event of an agent, given as JSON on stdin. `mem install` sets this up."""
+    from hardwon.interfaces.hooks import main
+
+    main([agent, *(("--home", home) if home else ())])
