@@ -65,3 +65,15 @@ class Skipped(Struct, frozen=True):
 
 
 Found = Document | Entry | TranscriptPath | Deferred | Skipped
+
+
+class DocumentData(Document, frozen=True, kw_only=True, omit_defaults=True):
+    """A `document` event."""
+
+    source: str
+
+
+class EntryData(Entry, frozen=True, kw_only=True):
+    """An `entry` event."""
+
+    source: str

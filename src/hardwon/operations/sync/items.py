@@ -1,0 +1,85 @@
+"""A source's documents and entries in the log. An item keeps one event id: a change or a retirement is a revision."""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+from msgspec import Struct
+
+from hardwon.ids import stable_id
+from hardwon.operations.store import Store
+from hardwon.projections.records import Records
+from hardwon.types.events import Draft, now
+
+ITEM_TYPES = ("document", "entry")
+
+
+class Live(Struct, frozen=True):
+    project: str
+    stamp: str
+    """Tells this revision of the event from any other."""
+
+
+class Change(Struct, frozen=True):
+    """An event that still lacks its revision. `data` is redacted."""
+
+    type: str
+    id: str
+    data: dict[str, Any]
+    sources: tuple[str, ...] = ()
+
+
+def item_id(source: str, key: str) -> str:
+    return stable_id("item", source, key)
+
+
+def place_id(path: str, key: str) -> str:
+    """The record that forgetting a document erases, so that it stays out under another source's name too."""
+    is_whole_file = path.replace("\\", "/").endswith("/" + key)  # Its key then depends on the source's root.
+    return stable_id("place", path, "" if is_whole_file else key)
+
+
+def live_items(records: Records, source: str) -> dict[str, Live]:
+    clause, values = records.where(type=ITEM_TYPES)
+    rows = records.db.execute(f"SELECT id, about, project, revision, time FROM events{clause}", values)
+    return {
+        id_: Live(project, f"{revision} {time}")
+        for id_, about, project, revision, time in rows
+        if about == _about(source, id_)
+    }
+
+
+def item_counts(records: Records) -> Counter[str]:
+    """By source."""
+    clause, values = records.where(type=ITEM_TYPES)
+    return Counter(
+        about.rpartition("/")[0] for (about,) in records.db.execute(f"SELECT about FROM events{clause}", values)
+    )
+
+
+def commit(store: Store, source: str, project: str, changes: Sequence[Change]) -> dict[str, Live]:
+    """Into the archive stream, which no push shares unasked. Returns what was logged."""
+    with store.writing():
+        revisions, time = store.records.revisions(change.id for change in changes), now()
+        drafts = [
+            Draft(c.type, c.id, c.data, _about(source, c.id), c.sources, time, revisions.get(c.id, -1) + 1)
+            for c in changes
+        ]
+        logged = store.append(project, drafts, "archive", redacted=True)
+    return {draft.id: Live(project, f"{draft.revision} {time}") for draft in logged}
+
+
+def retire(store: Store, source: str, items: dict[str, Live]) -> None:
+    """A tombstone holds no text, and the next revision undoes it."""
+    with store.writing():
+        for project in sorted({item.project for item in items.values()}):
+            gone = [id_ for id_, item in items.items() if item.project == project]
+            commit(store, source, project, [Change("retired", id_, {"source": source}) for id_ in gone])
+
+
+def paths_of(records: Records, ids: Iterable[str]) -> list[str]:
+    return sorted(event.data.get("path", "") for id_ in ids if (event := records.event(id_)))
+
+
+def _about(source: str, id_: str) -> str:
+    return f"{source}/{id_}"

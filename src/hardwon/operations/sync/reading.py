@@ -1,0 +1,61 @@
+"""Calling a connector: with retries, and so that nothing it raises goes further than its own source."""
+
+import time
+from collections.abc import Iterator
+
+from hardwon.errors import HardwonError, Unavailable
+from hardwon.redact import redact
+from hardwon.sources.configured import Source
+from hardwon.sources.connector import Folders
+from hardwon.text import one_line, printable
+from hardwon.types.documents import Deferred, Document, Entry, Found, Skipped
+
+BACKOFF_SECONDS = (0.5, 2.0, 5.0)
+OUTAGE = 3
+"""After so many items in a row that stayed unavailable, it is the source that is down."""
+
+
+class SourceFailed(HardwonError):
+    """The source could not be listed to its end."""
+
+
+class Reading:
+    def __init__(self, source: Source, folders: Folders) -> None:
+        self._source, self._folders = source, folders
+        self._unavailable = 0
+
+    def scan(self) -> Iterator[Found]:
+        """A listing that breaks off starts again, so an item may come twice."""
+        for delay in (*BACKOFF_SECONDS, None):
+            try:
+                yield from self._source.connector(self._source.settings, self._folders).scan()
+                return
+            except Exception as error:
+                if delay is None or not isinstance(error, Unavailable):
+                    raise SourceFailed(explained(error)) from error
+            time.sleep(delay)
+
+    def read(self, item: Deferred) -> Document | Entry | Skipped:
+        delays = iter(BACKOFF_SECONDS)
+        while True:
+            try:
+                found = item.read()
+            except Exception as error:
+                if isinstance(error, Unavailable) and (delay := next(delays, None)) is not None:
+                    time.sleep(delay)
+                    continue
+                self._unavailable += isinstance(error, Unavailable)
+                if self._unavailable >= OUTAGE:
+                    raise SourceFailed(explained(error)) from error
+                return Skipped(item.path, explained(error), failed=True, key=item.key)
+            self._unavailable = 0
+            return found
+
+
+def explained(error: Exception) -> str:
+    """Fit to be shown and kept. A plug-in or a converter may raise anything, with anything in its message."""
+    return shown(str(error) if isinstance(error, HardwonError) else f"{type(error).__name__}: {error}")
+
+
+def shown(text: str) -> str:
+    return redact(one_line(printable(text)))

@@ -1,0 +1,34 @@
+"""The pipeline of a source of transcripts. Ingest keeps its own read positions, and retires nothing."""
+
+from pathlib import Path
+
+from hardwon.errors import NotFound
+from hardwon.operations.ingest import ingest
+from hardwon.operations.ingest.progress import Progress
+from hardwon.operations.store import Store
+from hardwon.operations.sync.reading import Reading, SourceFailed, shown
+from hardwon.sources.configured import Source
+from hardwon.sources.connector import Folders
+from hardwon.sources.transcripts.folders import find_transcripts
+from hardwon.types.answers import Skip
+from hardwon.types.documents import Skipped, TranscriptPath
+from hardwon.types.syncing import SourceReport
+
+
+def sync_transcripts(store: Store, source: Source, folders: Folders, dry_run: bool) -> SourceReport:
+    report = SourceReport(source.name)
+    try:
+        found = list(Reading(source, folders).scan())
+        for item in found:
+            if isinstance(item, Skipped):
+                (report.failed if item.failed else report.skipped).append(Skip(shown(item.path), shown(item.reason)))
+        paths = [Path(item.path) for item in found if isinstance(item, TranscriptPath)]
+        files = list(find_transcripts(paths))
+        report.changed = [shown(str(path)) for path in Progress(store.records).changed(files)]
+        report.unchanged = len(files) - len(report.changed)
+        if paths and not dry_run:  # Without a path, ingest would read the agents' own folders.
+            report.ingest = ingest(store, paths, project=source.project or None, embed=False)
+            report.skipped += report.ingest.skipped
+    except (SourceFailed, NotFound) as error:
+        report.error = str(error)
+    return report
