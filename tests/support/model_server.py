@@ -6,6 +6,7 @@ import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from pathlib import Path
 
 from hardwon.models.chat import Llm
 from hardwon.types.gating import Chunk
@@ -73,3 +74,22 @@ def model_server(answer: Callable[[str], Answer] = lambda _: NO) -> Iterator[Mod
             yield server
         finally:
             server.shutdown()
+
+
+def configure(home: Path, server: ModelServer | None, **settings) -> None:
+    """A config with this `llm` section, and with no embedder. JSON is YAML."""
+    llm = {"url": server.url, "model": "tiny", "retries": 0} if server else {}
+    home.mkdir(exist_ok=True)
+    config = {"embedder": {"type": "none"}, "llm": llm | settings}
+    (home / "config.yaml").write_text(json.dumps(config), encoding="utf-8")
+
+
+def quoting(pattern: str, question: str = "decide") -> Callable[[str], str]:
+    """A model that keeps each match in the log, for questions that hold the word `question`."""
+
+    def answer(prompt: str) -> str:
+        quotes = re.findall(pattern, part(prompt, "log")) if question in part(prompt, "question") else []
+        memory = " ".join([part(prompt, "memory").replace("(empty)", "Noted:"), *quotes])
+        return yes("</quote><quote>".join(quotes), memory) if quotes else NO
+
+    return answer

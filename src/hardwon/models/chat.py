@@ -19,6 +19,12 @@ class Llm(Endpoint, frozen=True, forbid_unknown_fields=True):
     """The `llm` section of the config."""
 
     timeout: float = 300.0
+    gate: bool = False
+    """Run the LLM gate after each ingest. Without it, only commands that say so call the model."""
+    prefilter: bool = False
+    """Show the model only chunks that the default gate accepts."""
+    brief: bool = False
+    """Let the model write the project's brief too."""
     step_tokens: Annotated[int, Meta(ge=64)] = 5000
     memory_tokens: Annotated[int, Meta(ge=32, le=1024)] = 1024
     daily_tokens: Annotated[int, Meta(ge=0)] = 1_000_000

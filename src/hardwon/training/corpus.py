@@ -11,7 +11,7 @@ from msgspec import Struct
 from hardwon.home import write_atomically
 from hardwon.ids import stable_id
 from hardwon.learn.gates.llm.prompts import step_prompt
-from hardwon.learn.gates.llm.replies import Reply, render_reply, within
+from hardwon.learn.gates.llm.replies import Reply, render_reply, with_quotes, within
 from hardwon.learn.gates.llm.windows import Span, Window, pack, piece_of
 from hardwon.models.chat import Llm, Message
 from hardwon.text import count_tokens, one_line
@@ -99,8 +99,7 @@ def _trajectory(
     for step, (window, evidence) in enumerate(zip(windows[: last + 1], found, strict=False)):
         prompt = step_prompt(question, window, memory, memory_tokens)
         quotes = _fitting(list(evidence.values()), memory_tokens)
-        if quotes:
-            memory = within("\n".join([*memory.splitlines(), *(f"- {quote}" for quote in quotes)]), memory_tokens)
+        memory = with_quotes(memory, quotes, memory_tokens)
         target = render_reply(Reply(bool(quotes), quotes, memory, end=step == last))
         truth = Truth(tuple(window), tuple(evidence), tuple(memory.splitlines()), step == last, memory_tokens)
         completion: list[Message] = [{"role": "assistant", "content": target}]

@@ -28,6 +28,7 @@ TURNS = 2
 ROLLOUTS = 4
 """Of one turn, in one GRPO step."""
 KL_WEIGHT = 0.001
+IGNORED_LABEL = -100
 
 
 class Recipe(Struct, frozen=True):
@@ -91,11 +92,23 @@ def reward(completions: Sequence[Sequence[Message]], truth: Sequence[str], **_: 
 def _supervised(recipe: Recipe, rows: Sequence[Row]) -> Any:
     from trl import SFTConfig, SFTTrainer
 
-    # TRL's default length keeps a row's first 1,024 tokens, which would cut off the target.
+    class CpuTrainer(SFTTrainer):
+        """Off a GPU, TRL scores every token of the prompt against the vocabulary too, which doubles a step's time."""
+
+        def compute_loss(self, model: Any, inputs: Any, num_items_in_batch: Any = None, **_: Any) -> Any:
+            labels = inputs["labels"]
+            first = int((labels != IGNORED_LABEL).any(dim=0).int().argmax()) - 1
+            kept = {"labels": labels[:, first:], "logits_to_keep": labels.shape[1] - first}
+            return model(**inputs | kept, num_items_in_batch=num_items_in_batch).loss
+
     config = SFTConfig(
-        **_settings(recipe), max_length=None, per_device_train_batch_size=1, gradient_accumulation_steps=TURNS
+        **_settings(recipe),
+        max_length=None,  # TRL's default keeps a row's first 1,024 tokens, which would cut off the target.
+        pad_to_multiple_of=32,  # Each new length makes the CPU's kernels compile again.
+        per_device_train_batch_size=1,
+        gradient_accumulation_steps=TURNS,
     )
-    return SFTTrainer(args=config, **_parts(recipe, rows))
+    return (CpuTrainer if config.use_cpu else SFTTrainer)(args=config, **_parts(recipe, rows))
 
 
 def _grpo(recipe: Recipe, rows: Sequence[Row]) -> Any:

@@ -8,6 +8,8 @@ from hardwon.learn.gates.llm.loop import Loop
 from hardwon.learn.gates.llm.prompts import VERSION
 from hardwon.learn.gates.llm.windows import Span, pack, piece_of
 from hardwon.learn.gates.sentences import split_sentences
+from hardwon.learn.gates.spans import context_for
+from hardwon.models.chat import Llm
 from hardwon.types.gating import Chunk, Decision, Quote, StandingQuery
 
 SCORE = 0.75
@@ -27,7 +29,7 @@ class LlmGate:
 
     def __init__(self, loop: Loop) -> None:
         self.loop = loop
-        self.name = f"llm:{loop.llm.model}"
+        self.name = gate_name(loop.llm)
 
     def decide(self, chunk: Chunk, queries: Sequence[StandingQuery], memory: Mapping[str, str]) -> Decision:
         """Raises `Undecided` if a step failed and no other found evidence, since "no" would be a guess."""
@@ -44,6 +46,10 @@ class LlmGate:
         return Decision("the model quoted evidence" if quotes else "the model found no evidence", tuple(quotes))
 
 
+def gate_name(llm: Llm) -> str:
+    return f"llm:{llm.model}"
+
+
 def quotes_of(chunk: Chunk, standing: str, spans: Iterable[Span]) -> list[Quote]:
     """The chunk's spans as evidence that reads well: whole sentences, with those that overlap joined."""
     sentences = split_sentences(chunk.turn.text, chunk.start, chunk.end)
@@ -56,5 +62,6 @@ def quotes_of(chunk: Chunk, standing: str, spans: Iterable[Span]) -> list[Quote]
         if quotes and start < quotes[-1].end:
             last = quotes.pop()
             start, end = min(start, last.start), max(end, last.end)
-        quotes.append(Quote(standing, start, end, SCORE))
+        context = context_for(chunk, chunk.turn.text[start:end]) if chunk.turn.role == "user" else ""
+        quotes.append(Quote(standing, start, end, SCORE, context))
     return quotes

@@ -34,7 +34,7 @@ class Step(Struct, frozen=True):
         return self.verdict in ("yes", "no")
 
 
-class Usage(Struct, omit_defaults=True):
+class Usage(Struct):
     calls: int = 0
     tokens: int = 0
     malformed: int = 0
@@ -67,7 +67,11 @@ class Loop:
     def call(self, prompt: Sequence[Message], max_tokens: int) -> Completion:
         most = prompt_tokens(prompt) + max_tokens
         if self._budget is not None and self.usage.tokens + most > self._budget:
-            raise OverBudget(f"the next call may not fit the {self._budget - self.usage.tokens:,} tokens that are left")
+            left = max(self._budget - self.usage.tokens, 0)
+            raise OverBudget(
+                f"The token budget is spent: {left:,} are left, and a call may take {most:,}. "
+                "Go on tomorrow, or raise llm.daily_tokens"
+            )
         completion = complete(self.llm, prompt, max_tokens)
         self.usage.calls += 1
         self.usage.tokens += completion.tokens

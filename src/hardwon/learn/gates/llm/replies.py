@@ -1,11 +1,12 @@
 """The model's turn: an update decision with its quotes, a candidate memory and an exit decision."""
 
 import re
+from collections.abc import Iterable
 
 from msgspec import Struct
 
 from hardwon.learn.gates.llm.prompts import defuse
-from hardwon.text import clip, count_tokens
+from hardwon.text import clip, count_tokens, one_line
 
 TAG = re.compile(r"<(/?(?:check|quote|update|next))>", re.IGNORECASE)
 ORDER = re.compile(r"check( quote)*( update)?( quote)* next")
@@ -43,6 +44,12 @@ def render_reply(reply: Reply) -> str:
     return f"<check>yes</check>{quotes}<update>{defuse(reply.memory)}</update>{after}"
 
 
+def prose(text: str) -> str:
+    """An answer or a brief without its reasoning; empty if the model thought to the limit or wrote a gate's turn."""
+    text = text.rpartition("</think>")[2].strip()
+    return "" if TAG.search(text) or text.startswith("<think>") else text
+
+
 def within(memory: str, tokens: int) -> str:
     """`memory` cut to `tokens`. Whole lines go, from the top, where the oldest stand."""
     lines = memory.splitlines()
@@ -52,6 +59,11 @@ def within(memory: str, tokens: int) -> str:
     while (size := count_tokens(kept)) > tokens:
         kept = clip(kept, len(kept) * tokens // size)
     return kept
+
+
+def with_quotes(memory: str, quotes: Iterable[str], tokens: int) -> str:
+    """The plainest update of a memory: a line for each new quote."""
+    return within("\n".join([*memory.splitlines(), *(f"- {one_line(quote)}" for quote in quotes)]), tokens)
 
 
 def _fields(text: str) -> list[tuple[str, str]]:

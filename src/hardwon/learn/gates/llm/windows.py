@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import groupby
 
 from msgspec import Struct
 
@@ -56,10 +55,6 @@ def pack(pieces: Iterable[Piece], tokens: int) -> Iterator[Window]:
         used += size
     if window:
         yield window
-
-
-def ids_in(window: Window) -> list[str]:
-    return [id for id, _ in groupby(piece.id for piece in window)]
 
 
 def locate(quote: str, window: Window) -> Span | None:

@@ -1,0 +1,159 @@
+"""Running another gate over the archive. Ingest always uses the default gate; the LLM gate overrules it afterwards."""
+
+from collections.abc import Callable, Sequence
+
+from filelock import FileLock, Timeout
+from msgspec import Struct
+
+from hardwon.errors import ConfigError, Unavailable
+from hardwon.learn.gates.llm import gate_name
+from hardwon.learn.gates.llm.loop import Usage
+from hardwon.learn.gating import decision_draft, evidence_drafts
+from hardwon.learn.reading import default_gate
+from hardwon.models.chat import Llm
+from hardwon.operations.chunks import archived_chunks
+from hardwon.operations.guard import CycleGuard
+from hardwon.operations.regate.by_model import ModelPass
+from hardwon.operations.regate.steps import Backlog, Batch, Estimate, estimate
+from hardwon.operations.regate.verdicts import Verdicts
+from hardwon.operations.regate.written import publish_memories, write_brief
+from hardwon.operations.standing import gate_weights, queries_of
+from hardwon.operations.store import Store
+from hardwon.operations.usage import Meter, llm_settings, metered, required_llm
+from hardwon.types.events import SHARED, Draft, new_id
+
+HIGHEST_RATE = 0.30
+FEWEST_CHUNKS = 20
+"""Below this, an update rate says little."""
+
+
+class Regated(Struct):
+    """The gate's standing over the chosen projects, with earlier runs; and what this run cost."""
+
+    gate: str
+    chunks: int = 0
+    accepted: int = 0
+    update_rate: float = 0.0
+    pending: int = 0
+    stopped: str = ""
+    """Why the run ended early."""
+    usage: Usage | None = None
+
+
+def regate_default(store: Store, project: str | None = None) -> Regated:
+    """With the configured weights. It also undoes the LLM gate."""
+    gate, run = default_gate(gate_weights(store)), new_id()
+    report = Regated(gate.name)
+    with store.writing():
+        guard = CycleGuard(store)
+        for key in _projects(store, project):
+            queries, verdicts = queries_of(store, key), Verdicts(store, key)
+            memory: list[Draft] = []
+            archive: list[Draft] = []
+            for transcript, chunks in archived_chunks(store.records, key):
+                for chunk in chunks:
+                    decision = guard.filter(chunk, gate.decide(chunk, queries, {}))
+                    evidence = evidence_drafts(transcript.data, chunk, decision.quotes, gate.name, gate.version)
+                    keep = {query.id: [e.id for e in evidence if e.data.standing == query.id] for query in queries}
+                    if changes := [each for id_ in keep for each in verdicts.overrule(chunk.id, id_, keep[id_])]:
+                        memory += [*evidence, *changes]
+                        archive.append(
+                            decision_draft(transcript.data, chunk, decision, evidence, gate.name, gate.version, run)
+                        )
+                    report.chunks += 1
+                    report.accepted += bool(evidence)
+            store.append(key, memory)
+            store.append(key, archive, "archive")
+    return _rated(store, report)
+
+
+def regate_llm(
+    store: Store,
+    project: str | None = None,
+    *,
+    approve: Callable[[Estimate, int], None],
+    budget: int | None = None,
+    unattended: bool = False,
+) -> Regated:
+    """Decide what is pending. `approve` is shown the estimate and the budget before the first call, and may raise."""
+    llm, projects = required_llm(store), _projects(store, project)
+    report = Regated(gate_name(llm))
+    try:
+        with FileLock(store.home / "regate.lock", timeout=0), metered(store, llm, budget) as meter:
+            backlogs = [Backlog(store, llm, key, retry=not unattended) for key in projects]
+            work = [(backlog, backlog.batches()) for backlog in backlogs]
+            if batches := [batch for _, batches in work for batch in batches]:
+                approve(estimate(batches, llm), meter.budget)
+            try:
+                for backlog, batches in work:
+                    _decide(store, meter, backlog, batches, unattended)
+            except Unavailable as error:
+                report.stopped = str(error)
+    except Timeout:
+        raise Unavailable("The LLM gate is running in another process. Wait for that to end.") from None
+    for backlog in backlogs:
+        pending = backlog.pending()
+        report.pending += len(pending)
+        report.chunks += len(backlog.closed - pending)
+        report.accepted += len({chunk for (chunk, _), evidence in backlog.decided.items() if evidence} - pending)
+    report.usage = meter.loop.usage
+    return _rated(store, report)
+
+
+def after_ingest(store: Store) -> None:
+    """The ingest has succeeded, whatever the model does."""
+
+    def announce(cost: Estimate, budget: int) -> None:
+        store.reporter.warn(describe(cost, budget, llm))
+
+    if (llm := llm_settings(store)).gate:
+        try:
+            report = regate_llm(store, approve=announce, unattended=True)
+        except (Unavailable, ConfigError) as error:
+            return store.reporter.warn(f"The LLM gate did not run. {error}")
+        if report.pending:
+            cause = report.stopped or "The model's replies were of no use"
+            store.reporter.warn(f"{cause}. Chunks pending for the LLM gate: {report.pending:,}. See `mem regate`.")
+    return None
+
+
+def pending_chunks(store: Store) -> int:
+    llm = llm_settings(store)
+    return sum(len(Backlog(store, llm, key, retry=True).pending()) for key in _projects(store, None)) if llm.gate else 0
+
+
+def describe(cost: Estimate, budget: int, llm: Llm) -> str:
+    return (
+        f"For {llm.model} at {llm.shown_url}: chunks {cost.chunks:,}, calls {cost.calls:,}, "
+        f"tokens about {cost.tokens:,}. The budget is {budget:,}."
+    )
+
+
+def _decide(store: Store, meter: Meter, backlog: Backlog, batches: Sequence[Batch], unattended: bool) -> None:
+    if unattended and not batches:
+        return
+    model_pass = ModelPass(store, meter, backlog)
+    if not unattended:
+        model_pass.restore()
+    with store.reporter.task("Asking the model", len(batches)) as advance:
+        for batch in batches:
+            model_pass.decide(batch)
+            advance(1)
+    publish_memories(store, backlog, meter.loop.llm.model)
+    if meter.loop.llm.brief:
+        write_brief(store, backlog, meter.loop)
+
+
+def _projects(store: Store, name: str | None) -> list[str]:
+    projects = store.records.projects()
+    return [projects.find(name)] if name else [project.key for project in projects if project.key != SHARED]
+
+
+def _rated(store: Store, report: Regated) -> Regated:
+    report.update_rate = round(report.accepted / report.chunks, 4) if report.chunks else 0.0
+    if report.update_rate > HIGHEST_RATE and report.chunks >= FEWEST_CHUNKS:
+        store.reporter.warn(
+            f"The update rate of {report.gate} is {report.update_rate:.2f}. Above {HIGHEST_RATE:.2f} a gate is keeping "
+            "chatter. Measure it with `mem gate eval`."
+        )
+    return report

@@ -1,0 +1,62 @@
+"""The configured model, the tokens that it has cost, and the day's budget."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from msgspec.structs import astuple, replace
+
+from hardwon.errors import ConfigError
+from hardwon.learn.gates.llm.loop import Loop, Usage
+from hardwon.models.chat import Llm
+from hardwon.operations.store import Store
+from hardwon.types.events import SHARED, Draft, new_id, now
+
+
+class ModelUsage(Usage):
+    tokens_today: int = 0
+    """Since midnight, UTC."""
+
+
+class Meter:
+    """A loop within the day's budget, whose usage reaches the log as `usage` events."""
+
+    def __init__(self, store: Store, llm: Llm, budget: int | None = None) -> None:
+        self._store, self._logged = store, astuple(Usage())
+        self.budget = max(llm.daily_tokens - model_usage(store).tokens_today, 0) if budget is None else budget
+        self.loop = Loop(llm, self.budget)
+
+    def log(self) -> None:
+        """The event names no source, so forgetting a transcript does not make its tokens unspent."""
+        counts = astuple(self.loop.usage)
+        if counts != self._logged:
+            new = Usage(*(count - logged for count, logged in zip(counts, self._logged, strict=True)))
+            self._store.append(SHARED, [Draft("usage", new_id(), new, self.loop.llm.model, time=now())], "archive")
+            self._logged = counts
+
+
+@contextmanager
+def metered(store: Store, llm: Llm, budget: int | None = None) -> Iterator[Meter]:
+    meter = Meter(store, llm, budget)
+    try:
+        yield meter
+    finally:
+        meter.log()
+
+
+def model_usage(store: Store) -> ModelUsage:
+    events, today = store.records.events("usage", Usage), now()[:10]
+    totals = map(sum, zip(*(astuple(event.data) for event in events), strict=True))
+    return ModelUsage(*totals, tokens_today=sum(e.data.tokens for e in events if e.time.startswith(today)))
+
+
+def llm_settings(store: Store) -> Llm:
+    return store.config.section("llm", Llm)
+
+
+def required_llm(store: Store, model: str = "") -> Llm:
+    """The `llm` section, which must name an endpoint. `model` replaces the one that it names."""
+    llm = llm_settings(store)
+    llm = replace(llm, model=model or llm.model)
+    if not llm.configured:
+        raise ConfigError(f"No model is configured. Set llm.url and llm.model in {store.config.path}.")
+    return llm

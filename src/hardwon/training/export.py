@@ -1,0 +1,64 @@
+"""From the log's labels to what a trainer takes: a corpus for a language model, or the default gate's weights."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from msgspec import Struct
+
+from hardwon.errors import HardwonError
+from hardwon.learn.gates.weights import load_weights, save_weights
+from hardwon.operations.standing import queries_of
+from hardwon.operations.store import Store
+from hardwon.operations.usage import llm_settings
+from hardwon.training.calibration import Selection, trusted_split
+from hardwon.training.corpus import Row, balanced, rows_of, write_rows
+from hardwon.training.fit import Example, fit_weights
+from hardwon.training.labelled import Labelled, Split
+
+
+class Exported(Struct, frozen=True):
+    train: int
+    test: int
+    """Rows of a corpus, or chunks for the weights."""
+    leaks: int
+    files: list[str]
+
+
+def export_corpus(store: Store, folder: Path, selection: Selection) -> Exported:
+    parts = _learnable(store, selection)
+    train, test = balanced(_rows(store, parts.train)), _rows(store, parts.test)
+    folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+    files = [*write_rows(train, folder, "train"), *write_rows(test, folder, "test")]
+    return Exported(len(train), len(test), parts.leaks, [str(file.resolve()) for file in files])
+
+
+def refit_default_gate(store: Store, file: Path, selection: Selection) -> Exported:
+    """The shipped weights are the prior, so a few labels move them only a little."""
+    parts = _learnable(store, selection)
+    examples = [
+        Example(each.chunk, keep=tuple((mark.start, mark.end) for mark in each.marks))
+        if each.marks
+        else Example(each.chunk, drop=((each.chunk.start, each.chunk.end),))
+        for each in parts.train
+    ]
+    file.parent.mkdir(parents=True, exist_ok=True)
+    save_weights(fit_weights(examples, load_weights()), file)
+    return Exported(len(parts.train), len(parts.test), parts.leaks, [str(file.resolve())])
+
+
+def _learnable(store: Store, selection: Selection) -> Split:
+    parts = trusted_split(store, selection)
+    if not any(each.marks for each in parts.train):
+        raise HardwonError("No label outside the held-out part marks any evidence. Label more with `mem label`.")
+    if not parts.test:
+        store.reporter.warn("No labelled transcript is held out, so nothing can measure the result. See --hold-out.")
+    return parts
+
+
+def _rows(store: Store, labelled: Sequence[Labelled]) -> list[Row]:
+    llm = llm_settings(store)
+    return [
+        row
+        for project in sorted({each.project for each in labelled})
+        for row in rows_of([each for each in labelled if each.project == project], queries_of(store, project), llm)
+    ]
