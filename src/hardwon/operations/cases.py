@@ -7,10 +7,10 @@ from msgspec.structs import replace
 from hardwon.errors import HardwonError
 from hardwon.operations.store import Store, healing
 from hardwon.projections.folds.cases import failures
-from hardwon.recall.context import DESCRIBED, PASTED, Question, located, same_failure, similar_failures
+from hardwon.recall.context import DESCRIBED, PASTED, Question, closest_first, located, same_failure, similar_failures
 from hardwon.recall.context_text import fitted, render
 from hardwon.redact import redact
-from hardwon.signature import Signature, sign
+from hardwon.signature import Signature, excerpt, sign
 from hardwon.signature.status import unwrap
 from hardwon.text import one_line
 from hardwon.types.cases import Context, Feedback, KnownFailure, KnownFix
@@ -48,6 +48,8 @@ def context(
     signed = sign(text, command, exit_code)
     same = same_failure(records, signed.signature, key, prefer) if signed.signature and not signed.vague else []
     if verified := [fix for fix in same if not fix.doubt]:
+        if len(verified) > 1:
+            verified = closest_first(records, verified, excerpt(text, command, exit_code))
         return fitted(Context(1, signed.signature, located(records, verified[:MOST_CASES])), budget)
     question = _question(text, command, exit_code, signed)
     if question is None:

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterable, Sequence
+from itertools import groupby
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -12,7 +13,7 @@ from hardwon.projections.folds.cases import failures
 from hardwon.projections.indexes import Indexes
 from hardwon.projections.records import Records
 from hardwon.projections.tokens import content_tokens
-from hardwon.types.cases import KnownFix
+from hardwon.types.cases import Case, KnownFix
 from hardwon.types.entries import MEMORY, Entry, Filter
 
 CANDIDATES = 20
@@ -50,6 +51,19 @@ def same_failure(records: Records, signature: str, project: str | None, prefer: 
     known = [failure for failure in failures(records, project=project, signature=signature) if failure.cases]
     known.sort(key=lambda failure: (failure.project == prefer, failure.cases[0].time, failure.project), reverse=True)
     return [fix for failure in known for fix in failure.cases]
+
+
+def closest_first(records: Records, fixes: Sequence[KnownFix], output: str) -> list[KnownFix]:
+    """Among fixes with the same track record, that whose failure read most like this one: the same file, say."""
+    words = set(output.split())
+
+    def distance(fix: KnownFix) -> float:
+        event = records.event(fix.id, Case)
+        known = set(event.data.symptom.excerpt.split()) if event else set()
+        return len(words ^ known) / (len(words | known) or 1)
+
+    ties = [list(tie) for _, tie in groupby(fixes, key=lambda fix: (fix.project, fix.worked, fix.failed))]
+    return [fix for tie in ties for fix in (sorted(tie, key=distance) if len(tie) > 1 else tie)]
 
 
 def similar_failures(

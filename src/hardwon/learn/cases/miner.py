@@ -19,6 +19,7 @@ PATIENCE = 120
 """Turns after which a failure that did not show again is given up."""
 EXPLANATION_WAIT = 3
 MOST_REMARKS = 8
+MOST_CHECKS = 3
 
 
 @dataclass(eq=False)
@@ -27,6 +28,8 @@ class _Episode:
 
     failed: Run
     expires: int
+    earlier: tuple[Run, ...] = ()
+    """Other commands that showed the same failure, the oldest first. Any of them can show that it is gone."""
     changes: list[Change] = field(default_factory=list)
     said: list[Turn] = field(default_factory=list)
     runs: int = 0
@@ -46,7 +49,8 @@ class CaseMiner:
     @property
     def resume(self) -> Position | None:
         """Where the oldest failure that is still open can be read again."""
-        return self._episodes[0].failed.turn.resume if self._episodes else None
+        turns = (run.turn for episode in self._episodes for run in (*episode.earlier, episode.failed))
+        return min((turn.resume for turn in turns), key=lambda position: position.offset, default=None)
 
     def feed(self, turn: Turn) -> list[Finding]:
         self._turns += 1
@@ -79,14 +83,22 @@ class CaseMiner:
         return findings
 
     def _ran(self, run: Run) -> list[Finding]:
+        earlier = self._other_checks(run)
         findings = [self._failure(run)] if run.signature else []
         for episode in list(self._episodes) if run.goals else ():
             findings += self._follow(episode, run)
         if change := change_of(run):
             self._note(change)
         if run.signature:
-            self._episodes.append(_Episode(run, self._turns + PATIENCE))
+            self._episodes.append(_Episode(run, self._turns + PATIENCE, earlier))
         return findings
+
+    def _other_checks(self, run: Run) -> tuple[Run, ...]:
+        for episode in self._episodes:
+            if episode.case is None and episode.failed.signature == run.signature:
+                runs = (*episode.earlier, episode.failed)
+                return tuple(other for other in runs if other.culprit != run.culprit)[-MOST_CHECKS:]
+        return ()
 
     def _failure(self, run: Run) -> Finding:
         """Record an occurrence, and end the episodes that it proves wrong."""
@@ -106,13 +118,14 @@ class CaseMiner:
         episode.runs += 1
         if episode.case and episode.case.passed:
             return []
-        verdict = judge(run, episode.failed, episode.runs)
+        verdicts = ((judge(run, shown, episode.runs), shown) for shown in (episode.failed, *episode.earlier))
+        verdict, shown = next((found for found in verdicts if found[0] is not Verdict.NONE), (Verdict.NONE, run))
         if verdict is Verdict.NONE or (episode.case and verdict is Verdict.MOVED_ON):
             return []
         if episode.case:
             self._episodes.remove(episode)
             return [episode.held] if episode.held else []
-        own = is_own_fix(run, episode.failed, verdict, episode.changes)
+        own = is_own_fix(run, shown, verdict, episode.changes)
         fix = choose([*episode.changes, Change(run.turn, run.command)] if own else episode.changes, episode.failed)
         if fix.steps:
             return self._close(episode, run, fix, passed=verdict is not Verdict.MOVED_ON)

@@ -62,7 +62,11 @@ RULES = (
     (Purpose.PREPARE, r"(?:cd|pushd|popd|source|\.|export|unset|set|ulimit|eval|nvm use|conda activate) ", "cd api"),
     (Purpose.LOOK, rf"(?:{_LOOKERS}|sed -n|\S+ (?:doc|help)) ", "grep -rn TODO src"),
     (Purpose.LOOK, rf"{_GIT}(?:{_GIT_LOOKERS})(?: |$)", "git config --global user.name"),
-    (Purpose.RECORD, rf"{_GIT}(?:add|commit|push|tag) |(?:gh|glab|tea) (?:pr|mr|issue|api|run) ", "git commit -m Fix"),
+    (
+        Purpose.RECORD,
+        rf"{_GIT}(?:add|commit|push|tag|checkout -b|switch -c) |(?:gh|glab|tea) (?:pr|mr|issue|api|run) ",
+        "git commit -m Fix",
+    ),
     (
         Purpose.CHECK,
         r".* --(?:check|dry-run|noEmit|version|help) |\S*fmt (?:-\w+ )*-l |.*(?:fmt|format):check",

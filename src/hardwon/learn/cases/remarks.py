@@ -26,13 +26,12 @@ _CAUSE = re.compile(
 
 
 def remark(message: str, about: Iterable[str]) -> str:
-    """The sentences of a message that give a cause for the texts in `about`, or all of a terse statement."""
+    """The sentences of a message that give a cause and name something in `about`. In a terse one, either will do."""
+    names = names_in("\n".join(about))
     parts = _SENTENCE_END.split(_CODE.sub("\n", message[:4000]))
     sentences = [sentence for part in parts if (sentence := one_line(part).lstrip("-* "))]
-    stated = [sentence for sentence in sentences if " " in sentence and not _NARRATION.match(sentence)]
-    if len(message) > SHORT_MESSAGE or len(stated) < len(sentences) or message.rstrip().endswith(":"):
-        names = names_in("\n".join(about))
-        stated = [sentence for sentence in stated if _CAUSE.search(sentence) and names & names_in(sentence)]
-    return cut(
-        " ".join(sentence if sentence[-1] in ".!?" else sentence.rstrip(":") + "." for sentence in stated[:2]), LONGEST
-    )
+    stated = [text for text in sentences if " " in text and text[-1] != "?" and not _NARRATION.match(text)]
+    terse = len(message) <= SHORT_MESSAGE and stated == sentences and not message.rstrip().endswith(":")
+    enough = any if terse else all
+    kept = [text for text in stated if enough((_CAUSE.search(text), names & names_in(text)))][:2]
+    return cut(" ".join(text if text[-1] in ".!" else text.rstrip(":") + "." for text in kept), LONGEST)

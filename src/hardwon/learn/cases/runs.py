@@ -5,13 +5,15 @@ from functools import cached_property
 
 from hardwon import signature
 from hardwon.learn.cases.purposes import Purpose, purpose_of
-from hardwon.learn.cases.scope import covers
+from hardwon.learn.cases.scope import covers, scope_of
 from hardwon.learn.cases.shell import Job, jobs_of
 from hardwon.types.turns import Call, Turn
 
 _MISSING_PROGRAM = re.compile(
     r"command not found: ([\w.+-]+)|([\w.+-]+): (?:command )?not found$|'([\w.+-]+)' is not recognized", re.I
 )
+# "$ tsc --noEmit" of bun and yarn, "> eslint ." of npm, "[lint] $ ruff check" of mise
+_ANNOUNCED = re.compile(r"(?m)^(?:\[\S+\] )?[$>] ([a-z][^@\n]*)$")
 _PASSIVE = (Purpose.LOOK, Purpose.PREPARE)
 MOST_LINES = 200
 
@@ -38,15 +40,25 @@ class Run:
         if call.outcome == "failed" and self._found_nothing():
             self.exit_code = 0
         signed = signature.sign(turn.text, call.text, self._status(call)) if self.goals else None
-        asked_for_help = "--help" in call.text and "usage" in turn.text[:2000].lower()
-        self.signature = signed.signature if signed and not (asked_for_help or signed.vague) else None
         self.error = error_of(signed) if signed else ""
         self.cause = self.error.partition("\n")[0]
+        self.signature = signed.signature if signed and not (signed.vague or self._only_looked()) else None
         finished = self.exit_code == 0 or (call.outcome == "unknown" and bool(turn.text.strip()))
         self.passed = finished and not (signed and signed.signature)
 
     def _status(self, call: Call) -> int | None:
         return 1 if self.exit_code is None and call.outcome == "failed" else self.exit_code
+
+    def _only_looked(self) -> bool:
+        """The complaint is a help text that was asked for, or comes from a job that only looked around."""
+        if "--help" in self.command and "usage" in self.turn.text[:2000].lower():
+            return True
+        return any(
+            self.cause.startswith(f"{job.program}: ")
+            or any(self.cause.endswith(f"found: {word}") for word in job.arguments)
+            for job, purpose in self.jobs
+            if purpose is Purpose.LOOK
+        )
 
     def _found_nothing(self) -> bool:
         """`make | grep error` exits with 1 when all is well."""
@@ -69,7 +81,9 @@ class Run:
         missing = [goal for goal in self.goals if goal[0].program == self.missing_program]
         named = [goal for goal in self.goals if self.cause.startswith(f"{goal[0].program}: ")]
         tested = [goal for goal in self.goals if goal[1] in (Purpose.CHECK, Purpose.RUN)]
-        return (missing or named or tested or self.goals)[-1]
+        low = self.excerpt.lower() if len(tested) > 1 else ""
+        mentioned = [goal for goal in tested if (scope_of(goal[0]).task or (goal[0].program,))[0] in low]
+        return (missing or named or mentioned or tested or self.goals)[-1]
 
     @property
     def conflicted(self) -> bool:
@@ -85,6 +99,21 @@ class Run:
         for job, _ in self.goals:
             if job.program == culprit.program == failed.missing_program or covers(job, culprit, failed.turn.text):
                 return job
+        return self._runs_script(failed.script)
+
+    @cached_property
+    def script(self) -> str:
+        """The inner command that a task runner or a git hook announced last before the error."""
+        end = self.turn.text.find(self.cause[:40])
+        announced = _ANNOUNCED.findall(self.turn.text[max(0, end - 4000) : max(0, end)])
+        return announced[-1].strip() if announced else ""
+
+    def _runs_script(self, script: str) -> Job | None:
+        if script:
+            announced = [line.strip() for line in _ANNOUNCED.findall(self.turn.text[:4000])]
+            for job, purpose in self.goals:
+                if purpose is Purpose.CHECK and (job.text == script or script in announced):
+                    return job
         return None
 
     def still_shows(self, failed: "Run") -> bool:

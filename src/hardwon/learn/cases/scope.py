@@ -44,7 +44,7 @@ def scope_of(job: Job) -> Scope:
         elif word == "run" and not targets:
             continue
         elif not (task or targets or is_value) and _SUBCOMMAND.fullmatch(word):
-            task.append(word)
+            task.append(word.removesuffix(":fix").removesuffix(":check"))
         elif not word[:1].isdigit() and (not is_value or re.fullmatch(r"\S*[./]\S*", word)):
             targets.add(word if word in _EVERYTHING else word.removeprefix("./").removesuffix("/"))
     return Scope(tuple(task), frozenset(targets), frozenset(filters), frozenset(flags))

@@ -24,7 +24,8 @@ _LAUNCHER = re.compile(
           | (?:uv|poetry|pipenv|pdm|hatch|rye|pixi|conda)\ run(?:\ --(?:with|extra|group|python)\ \S+|\ -\S+)*
           | (?:mise|asdf|direnv|nix)\ (?:exec|x|develop)(?:(?:\ \S+){0,2}\ --)?   # mise exec -- go test
           | (?:bundle|pnpm|npm|yarn)\ (?:exec|dlx)(?:\ --)?
-          | (?:npx|bunx|uvx)(?:\ -\S+)*
+          | (?:npx|bunx|uvx|rtk)(?:\ -\S+)*
+          | (?:doppler|op|infisical|dotenvx?|aws-vault)(?:\ \S+){0,4}?\ --     # doppler run -- make
           | (?:\S*/)?(?:python[\d.]*|py)\ -m                            # python3 -m pytest
         )(?:\ |$)""",
     re.X,
@@ -97,5 +98,5 @@ def _job(words: list[str], writes: bool, piped: bool, script: str) -> Job | None
         setting.append(folder + "/")
     if arguments[:1] in (("-c",), ("-e",)):
         script += " ".join(arguments[1:2])
-    writes = writes or (program == "tee" and not _SCRATCH.search(" ".join(arguments)))
+    writes = writes or (program == "tee" and not any(_SCRATCH.search(word) or "/tmp/" in word for word in arguments))
     return Job(program.removesuffix(".exe"), arguments, tuple(setting), writes, piped, script)

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from enum import Enum
 
-from hardwon.learn.cases.purposes import Purpose
+from hardwon.learn.cases.purposes import Purpose, purpose_of
 from hardwon.learn.cases.runs import Run
 from hardwon.learn.cases.scope import includes, scope_of
 from hardwon.learn.cases.shell import Job
@@ -18,10 +18,11 @@ ALIKE = 0.6
 _MISUSE = re.compile(
     r"not found|no such|no match|unknown|unrecogni[sz]ed|invalid|illegal|usage:|permi(?:ssion|tted)|not allowed|denied"
     r"|(?:cannot|can't|could not|unable to) (?:run|find|open|exec|access|stat)|exec format|not a (?:git|dir)"
-    r"|missing (?:script|argument|operand)|no (?:tests?|module|upstream)|must (?:be|specify)|is required|did you mean",
+    r"|missing (?:script|argument|operand)|no (?:tests?|module|upstream)|must (?:be|specify)|is required|did you mean"
+    r"|too (?:many|few)|ignored by|unexpected argument",
     re.I,
 )
-_TEST_FAILED = re.compile(r"\bFAIL|[Aa]ssert|^not ok", re.M)
+_TEST_FAILED = re.compile(r"\bFAIL(?!ED: )|\(fail\)|[Aa]ssert|^not ok", re.M)
 # The run stopped before it could reach the earlier error: "SyntaxError", "undefined: cfg", "timed out".
 _EARLY = re.compile(
     r"syntax ?error|parse error|indentationerror|unexpected token|build failed|setup failed|compil\w+ (?:error|fail)"
@@ -87,10 +88,16 @@ def is_own_fix(run: Run, failed: Run, verdict: Verdict, changes: Sequence[Change
         return True
     if job is None:
         return False
+    culprit, purpose = failed.culprit
+    if purpose is Purpose.CHECK and purpose_of(job) in changing:
+        return True
+    if job.program != culprit.program:
+        return False
+    targets, old_targets = scope_of(job).targets, scope_of(culprit).targets
     if _misused(failed):
-        return _manner(run, job) != _manner(failed, failed.culprit[0])
-    whole = verdict is Verdict.PASSED and includes(scope_of(job).targets, scope_of(failed.culprit[0]).targets)
-    return whole and not changed and bool(_manner(run, job) - _manner(failed, failed.culprit[0]))
+        return _manner(run, job) != _manner(failed, culprit) or (not changed and targets != old_targets)
+    whole = verdict is Verdict.PASSED and includes(targets, old_targets)
+    return whole and not changed and bool(_manner(run, job) - _manner(failed, culprit))
 
 
 def _manner(run: Run, job: Job) -> set[str]:
@@ -100,7 +107,7 @@ def _manner(run: Run, job: Job) -> set[str]:
 
 
 def _misused(failed: Run) -> bool:
-    return bool(_MISUSE.search(failed.cause)) and not _TEST_FAILED.search(failed.error)
+    return bool(_MISUSE.search(failed.error)) and not _TEST_FAILED.search(failed.error)
 
 
 def _evades(run: Run, failed: Run) -> bool:
@@ -140,9 +147,9 @@ def _corrects(run: Run, failed: Run) -> bool:
         return False
     for job, _ in run.goals:
         if job.program != culprit.program:
-            if culprit.program == failed.missing_program and (
-                job.program.startswith(culprit.program) or (job.arguments and job.arguments == culprit.arguments)
-            ):
+            renamed = job.program.startswith(culprit.program) or (job.arguments and job.arguments == culprit.arguments)
+            wrapped = job.text.endswith(f" {culprit.text}") or culprit.text.endswith(f" {job.text}")
+            if wrapped or (renamed and culprit.program == failed.missing_program):
                 return True
         elif scope_of(job).task == scope_of(culprit).task and "--help" not in job.arguments:
             old, new = set(culprit.arguments), set(job.arguments)
