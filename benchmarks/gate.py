@@ -24,7 +24,7 @@ from hardwon.text import one_line
 from hardwon.training.fit import Example, Span, fit_weights, with_update_rate
 from hardwon.types.gating import BUILT_IN, Chunk
 
-UPDATE_RATE = 0.26
+UPDATE_RATE = 0.25
 """The share of chunks that the bar is set to let through, on the projects that it is fitted on."""
 
 

@@ -43,6 +43,8 @@ def stem(word: str) -> str:
             word = word[: -len(suffix)]
             break
     else:
-        if len(word) > 3 and word[-1] in "sey" and not word.endswith("ss"):
+        if len(word) > 3 and word[-1] == "s" and word[-2] != "s":
+            word = word[:-1]
+        if len(word) > 3 and word[-1] in "ey":
             word = word[:-1]
     return word[:-1] if len(word) > 3 and word[-1] == word[-2] and word[-1].isalpha() else word

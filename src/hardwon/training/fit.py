@@ -22,15 +22,17 @@ PULL = 8.0
 STEPS = 25
 
 LEANINGS = (
-    (0.5, "", "lasting decided cause because duty instead absolute limit negates so purpose behaves fix how finding"),
+    (0.5, "", "lasting decided cause because duty instead absolute limit negates so purpose behaves how finding"),
     (0.5, "", "forbids command"),
-    (-0.5, "", "announces busy offers guess status moment chores praise presents order myself option inquires"),
+    (-0.5, "", "announces busy offers status moment chores praise presents order option inquires"),
+    (-1.0, "", "guess myself"),
     (-0.5, "", "question location tick tiny"),
     (0.5, PERSON, "lasting decided duty should forbids prefers we instead correction absolute limit"),
-    (0.5, PERSON, "announces myself option guess question moment"),
+    (0.5, PERSON, "announces option question moment"),
+    (1.0, PERSON, "guess myself"),
     (-0.25, PERSON, "asks order inquires"),
 )
-"""Which way each feature is expected to point, for a fit from nothing. A person's second row undoes
+"""Which way each feature is expected to point, for a fit from nothing. Some of a person's undo
 penalties meant for agents: people state their rules as "I think we could…?"."""
 
 

@@ -1,6 +1,7 @@
 """Cues: kinds of phrase that tell what a sentence does, whatever it is about."""
 
 import re
+from itertools import pairwise
 from typing import NamedTuple
 
 from hardwon.learn.words import CJK, IDEOGRAPHS
@@ -17,9 +18,9 @@ class Cue(NamedTuple):
 # fmt: off
 CUES = {
     "lasting": Cue("sets a lasting rule", "From now on, squash before merging.", """
-        ^ always|^ never|, always|, never|please always|please never|
-        we always|we never|to always|to never|must always|must never|should always|should never|don't ever|
-        do not ever|from now on|going forward|in future|as a rule|our convention|convention is|our rule|the rule is|
+        ^ always|^ never|, always|, never|: always|: never|please always|please never|
+        we always|we never|to always|to never|must always|must never|should always|you should never|we should never|don't ever|
+        do not ever|from now on|going forward|in future|as a rule|our convention|convention is|our rule|the rule is|rule is :|our rules|our conventions|house rules|
         our policy|policy is|remember to|remember :|^ rule :|in this repo we|in this project we|in this codebase we|stop using|
         ab jetzt|ab sofort|bitte immer|^ immer|niemals|^ nie|désormais|^ toujours|ne jamais|^ siempre|^ nunca|
         a partir de ahora|de ahora en adelante|^ sempre|d'ora in poi|всегда|никогда|впредь|
@@ -27,7 +28,7 @@ CUES = {
     "decided": Cue("records a choice", "We decided to keep SQLite.", """
         decided|we chose|i chose|we agreed|we picked|settled on|opted|stick to|stick with|sticking with|go with|
         going with|went with|switch to|switching to|switched to|switch from|migrate to|let's use|let's keep|
-        let's do|let's drop|we'll use|we will use|we dropped|decision :|the decision is|i'm fine|i am fine|changed my mind|
+        let's drop|we'll use|we will use|we dropped|decision :|the decision is|i'm fine|i am fine|changed my mind|
         entschieden|beschlossen|décidé|decidimos|decidido|deciso|решили|
         決めました|決めた|決定|ことにし|採用|决定|采用|결정|하기로"""),
     "duty": Cue("says what must be", "Handlers must not block.", """
@@ -40,7 +41,7 @@ CUES = {
         ^ avoid|^ stop|we don't use|we do not use|don't want|not allowed|: don't|不要|ないで|하지 마|지 마세요"""),
     "prefers": Cue("states a preference", "I'd rather have small commits.", """
         i want|i'd like|i would like|prefer|preferred|i'd rather|i like|i don't like|i hate|we want|only want|
-        actually want|basically want|i'd love|i would|we use|we only|we keep|^ use|^ only|^ keep|please use"""),
+        actually want|basically want|i'd love|let's do|i would|we use|we only use|we keep|^ use|^ only|^ keep|please use"""),
     "we": Cue("speaks for the project", "We deploy on Fridays.", "we|we're|our"),
     "absolute": Cue("holds without exception", "The cache is never cleared.", """
         always|never|every|at all|regardless|forever|immer|toujours|jamais|siempre|nunca"""),
@@ -104,7 +105,7 @@ CUES = {
     "now": Cue("describes a new state", "The list now sorts by date.", "now|currently"),
     "order": Cue("orders a single task", "Add a button to the form.", """
         ^ add|^ update|^ create|^ fix|^ remove|^ change|^ check|^ verify|^ review|^ read|^ open|^ write|^ look|
-        ^ implement|^ commit|^ push|^ delete|^ find|^ test|^ try|^ give|^ show|^ tell|^ explain|^ continue|^ focus|
+        ^ implement|^ commit|^ push|^ delete|^ find|^ test|^ try|^ generate|^ give|^ show|^ tell|^ explain|^ continue|^ focus|
         ^ return|^ report|^ provide|^ list|^ see|^ click|^ start|^ go|^ make|^ put|^ copy|^ summarize|^ investigate"""),
     "asks": Cue("asks for something", "Can you rerun it?", """
         can you|could you|would you|can we|could we|please|want you to|need you to|help me|for me|your help|ask you"""),
@@ -146,30 +147,36 @@ TOKEN = re.compile(rf"[^\W_{CJK}]+(?:'[a-z]+)?|[`,—]|[:.](?!\w)")
 NARRATION = re.compile(
     r"[,;—–-] (?:so |and |but |then )?(?:I(?:['’](?:m|ll)| am| will| need to| should| can| want)|[Ll]et me)\b"
 )
+SUBORDINATE = re.compile(r"(?:If|Since|When|Once|Because|Before|After|To|In|For)\b[^,]*")
 FILLERS = frozenset("ok okay alright so well yeah yes yep oh hm hmm also and btw hey , but".split())  # noqa: SIM905
 
 
-def _index() -> tuple[dict[str, list[tuple[list[str], str]]], dict[str, str]]:
-    """Phrases by their first token, and apart from them the CJK phrases, which are found as substrings."""
-    by_token: dict[str, list[tuple[list[str], str]]] = {}
+def _index() -> tuple[dict[str, list[str]], dict[tuple[str, str], list[tuple[str, str]]], dict[str, str]]:
+    """Single words; longer phrases by their first two tokens; and CJK phrases, which are found as substrings."""
+    singles: dict[str, list[str]] = {}
+    longer: dict[tuple[str, str], list[tuple[str, str]]] = {}
     ideographic = {}
     for name, cue in CUES.items():
         for phrase in map(str.strip, cue.phrases.split("|")):
+            first, *rest = phrase.split()
             if IDEOGRAPHS.match(phrase):
                 ideographic[phrase] = name
+            elif rest:
+                longer.setdefault((first, rest[0]), []).append((f" {phrase} ", name))
             else:
-                first, *rest = phrase.replace("^ ", "^").split()
-                by_token.setdefault(first, []).append((rest, name))
-    return by_token, ideographic
+                singles.setdefault(first, []).append(name)
+    return singles, longer, ideographic
 
 
-BY_TOKEN, IDEOGRAPHIC = _index()
+SINGLES, LONGER, IDEOGRAPHIC = _index()
 
 
 def without_narration(text: str) -> str:
     """The claim in "The port is fixed, so I'm changing the test", without what the speaker does about it."""
     found = NARRATION.search(text, 30)
-    return text[: found.start()].rstrip() + "." if found and text.count("`", 0, found.start()) % 2 == 0 else text
+    if not found or text.count("`", 0, found.start()) % 2 or SUBORDINATE.fullmatch(text, 0, found.start()):
+        return text
+    return text[: found.start()].rstrip() + "."
 
 
 def tokenise(text: str) -> list[str]:
@@ -182,14 +189,13 @@ def tokenise(text: str) -> list[str]:
 def find_cues(text: str, tokens: list[str] | None = None) -> set[str]:
     """The names of the cues in a sentence."""
     tokens = tokenise(text) if tokens is None else tokens
-    found = set()
-    for at, token in enumerate(tokens, 1):
-        for rest, name in BY_TOKEN.get(token, ()):
-            if not rest or tokens[at : at + len(rest)] == rest:
-                found.add(name)
     # People open with fillers: "ok, so never push to main" starts at "never".
-    at, opening = next(((at, token) for at, token in enumerate(tokens, 1) if token not in FILLERS), (0, ""))
-    found.update(name for rest, name in BY_TOKEN.get("^" + opening, ()) if tokens[at : at + len(rest)] == rest)
+    opening = next((at for at, token in enumerate(tokens) if token not in FILLERS), 0)
+    tokens = [*tokens[:opening], "^", *tokens[opening:]]
+    found = {name for word in SINGLES.keys() & tokens for name in SINGLES[word]}
+    if pairs := LONGER.keys() & pairwise(tokens):
+        joined = f" {' '.join(tokens)} "
+        found.update(name for pair in pairs for phrase, name in LONGER[pair] if phrase in joined)
     if not text.isascii() and IDEOGRAPHS.search(text):
         found.update(name for phrase, name in IDEOGRAPHIC.items() if phrase in text)
     return found

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from hardwon.learn.gates.features import Reading, describe, read_chunk
 from hardwon.learn.gates.spans import choice_answered, context_for, widen
-from hardwon.learn.gates.standing import BUILT_IN_IDS, answers, built_in_standing
+from hardwon.learn.gates.standing import BUILT_IN_IDS, answers, built_in_standing, is_rule
 from hardwon.learn.gates.weights import Weights, load_weights
 from hardwon.learn.words import terms
 from hardwon.types.gating import Chunk, Decision, Quote, StandingQuery
@@ -15,12 +15,10 @@ MAX_QUOTES = 4
 MAX_COMMANDS = 2
 MAX_SENTENCE = 700
 """Longer runs without a full stop are data, not prose."""
-COMPANION = -0.8
+COMPANION = -0.5
 """Once one sentence has opened the gate, others are kept from this margin."""
 ON_TOPIC = -2.0
 """The margin for a command, or an answer to a user's own query. It shuts out little but narration."""
-FLOORS = {"lasting": 2.0, "decided": 0.5}
-"""The least margin of a person's explicit rule or decision. No weights, shipped or refitted, can lose one."""
 COMMANDS = frozenset({"lasting", "forbids", "duty", "should", "prefers", "order", "how"})
 NEVER = -math.inf
 
@@ -64,9 +62,11 @@ class ExtractiveGate:
         if reading.voice == "pasted" and not reading.cues.isdisjoint(COMMANDS) and "fault" not in reading.cues:
             return NEVER
         margin = self._weights.margin(reading.features)
-        if reading.voice == "person" and "question" not in reading.features:
-            return max([margin, *(floor for cue, floor in FLOORS.items() if cue in reading.cues)])
-        return margin
+        if reading.voice != "person":
+            return margin
+        if "question" in reading.features:
+            return min(margin, ON_TOPIC / 2) if "inquires" in reading.cues else margin
+        return max(margin, _floor(reading))
 
     def _kept(self, quotes: Sequence[Quote], best: Reading, margin: float) -> str:
         standings = " and ".join(dict.fromkeys(quote.standing for quote in quotes))
@@ -85,6 +85,16 @@ class ExtractiveGate:
         ranked = sorted((-side * weights.get(name, 0.0), name) for name in reading.features)
         *most, last = list(dict.fromkeys(describe(name) for weight, name in ranked if weight < -0.25))[:3] or [""]
         return f"{', '.join(most)} and {last}" if most else last
+
+
+def _floor(reading: Reading) -> float:
+    """The least margin of a person's rule or decision. No weights, shipped or refitted, can lose one."""
+    if "lasting" in reading.cues:
+        return 2.0
+    text = reading.sentence.text
+    if "decided" in reading.cues or (is_rule(text, reading.cues) and len(terms(text)) >= 2):
+        return 0.5
+    return NEVER
 
 
 def _built_in_quotes(chunk: Chunk, readings: Sequence[Reading], margins: Sequence[float]) -> Iterator[Quote]:
@@ -131,6 +141,8 @@ def _passages(readings: Sequence[Reading], margins: Sequence[float], kept: list[
     passages: list[tuple[int, int, int]] = []
     for at in sorted(ranked[:MAX_QUOTES] + rules):
         first, last = widen(readings, at)
+        if first == last and readings[at].voice == "person" and _leads_into_list(readings, at):
+            continue  # its items speak for themselves
         if not passages or first > passages[-1][2]:
             passages.append((at, first, last))
             continue
@@ -140,6 +152,10 @@ def _passages(readings: Sequence[Reading], margins: Sequence[float], kept: list[
         else:
             passages[-1] = (at if margins[at] > margins[best] else best, min(start, first), max(end, last))
     return passages
+
+
+def _leads_into_list(readings: Sequence[Reading], at: int) -> bool:
+    return "lead-in" in readings[at].features and any(r.sentence.form == "item" for r in readings[at + 1 : at + 2])
 
 
 def _quote(chunk: Chunk, readings: Sequence[Reading], standing: str, span: tuple[int, int], margin: float) -> Quote:

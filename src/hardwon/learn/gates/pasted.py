@@ -18,6 +18,7 @@ OUTPUT = re.compile(
       | (?:ERROR|WARN(?:ING)?|INFO|DEBUG|FATAL|FAIL(?:ED)?|PASS|E\ \ |npm\ (?:ERR!|WARN|error|warn|notice))[\s:]
       | Traceback\ \( | File\ " | at\ \S+\ \( | \S+:\d+:\d*:?\s     # main.go:12:3: unused
       | \S+:\ +(?:error|warning|fatal)\b | \S+\ {4,}\S | "\w+":\s    # ok      ./pkg    1.5s
+      | [\u2190-\u21ff\u2500-\u28ff] | '?/[\w.-]+/\S+(?:$|.*\.png'?$)    # a spinner, a drawn box, a dropped file
       | diff\ --git | @@\ | [-+=_]{3} | // | \#! | [{}] | </?[a-zA-Z][\w-]*[ >]
       | (?:def|class|func|fn|import|const|let|var|return|if|for|while|except)\ [^ ]+.*(?:[{;]|\):)$
       | [\w.\[\]]+\ ?[+:]?=\ ?\S+$                                  # retries = 3
@@ -92,7 +93,8 @@ def _announces_rules(text: str) -> bool:
 def _starts_document(message: str, sentence: Sentence) -> bool:
     if sentence.form in ("heading", "row") or REVIEW_FINDING.match(sentence.text):
         return True
-    return len(message) > DOCUMENT and sentence.opens_line and sentence.start > 0
+    typeset = sentence.text.startswith("**") and len(message) > DOCUMENT / 2
+    return typeset or (len(message) > DOCUMENT and sentence.opens_line and sentence.start > 0)
 
 
 def _is_quotation(sentence: Sentence, before: str) -> bool:

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from hardwon.learn.gates.cues import find_cues
 from hardwon.learn.gates.features import Reading
 from hardwon.learn.gates.sentences import Sentence, split_sentences
+from hardwon.learn.gates.standing import is_rule
 from hardwon.learn.words import terms
 from hardwon.types.gating import Chunk
 
@@ -23,6 +24,8 @@ LEANS_BACK = re.compile(
 )
 REPLY = re.compile(r"(?:yes|yeah|yep|no|nope|sure|agreed|option \w|the (?:first|second|latter|former)|ja|nein)\b", re.I)
 DANGLES = re.compile(r"^\W*(?:\w+\W+){0,3}?(?:it|that|this|those|them)\b(?! (?:repo|project|codebase))", re.IGNORECASE)
+COLON = (":", ":**")
+DEFINES = re.compile(r"\b(?:rule|contract|convention|invariant|process|precedence) (?:is|becomes)\W+$")
 CHOICE = frozenset({"instead", "decided"})
 
 
@@ -31,10 +34,16 @@ def widen(readings: Sequence[Reading], at: int) -> tuple[int, int]:
     first = last = at
     while (earlier := _needed_before(readings, first)) is not None and _fits(readings, earlier, last):
         first = earlier
-    if readings[at].sentence.text.endswith((":", ":**")):
-        while _introduced(readings, at, last + 1) and _fits(readings, first, last + 1):
+    lead = next((earlier for earlier in range(first, at) if _defines(readings[earlier])), at)
+    if readings[lead].sentence.text.endswith(COLON):
+        while _introduced(readings, lead, last + 1) and _fits(readings, first, last + 1):
             last += 1
     return first, last
+
+
+def _defines(reading: Reading) -> bool:
+    """After "The contract is:" the items are one statement."""
+    return reading.voice == "model" and bool(DEFINES.search(reading.sentence.text))
 
 
 def _fits(readings: Sequence[Reading], first: int, last: int) -> bool:
@@ -47,17 +56,19 @@ def _needed_before(readings: Sequence[Reading], at: int) -> int | None:
     this, previous = readings[at], readings[at - 1]
     sentence = this.sentence
     if sentence.form == "item" and sentence.opens_line:
-        return _lead_in(readings, at) if sentence.text[0].islower() or len(sentence.text) < FRAGMENT else None
+        lead = _lead_in(readings, at)
+        needed = (sentence.text[0].islower() or len(sentence.text) < FRAGMENT) and not _stands_alone(this)
+        return lead if lead is not None and (needed or _defines(readings[lead])) else None
     informs = previous.voice == this.voice and len(previous.sentence.text) > 25 and "announces" not in previous.cues
     return at - 1 if informs and LEANS_BACK.match(sentence.text) else None
 
 
 def _lead_in(readings: Sequence[Reading], at: int) -> int | None:
-    for earlier in range(at - 1, -1, -1):
+    for earlier in range(at - 1, max(at - 12, -1), -1):
         reading = readings[earlier]
         if reading.voice != readings[at].voice:
             return None
-        if reading.sentence.text.endswith((":", ":**")):
+        if reading.sentence.text.endswith(COLON):
             return earlier
         if reading.sentence.form != "item":
             return None
@@ -70,16 +81,29 @@ def _introduced(readings: Sequence[Reading], lead: int, at: int) -> bool:
     form = readings[at].sentence.form
     if form == "code":
         return at == lead + 1 and readings[lead].voice == "model"
-    return form == "item" and readings[at].voice == readings[lead].voice
+    return form == "item" and readings[at].voice == readings[lead].voice and not _stands_alone(readings[at])
+
+
+def _stands_alone(reading: Reading) -> bool:
+    """Each of a person's rules is its own quote, so that it can be replaced alone."""
+    return reading.voice == "person" and is_rule(reading.sentence.text, reading.cues)
 
 
 def context_for(chunk: Chunk, quote: str) -> str:
     """The agent's sentence that a person's terse reply is about, if the reply cannot stand without it."""
-    if len(quote) > TERSE or not (REPLY.match(quote) or DANGLES.match(quote)):
+    if len(quote) > TERSE:
         return ""
     about = terms(quote)
+    replies = bool(REPLY.match(quote) or DANGLES.match(quote))
+    # "let's switch to tabs" does not say where.
+    if not replies and not (len(about) <= 3 and "decided" in find_cues(quote)):
+        return ""
     scored = [
-        (len(about & terms(sentence.text)) + 1.5 * sentence.text.endswith("?"), sentence.start, sentence.text)
+        (
+            len(about & terms(sentence.text)) + 1.5 * (replies and sentence.text.endswith("?")),
+            sentence.start,
+            sentence.text,
+        )
         for sentence in _said_before(chunk)
     ]
     overlap, _, text = max(scored, default=(0, 0, ""))
@@ -99,4 +123,6 @@ def _said_before(chunk: Chunk) -> list[Sentence]:
         return []
     text = chunk.before.text
     sentences = split_sentences(text, text.rfind("\n", 0, max(len(text) - 3000, 0)) + 1)
-    return [s for s in sentences if s.form in ("prose", "item") and 25 < len(s.text) <= MAX_CONTEXT]
+    return [
+        s for s in sentences if s.form in ("prose", "item") and 25 < len(s.text) <= MAX_CONTEXT and s.text[-1] != ":"
+    ]

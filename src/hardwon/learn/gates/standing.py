@@ -9,6 +9,8 @@ from hardwon.learn.words import terms
 from hardwon.types.gating import BUILT_IN, StandingQuery
 
 BUILT_IN_IDS = frozenset(query.id for query in BUILT_IN)
+SUBJECT_MUST = re.compile(r"\w+ \w+s (?:must|should)\b")
+"""In "Commit messages must…" the first word is no order."""
 SCOPED = frozenset({"limit", "absolute"})
 COMMAND = re.compile(r"`(?:\w+=\S* )*[a-z.][\w./-]* (?:--?)?[a-z.][^`=(]*(?:=\S+)?`|`[A-Z][A-Z_]+=\S+`")
 """Inline code that reads like `make test` or `DEBUG=1`, not like `x = 1`."""
@@ -22,11 +24,11 @@ ASKING = terms(
 
 def built_in_standing(text: str, cues: set[str], *, by_person: bool) -> str:
     """The built-in query that fits best. Only a person's own words can be a convention."""
-    if by_person and _is_rule(text, cues):
+    if by_person and is_rule(text, cues):
         return "conventions"
-    if "how" in cues and cues.isdisjoint(("fault", "myself", "cause")) and COMMAND.search(text):
+    if "how" in cues and cues.isdisjoint(("fault", "myself", "cause", "changed")) and COMMAND.search(text):
         return "procedures"
-    if "decided" in cues or "fix" in cues:
+    if "decided" in cues or "fix" in cues or ("lasting" in cues and "fault" not in cues):
         return "decisions"
     if "cause" in cues or ("fault" in cues and not cues.isdisjoint(("because", "so"))):
         return "root-causes"
@@ -34,16 +36,17 @@ def built_in_standing(text: str, cues: set[str], *, by_person: bool) -> str:
         return "procedures"
     if not cues.isdisjoint(("changed", "now", "purpose", "should", "prefers", "order", "asks", "announces")):
         return "decisions"
-    surprising = not cues.isdisjoint(("fault", "negates", "finding", "limit", "so", "because"))
+    surprising = not cues.isdisjoint(("fault", "negates", "finding", "limit", "because"))
     return "root-causes" if surprising and (not by_person or "fault" in cues) else "decisions"
 
 
-def _is_rule(text: str, cues: set[str]) -> bool:
+def is_rule(text: str, cues: set[str]) -> bool:
+    """Whether a person's sentence says how things are to be, as opposed to asking for one task."""
     if "lasting" in cues:
         return not text.endswith(("?", "？")) or "asks" in cues
     if not cues.isdisjoint(("decided", "guess", "cause", "inquires")):
         return False
-    if "forbids" in cues:
+    if SUBJECT_MUST.match(text) or ("forbids" in cues and "order" not in cues):
         return True
     if not cues.isdisjoint(("asks", "order")) or (text.endswith("?") and "should" not in cues):
         return False

@@ -1,6 +1,5 @@
 """Statements (L0) into memories (L1) and a brief (L2). Pure: no clock, no model, and any order of input will do."""
 
-from collections import defaultdict
 from collections.abc import Iterable, Sequence
 
 from hardwon.learn.synthesis.digests import within_memory, write_brief, write_memory
@@ -17,10 +16,7 @@ def synthesise(statements: Iterable[Statement], queries: Sequence[StandingQuery]
     asked = {query.id for query in queries}
     history = sorted((s for s in statements if s.standing in asked), key=lambda s: (s.time, s.id))
     superseded = find_superseded(history)
-    live: dict[str, list[Statement]] = defaultdict(list)
-    for statement in history:
-        if statement.id not in superseded:
-            live[statement.standing].append(statement)
-    points = {standing: kept for standing in sorted(live) if (kept := within_memory(rank_points(live[standing])))}
+    ranked = rank_points([statement for statement in history if statement.id not in superseded])
+    points = {standing: within_memory(points) for standing, points in ranked.items() if points}
     memories = {standing: write_memory(kept) for standing, kept in points.items()}
     return Synthesis(memories, superseded, write_brief(points))

@@ -11,10 +11,15 @@ from hardwon.text import count_tokens, one_line
 
 MEMORY_TOKENS = 1024
 BRIEF_TOKENS = 600
-TITLES = {"conventions": "Conventions", "decisions": "Decisions", "root-causes": "Pitfalls", "procedures": "Procedures"}
+TITLES = {
+    "conventions": "Conventions",
+    "decisions": "Decisions and design",
+    "root-causes": "Pitfalls and causes",
+    "procedures": "Procedures",
+}
 """In the order of the brief. A user's own queries follow, under their ids."""
 
-FIT_FOR_BRIEF = 0.3
+FIT, PASSABLE, FEW = 1.2, -1.5, 6
 CROWDING = 0.2
 """What each line costs the next one of its section, so that no section takes the whole brief."""
 SAME_TOPIC = 2.5
@@ -24,6 +29,8 @@ SAME_HOUR = 0.5
 def bullet(point: Point) -> str:
     statement = point.statement
     line = shorten(point.line)
+    if not statement.curated and line[-1].isascii() and (line[-1].isalnum() or line[-1] in "`)"):
+        line += "."
     if statement.context:
         line += f" (in reply to “{shorten(tidy(statement.context), 140)}”)"
     if statement.author:
@@ -65,7 +72,8 @@ def _choose(memories: Mapping[str, Sequence[Point]]) -> dict[str, list[Point]]:
     spread = Counter(term for _, point in everything for term in point.terms)
     rarity = {term: math.log(1 + len(everything) / count) for term, count in spread.items()}
     # A young project's brief is better with its few weak lines than empty.
-    waiting = [entry for entry in everything if entry[1].worth >= FIT_FOR_BRIEF] or everything[:3]
+    everything.sort(key=lambda entry: -entry[1].worth)
+    waiting = [entry for at, entry in enumerate(everything) if entry[1].worth >= (FIT if at >= FEW else PASSABLE)]
     values = [point.worth for _, point in waiting]
     chosen: dict[str, list[Point]] = {}
     room = BRIEF_TOKENS
@@ -88,7 +96,7 @@ def _restates(point: Point, chosen: Point) -> bool:
     shared = len(point.terms & chosen.terms)
     if point.statement.by_person:
         return point.line == chosen.line
-    return shared >= 3 and shared >= 0.5 * min(len(point.terms), len(chosen.terms))
+    return shared >= 3 and shared >= 0.45 * min(len(point.terms), len(chosen.terms))
 
 
 def _likeness(point: Point, other: Point, rarity: Mapping[str, float]) -> float:

@@ -1,7 +1,8 @@
 """Statements into points: each thing said once, ranked."""
 
 import math
-from collections import defaultdict
+import re
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 
 from msgspec import Struct
@@ -11,10 +12,15 @@ from hardwon.learn.synthesis.wording import wording
 from hardwon.learn.synthesis.worth import worth
 from hardwon.learn.words import terms
 
-CANDIDATES = 400
+CANDIDATES = 300
 """How many distinct statements of a standing query are weighed. A memory has room for about thirty."""
+NAME = re.compile(r"(?<!\w)`([\w.-]*\w)|\b([A-Za-z]+[A-Z]\w*|[^\W_]+[-_.][\w.-]*\w)")
+"""The first word of inline code, or a word that is shaped like an identifier."""
+NEGATION = re.compile(r"(?i)\b(?:never|not?|stop)\b|n['’]t\b")
 CURATED = 100.0
 MAX_PARENTS = 5
+RARE = 25
+"""A term in more statements than this does not tell one topic from another."""
 
 
 class Point(Struct):
@@ -34,17 +40,67 @@ class Point(Struct):
         return [statement.id for statement in self.statements[:MAX_PARENTS]]
 
 
-def rank_points(statements: Sequence[Statement]) -> list[Point]:
-    """The points of one standing query's statements, which come in order of time. The most valuable is first."""
-    said: dict[tuple[str, str], list[Statement]] = defaultdict(list)
+def rank_points(statements: Sequence[Statement]) -> dict[str, list[Point]]:
+    """The points of each standing query, the most valuable first. The statements come in order of time."""
+    said: dict[str, dict[tuple[str, str], list[Statement]]] = defaultdict(lambda: defaultdict(list))
     for statement in reversed(statements):
-        said[statement.text, statement.author].append(statement)
-    groups = [sorted(group, key=_promise, reverse=True) for group in said.values()]
+        said[statement.standing][statement.text, statement.author].append(statement)
+    candidates = {standing: _candidates(said[standing].values()) for standing in sorted(said)}
+    found = [point for points in candidates.values() for point in points if not point.statement.curated]
+    _credit_conclusions(found)
+    _credit_established(found)
+    ranked = {}
+    for standing, points in candidates.items():
+        points = _collapse(sorted(points, key=lambda point: -point.worth))
+        for point in points:
+            point.worth += _recurrence(point.statements)
+        ranked[standing] = sorted(points, key=lambda point: -point.worth)
+    return ranked
+
+
+def _candidates(repeats: Iterable[list[Statement]]) -> list[Point]:
+    groups = [sorted(group, key=_promise, reverse=True) if len(group) > 1 else group for group in repeats]
     groups.sort(key=lambda group: _promise(group[0]) + _recurrence(group), reverse=True)
-    points = _collapse(sorted(filter(None, map(_point, groups[:CANDIDATES])), key=lambda point: -point.worth))
+    return [point for group in groups[:CANDIDATES] if (point := _point(group))]
+
+
+def _credit_conclusions(points: Sequence[Point]) -> None:
+    """A matter that was worked on matters, and the last word on it is more often right than the first guess.
+
+    So a point gains from earlier ones on its topic, and most if a person raised it.
+    """
+    spread = Counter(term for point in points for term in point.terms)
+    seen: dict[str, list[int]] = defaultdict(list)
+    history = sorted(points, key=lambda point: point.statement.time)
+    for at, point in enumerate(history):
+        rare = [term for term in point.terms if spread[term] <= RARE]
+        shared = Counter(earlier for term in rare for earlier in seen[term])
+        related = [
+            history[earlier].statement
+            for earlier, count in shared.items()
+            if count >= 2 and count * 4 >= min(len(point.terms), len(history[earlier].terms))
+            if history[earlier].statement.time != point.statement.time
+        ]
+        raised = any(statement.standing == "conventions" for statement in related)
+        point.worth += 0.25 * math.log2(1 + min(len(related), 7)) + 0.3 * raised
+        for term in rare:
+            seen[term].append(at)
+
+
+def _credit_established(points: Sequence[Point]) -> None:
+    """A name that comes up on several days is part of the project. One seen on a single day may be long gone."""
+    days: dict[str, set[str]] = defaultdict(set)
     for point in points:
-        point.worth += _recurrence(point.statements)
-    return sorted(points, key=lambda point: -point.worth)
+        for name in _names(point.line):
+            days[name].update(statement.time[:10] for statement in point.statements)
+    established = {name for name, seen in days.items() if len(seen) > 1}
+    for point in points:
+        subject = " ".join(point.line.split()[:4])
+        point.worth += 0.6 * bool(established & _names(subject)) + 0.2 * bool(established & _names(point.line))
+
+
+def _names(text: str) -> set[str]:
+    return {(code or name).lower() for code, name in NAME.findall(text)}
 
 
 def _promise(statement: Statement) -> float:
@@ -72,7 +128,9 @@ def _collapse(points: Iterable[Point]) -> list[Point]:
     kept: list[Point] = []
     for point in points:
         for better in kept:
-            if len(shared := better.terms & point.terms) >= min(len(point.terms), 3) and _repeats(point, better, shared):
+            if len(shared := better.terms & point.terms) >= min(len(point.terms), 3) and _repeats(
+                point, better, shared
+            ):
                 better.statements += point.statements
                 break
         else:
@@ -83,5 +141,6 @@ def _collapse(points: Iterable[Point]) -> list[Point]:
 def _repeats(point: Point, better: Point, shared: frozenset[str]) -> bool:
     """A person's rule is only folded into one that has all its terms: a single word may be what it is about."""
     if point.statement.by_person:
-        return bool(shared) and shared == point.terms and len(shared) * 3 >= len(better.terms) * 2
+        same_way = bool(NEGATION.search(point.line)) == bool(NEGATION.search(better.line))
+        return same_way and bool(shared) and shared == point.terms and len(shared) * 3 >= len(better.terms) * 2
     return len(shared) >= 0.6 * min(len(point.terms), len(better.terms)) > 0

@@ -26,18 +26,22 @@ CLAUSE = r"(?:(?! (?:but|and|because|since|so|use|always|just|unless|except)\b)(
 NAME = r"(?:the |a |an )?[`\"']?[\w@][\w.+/@-]*"
 DENIED = re.compile(rf"\b(?:never|don't|do not|must not|mustn't|should not|shouldn't|no longer|stop|avoid) ({CLAUSE})")
 REPLACED = re.compile(
-    rf"(?:instead of|rather than|,? and not|, not|no more|(?:stop|stopped|no longer) us(?:e|ing)|dropped) (?:using |with )?({NAME})"
+    rf"(?:instead of|rather than|,? and not|, not|no more|(?:stop|stopped|no longer) us(?:e|ing)|dropped) (?:using |with )?(?!\w+ing )({NAME})"
     rf"|(?:switch|mov|migrat|chang)\w* (?:\w+ ){{0,3}}?from ({NAME})(?= to )"
     rf"|replac\w+ ({NAME})(?= (?:with|by) )"
     rf"|prefer {NAME} over ({NAME})"
-    r"|(\w+?)(?:ではなく|の代わりに)|(?:而不是|不要用|不再用)\s?(\w+)"
+    r"|\b(\w+?)(?:ではなく|の代わりに)|(?:而不是|不要用|不再用)\s?(\w+)"
 )
+REPLACING = re.compile(r"instead|rather| not |no more|stop|no longer|dropped| from |replac| over |[^ -~]")
+"""A quick test that spares most statements the slow one."""
 CHOSEN = re.compile(
     rf"\b(?:us(?:e|es|ing)|prefers?|with|via|(?:switch|stick|mov|migrat)\w* to|from {NAME} to|run) ({NAME})"
-    r"|(\w+?)を使|(?:使用|用)\s?([a-z]+)"
+    r"|\b(\w+?)を使|(?:使用|用)\s?([a-z]+)"
 )
-SCOPE = re.compile(rf"\b(?:in|for|under|inside) ({NAME})|\b(?:on) ((?!\w+days?\b){NAME})")
-FILLING = terms("always forward future remember rule convention sure switch switched change decided replace prefer stick")
+SCOPE = re.compile(rf"\b(?:in|for|under|inside) ({NAME})|\bon ((?![a-z]+days?\b){NAME})")
+FILLING = terms(
+    "always forward future remember rule convention sure switch switched change decided replace prefer stick"
+)
 RIVALS = [
     terms(family)
     for family in (
@@ -102,6 +106,8 @@ def find_superseded(statements: Sequence[Statement]) -> dict[str, str]:
 
 def _candidates(recent: dict[tuple[bool, str], deque[Claim]], claim: Claim, about: frozenset[str]) -> list[Claim]:
     found = {}
+    if not (claim.statement.by_person or claim.change or claim.denied or claim.replaced):
+        return []
     for by_person in (True, False) if claim.statement.by_person else (False,):
         known = sorted((len(recent[by_person, term]), term) for term in about if (by_person, term) in recent)
         for term in {term for _, term in known[:2]} | claim.replaced:
@@ -110,10 +116,15 @@ def _candidates(recent: dict[tuple[bool, str], deque[Claim]], claim: Claim, abou
 
 
 def _claim(statement: Statement) -> Claim | None:
-    text = statement.text.lower().replace("’", "'")
-    if len(text) > MAX_RULE or text.endswith("?") or not (statement.by_person or PRESCRIBES.search(text)):
+    if len(statement.text) > MAX_RULE or statement.text.endswith("?"):
         return None
-    replaced = _named(REPLACED, text)
+    # An agent's account of a failure is history. Only what it prescribes can go out of date.
+    if statement.standing == "root-causes" and not statement.by_person:
+        return None
+    text = statement.text.lower().replace("’", "'")
+    if not (statement.by_person or PRESCRIBES.search(text)):
+        return None
+    replaced = _named(REPLACED, text) if REPLACING.search(text) else frozenset()
     denied = tuple(clause for found in DENIED.findall(text) if (clause := terms(found) - FILLING))
     rest = DENIED.sub(" ", text) if denied else text
     affirmed = terms(rest) - FILLING - replaced
@@ -149,7 +160,9 @@ def _contradicts(later: Claim, earlier: Claim) -> bool:
 def _replaces(one: Claim, other: Claim) -> bool:
     """ "Use pnpm, not npm, to install" against "Use npm to install": the same job, with what `one` turns away from."""
     dropped = one.replaced & other.affirmed
-    if not dropped or (one.chosen & other.chosen and not dropped & other.chosen):
+    if not dropped or one.replaced & other.replaced:
+        return False
+    if not dropped & other.chosen and (one.chosen & other.chosen or not other.statement.by_person):
         return False
     job, its_job = one.affirmed - one.chosen, other.affirmed - dropped
     if len(one.affirmed) == 1 or not job:  # "Switch from npm to pnpm" names no job, so it means every one
@@ -165,6 +178,8 @@ def _forbids(one: Claim, other: Claim, change: bool) -> bool:
 
 def _swaps(later: Claim, earlier: Claim) -> bool:
     """ "The timeout is 60 seconds" against "The timeout is 30 seconds": the same words but for one value."""
+    if abs(len(later.affirmed) - len(earlier.affirmed)) > 1:
+        return False
     frame = later.affirmed & earlier.affirmed
     new, old = later.affirmed - frame, earlier.affirmed - frame
     if not (frame and 0 < len(new) <= 2 and 0 < len(old) <= 2):

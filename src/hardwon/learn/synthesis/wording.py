@@ -3,16 +3,20 @@
 import re
 
 from hardwon.learn.gates.cues import LINK_TARGET, without_narration
+from hardwon.learn.words import STOP_WORDS
 from hardwon.text import clip, one_line
 
 OPENERS = re.compile(
     r"""(?: (?:ok(?:ay)?|alright|well|yeah|yes|yep|nope|oh|ah|hm+|actually|also|btw|basically|please|note|exactly
              |good|great|perfect|interesting|confirmed|correct|right|done|i\ see(?:\ the\ (?:issue|problem))?(?:\ now)?
-             |got\ it|found\ it|you're\ (?:absolutely\ )?right|my\ dude|dude|omfg|to\ be\ clear|one\ more|however
+             |got\ it|found\ it|you're\ (?:absolutely\ )?right|my\ dude|dude|ah\ yes|tip|omfg|to\ be\ clear|one\ more|however|fine|wait|additionally|heads-up|secondary|decision|approach
+             |the\ (?:bug|problem)|important(?:\ \w+)?|\w+\ confirmation
              |key\ (?:\w+\ )?(?:insight|finding)|high|medium|low|primary|goal|problem(?:\ \d)?|root\ cause|the\ root\ cause
             )(?:\s*[,:!.]\s+|\s+[-—–]\s+)
-          | no,\s+ | (?:ok(?:ay)?|so+|and|but|oh|omfg|please|basically)\s+(?!that\b|far\b)
-          | i\ (?:think|guess)\ (?:that\ )?(?=we\b|the\b|our\b)
+          | (?:confirmed|(?:now\ )?looking\ at)\ [^:.`]{1,30}:\s+ | (?:you're\ right|note)\ that\s+ | now\ (?=[`A-Z])
+          | (?:have|take)\ a\ look\ at\ [^,.`]{1,30},\s+
+          | no,\s+ | (?:ok(?:ay)?|so+|and|but|oh|omfg|please|basically|actually)\s+(?!that\b|far\b)
+          | i\ (?:think|guess|suppose)\ (?:that\ )?(?=we\b|the\b|our\b)
           | the\ (?:\w+\ )?(?:issue|problem|root\ cause)\ (?:is|was)\ that\s+
           | (?:i(?:['’]ve)?\ (?:found|confirmed)|the\ \w+\ (?:\w+\ ){0,2}(?:confirms|exposed|found))[^:.`]{0,60}:\s+
           | (?:fix|change|step|problem)\ \d+\s*[—:-]\s* | \d{1,2}\.\s+ | [✅❌⚠️✓]+\s*
@@ -27,24 +31,32 @@ LINK = re.compile(r"\[([^\[\]\n]+)\]" + LINK_TARGET.pattern.removeprefix(r"\]"))
 LINE_NUMBERS = re.compile(r" \((?:at )?(?:[Ll]ines? |`?[\w./-]*:)~?\d+(?:[-–,]\d+)*`?\)")
 """They are wrong after the next edit."""
 BOLD = re.compile(r"(`[^`]*`)|\*\*")
-PLAIN_WORD = re.compile(r"(?:i|we|you|it|the|a|an|in|on|if|when|use|do|don't|no|never|always|all|let's|there|this)\b[ ']")
+PARAGRAPH = re.compile(r"(?<=[\w`)])[ \t]*\n\s*\n")
+REQUEST = re.compile(r"[,.]? (?:can|could) you\b.*|,? (?:no|right)\?$", re.IGNORECASE)
+"""What a person tags on to a statement: "we renamed the repo, can you fix the links?"."""
+ENGLISH = re.compile(r"[a-z]+(?:ed|ing|al|id|ly|ea|'s)\b")
+"""Endings that commands and packages, whose names must stay in lower case, rarely have."""
 MAX_CHARACTERS = 420
 
 
 def tidy(text: str) -> str:
     """One line of Markdown. Words are only ever left out, and never those of the claim itself."""
     text = FENCED.sub(_inline, text.replace("\\\n", "\n"))
-    text = one_line(LIST_ITEM.sub(lambda found: (found[1] or ";") + " ", text))
     text = BOLD.sub(lambda found: found[1] or "", LINE_NUMBERS.sub("", LINK.sub(r"\1", text)))
+    text = one_line(PARAGRAPH.sub(". ", LIST_ITEM.sub(lambda found: (found[1] or ";") + " ", text)))
     opener = OPENERS.match(text)
     claim = EXPLETIVE.sub("", text[opener.end() :] if opener and opener.end() < len(text) else text)
-    return claim[0].upper() + claim[1:] if PLAIN_WORD.match(claim) else claim
+    first = claim.partition(" ")[0]
+    return claim[0].upper() + claim[1:] if first.replace("’", "'") in STOP_WORDS or ENGLISH.fullmatch(first) else claim
 
 
 def wording(text: str, *, by_person: bool) -> str:
-    """The line that stands for a statement. What an agent went on to do about its finding is left out."""
+    """The line that stands for a statement. What the speaker then did or asked for is left out."""
     line = tidy(text)
-    return line if by_person else without_narration(line)
+    if not by_person:
+        return without_narration(line)
+    request = REQUEST.search(line, 40)
+    return line[: request.start()] if request else line
 
 
 def shorten(line: str, limit: int = MAX_CHARACTERS) -> str:
