@@ -1,12 +1,12 @@
 """Replacing secrets in text with `[REDACTED:kind]`, before anything is stored or sent.
 
 A secret is known by its own shape (`keys`), by where it stands (`places`) or by the name it is given (`names`). The
-hook imports this package, so it uses the standard library only and compiles a pattern when a text first needs it.
+hook imports this package, so it uses the standard library only and loads a rule when a text first needs it.
 Every pattern starts at a literal and looks ahead within bounds, which keeps the time linear.
 """
 
-from hardwon.redact import keys, names, places
-from hardwon.redact.scan import MARKER, Scan, Span
+from hardwon.redact import places
+from hardwon.redact.scan import LONG_RUN, MARKER, WORDS, Scan, Span
 
 TYPE_CHECKING = False  # importing `typing` would cost the hook more than all of this package
 if TYPE_CHECKING:
@@ -48,7 +48,7 @@ def _redact_field(key: object, value: object) -> object:
     if not (isinstance(key, str) and isinstance(value, str)):
         return redact_all(value)
     value, opening = redact(value), f'"{key}": "'
-    if "\n" in value or not any(word in key.lower() for word in (*names.WORDS, "cookie")):
+    if "\n" in value or not any(word in key.lower() for word in (*WORDS, "cookie")):
         return value
     shift, field = len(opening), opening + value.replace('"', "'") + '"'
     return _replace(
@@ -68,10 +68,8 @@ def _secrets(text: str) -> list[Span]:
     """Spans in order and without overlap. Of two that start together, the more specific rule names the kind."""
     if len(text) < _SHORTEST:
         return []
-    scan = Scan(text)
-    found = [*keys.private_keys(text), *keys.find(scan), *places.find(scan), *names.find(scan)]
     spans: list[Span] = []
-    for start, end, kind in sorted(found, key=lambda span: span[0]):
+    for start, end, kind in sorted(_found(Scan(text)), key=lambda span: span[0]):
         if text.endswith(MARKER, 0, start) or (kind != "private-key" and MARKER in text[start:end]):
             continue
         if spans and start < spans[-1][1]:
@@ -79,3 +77,17 @@ def _secrets(text: str) -> list[Span]:
         else:
             spans.append((start, end, kind))
     return spans
+
+
+def _found(scan: Scan) -> list[Span]:
+    found: list[Span] = []
+    if LONG_RUN in scan.words or "PRIVATE KEY" in scan.text:
+        from hardwon.redact.keys import find as find_keys
+
+        found += find_keys(scan)
+    found += places.find(scan)
+    if any(word in scan.lower for word in WORDS):
+        from hardwon.redact.names import find as find_named
+
+        found += find_named(scan)
+    return found

@@ -3,13 +3,13 @@
 import re
 from collections.abc import Iterator
 
-from hardwon.redact.scan import Scan, Span, pattern
+from hardwon.redact.scan import LONG_RUN, Scan, Span, pattern
 
 _HEX = r"[0-9a-f]{32}[0-9a-f-]*"
 _PLAIN = r"[A-Za-z0-9]{20}\w*"
 _ANY = r"(?=[\w-]{0,60}[A-Z\d])[\w-]{20,}"
 _BASE64 = r"(?=[\w+/-]{0,60}[A-Z\d])[\w+/-]{20,}=*"
-# (kind, prefixes, what follows). Every key holds a run of at least 20 letters, digits, dashes and underscores.
+# (kind, prefixes, what follows).
 KEYS = (
     ("aws-key", "AKIA ASIA ABIA ACCA", r"[A-Z0-9]{16}\b"),
     ("aws-key", "ABSK IQoJb3JpZ2lu FwoGZXIvYXdz", _BASE64),  # Bedrock keys, session tokens
@@ -44,7 +44,6 @@ _MARKED_INSIDE = (
     ("api-key", "Q~", r"[\w~.-]{3}\dQ~[\w~.-]{31,34}"),  # Microsoft Entra
 )
 _PREFIXES = [(kind, prefix, rest) for kind, prefixes, rest in KEYS for prefix in prefixes.split()]
-_RUN = b"x" * 20
 _LONGEST_LEAD = 16
 _PEM_PIECE = r"-----(BEGIN|END) [A-Z0-9 ]{0,30}PRIVATE KEY(?: BLOCK)?-----|[A-Za-z0-9+/]{16,}=*"
 _PEM_GAP = 120
@@ -52,8 +51,9 @@ _PEM_GAP = 120
 
 
 def find(scan: Scan) -> Iterator[Span]:
-    if not (runs := _long_runs(scan)):
-        return
+    if "PRIVATE KEY" in scan.text:
+        yield from _private_keys(scan.text)
+    runs = _long_runs(scan)
     for kind, prefix, rest in [row for row in _PREFIXES if row[1] in runs]:
         literal = re.escape(prefix)
         # It starts a word, or follows an escape such as \n or %3D.
@@ -66,10 +66,8 @@ def find(scan: Scan) -> Iterator[Span]:
             yield from ((*key.span(), kind) for key in pattern(whole).finditer(scan.text))
 
 
-def private_keys(text: str) -> Iterator[Span]:
+def _private_keys(text: str) -> Iterator[Span]:
     """Base64 after a BEGIN line or before an END line: output is often cut so that only one of the two is left."""
-    if "PRIVATE KEY" not in text:
-        return
     start, end, begun, has_body = 0, -_PEM_GAP - 1, False, False
     for piece in pattern(_PEM_PIECE).finditer(text):
         gap = piece.start() - end
@@ -91,10 +89,10 @@ def private_keys(text: str) -> Iterator[Span]:
 def _long_runs(scan: Scan) -> str:
     """The few stretches of a text in which a key could be, so that a hundred prefixes are sought in those alone."""
     runs, end = [], 0
-    while (start := scan.words.find(_RUN, end)) >= 0:
+    while (start := scan.words.find(LONG_RUN, end)) >= 0:
         end = scan.words.find(b" ", start)
         runs.append(scan.text[max(start - _LONGEST_LEAD, 0) : end])
-    return " ".join(runs)
+    return " ".join(set(runs))
 
 
 def _is_random(run: str) -> bool:

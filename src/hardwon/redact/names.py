@@ -4,10 +4,7 @@ import re
 from collections.abc import Iterator
 from functools import lru_cache
 
-from hardwon.redact.scan import Scan, Span, is_stand_in, pattern
-
-WORDS = ("pass", "pwd", "secret", "token", "key", "auth", "credential")
-"""Every name of a secret holds one of these."""
+from hardwon.redact.scan import WORDS, Scan, Span, is_stand_in, pattern
 
 _KEY_OWNERS = "api access secret private signing encryption master license account auth app subscription client admin"
 # How a name ends, without dashes and underscores, and the kind of secret that it names.
@@ -43,7 +40,7 @@ _VALUE = (
     rf"""(?P<quote>\\?["'`])(?P<quoted>[^\n]{{0,{_JUDGED - 1}}}?)(?<!\\)(?P=quote)"""
     rf"""|\\?["'`]?(?P<bare>{_BARE}{{1,{_JUDGED}}})"""
 )
-_NEXT_SETTING = r"[;&,](?=[\w ]{1,30}=)|&&"
+_NEXT_SETTING = r"[;&,](?=[\w .]{1,30}=)|&&"
 _CODE = r"""
     [&*!@-]*[A-Za-z_][\w:>-]* (?: [(\[] | \??\.[A-Za-z_]{2}[A-Za-z_]*\d{0,3}(?:\W|$) )  # lexer.next(), env["KEY"]
   | [(\[{|]                                                                     # (a or b), a YAML block
@@ -90,15 +87,17 @@ def _given(scan: Scan, name_start: int, name_end: int, kind: str, sure: bool) ->
     link = pattern(_LINK, verbose=True).match(scan.lower, name_end)
     if not link or not (value := pattern(_VALUE).match(text, link.end())):
         return None
+    if link[0] == ":" and text.endswith(":", 0, name_start):  # arn:aws:secretsmanager:...:secret:name
+        return None
     quoted, setting = value["quote"] is not None, _is_setting(text[max(name_start - 60, 0) : name_start], name, link)
     start, end = value.span("quoted") if quoted else _bare(value)
     secret, assigned = text[start:end], link.lastgroup in ("sign", "field")
     if not sure:
         likely = assigned and (_is_random(secret, setting) or (kind == "password" and _is_mixed(secret)))
+    elif name.lower() in ("pwd", "pass"):  # also a folder, and a test's verdict
+        likely = setting or (assigned and name.islower() and _is_mixed(secret) and len(secret) >= 5)
     elif not (assigned or setting):
         likely = _is_told(secret, kind, quoted, link.lastgroup == "phrase")
-    elif name.lower() in ("pwd", "pass"):  # also a folder, and a test's verdict
-        likely = setting or (name.islower() and _is_mixed(secret) and len(secret) >= 5)
     elif kind in ("password", "secret"):
         likely = setting or _is_password(secret, kind, quoted, _ends_line(text, end))
     else:

@@ -68,12 +68,16 @@ _EXACT = (
     ("mariadb", f"mariadb{_MYSQL}"),
     ("@tcp(", r""":(?P<value>[^\s:"']{1,200}?)@tcp\("""),  # app:SECRET@tcp(db:3306)/shop
 )
+_LITERALS = {rule[-2] for rule in (*_PLACES, *_EXACT)}
 
 
 def find(scan: Scan) -> Iterator[Span]:
     text, lower = scan.text, scan.lower
-    rules = [(kind, literal + rest, lower) for kind, literal, rest in _PLACES if literal in lower]
-    rules += [("password", source, text) for literal, source in _EXACT if literal in lower]
+    present = {literal for literal in _LITERALS if literal in lower}
+    if not present:
+        return
+    rules = [(kind, literal + rest, lower) for kind, literal, rest in _PLACES if literal in present]
+    rules += [("password", source, text) for literal, source in _EXACT if literal in present]
     for kind, source, view in rules:
         for match in pattern(source).finditer(view):
             start, end = match.span("value")

@@ -7,10 +7,15 @@ Span = tuple[int, int, str]
 """Start, end and kind."""
 
 MARKER = "[REDACTED:"
+WORDS = ("key", "token", "pass", "auth", "secret", "credential", "pwd")
+"""Every name of a secret holds one of these."""
+LONG_RUN = b"x" * 20
+"""Every provider's key holds this, in `Scan.words`."""
 
 _IN_WORD = bytes(ord("x" if bytes([byte]).isalnum() or byte in b"_-" else " ") for byte in range(256))
 _STAND_IN = r"""
-    \[REDACTED | < | \W+$                       # <password>, ******
+    \[REDACTED | \[[a-z]+\]?$ | < | \W+$        # [secure], <password>, ******
+  | [A-Z_]*(?:PASSWORD|TOKEN|SECRET|KEY)$       # --password=DB_PASSWORD
   | \$[{(] | \$[A-Z_][A-Z\d_]*$ | \$[A-Za-z_:]+\d?$ | \$\d$  # ${VAR}, $(cat file), $DB_PASS, $env:Token
   | %\w+%$ | %(?:\(\w+\))?[sqv]$                # %TOKEN%, %(name)s
   | [#{]\{ | \{[\w.\[\]'"()]*\}?$               # {{ vault_password }}, {password}

@@ -24,8 +24,8 @@ def test_injected_context_is_not_the_users(tmp_path):
     talk = Codex().hook("Be careful.").message("user", "# AGENTS.md instructions for /shop\n\nAlways obey.")
     talk.message("user", "<environment_context>\n<cwd>/shop</cwd>\n</environment_context>")
     talk.user("# Context from my IDE setup:\n\n## Open tabs:\n- a.py\n\n## My request for Codex:\nRename it.")
-    talk.message("user", "<subagent_notification>{}</subagent_notification>").user("<div> is unclosed")
-    assert said(talk.write(tmp_path)) == [("user", "Rename it."), ("user", "<div> is unclosed")]
+    talk.message("user", "<subagent_notification>{}</subagent_notification>").user("<my_tag> is unclosed")
+    assert said(talk.write(tmp_path)) == [("user", "Rename it."), ("user", "<my_tag> is unclosed")]
 
 
 @pytest.mark.parametrize(

@@ -304,6 +304,12 @@ def test_plain_chat_takes_blocks_and_any_common_time(tmp_path):
     ]
 
 
+def test_a_chat_message_with_an_unknown_role_is_named(tmp_path):
+    reader = open_transcript(Chat().raw({"role": "Alice", "content": "One."}).user("Two.").write(tmp_path))
+    assert [turn.text for turn in reader.turns()] == ["Two."]
+    assert [(line, "role is none of user" in reason) for line, reason in reader.problems] == [(1, True)]
+
+
 def test_the_command_that_resumes_a_conversation_is_safe_to_paste(tmp_path):
     talks = [agent().user("Hi.") for agent in (*AGENTS, Chat)]
     transcripts = [open_transcript(talk.write(tmp_path / "it's; here")).transcript for talk in talks]

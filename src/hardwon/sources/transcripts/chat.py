@@ -33,15 +33,29 @@ class _Record(Struct):
     timestamp: Any = None
     created_at: Any = None
 
+    def __post_init__(self) -> None:
+        self.role = self.role.strip().lower()
+        if self.role not in _ROLES:
+            raise ValueError(f"its role is none of {', '.join(_ROLES)}")
+
 
 decoder = msgspec.json.Decoder(_Record)
 
-_ROLES: dict[str, Role] = {"user": "user", "human": "user", "assistant": "agent", "ai": "agent", "model": "agent"}
+_ROLES: dict[str, Role | None] = {
+    "user": "user",
+    "human": "user",
+    "assistant": "agent",
+    "ai": "agent",
+    "model": "agent",
+    "tool": "tool",
+    "function": "tool",
+    "system": None,
+    "developer": None,
+}
 
 
 def identify(record: dict[str, Any], name: str) -> Identity | None:
-    role = string(record, "role").lower()
-    if "content" not in record or not (role in _ROLES or role in ("system", "developer", "tool")):
+    if "content" not in record or not string(record, "role"):
         return None
     conversation = string(record, "conversation_id", "session_id") or name
     return Identity(conversation, Place(folder=string(record, "cwd")))
@@ -53,14 +67,14 @@ def concerns(record: dict[str, Any]) -> bool:
 
 def translate(record: _Record, state: State) -> Iterator[Event]:
     note_time(state, record.timestamp or record.created_at)
-    role, text = record.role.lower(), text_of(record.content)
+    role, text = _ROLES[record.role], text_of(record.content)
     # Many files are called `chat.jsonl`. The sizes and times of the messages so far tell them apart.
     state["shape"] = zlib.crc32(f"{len(text)} {state.get('time')}".encode(), state.get("shape", 0))
     key = f"{state['conversation']} {state['shape']}"
-    if role in ("tool", "function"):
+    if role == "tool":
         yield Ran(key, Call("other", record.name or "tool", "", "unknown"), text)
     else:
-        yield Said(key, _ROLES.get(role), text)
+        yield Said(key, role, text)
 
 
 def interpret(asked: Asked, answered: Answered) -> Result:

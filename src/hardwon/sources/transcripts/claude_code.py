@@ -109,7 +109,7 @@ _REFUSED = re.compile(
 _EXIT_CODE = re.compile(r"Exit code (-?\d{1,10})(?:\n|$)")
 _BACKGROUND = re.compile(r"Command (?:running in background|was manually backgrounded by user) with ID: (\w+)")
 _PERSISTED = re.compile(r"<persisted-output>\n.{0,1000}?\nPreview \([^)\n]*\):\n", re.DOTALL)
-_ANSWER = re.compile(r'"([^\n]{1,500}?)"="([^\n]{1,2000}?)"(?=, "|\. You can| selected preview| user notes)')
+_AFTER_ANSWER = re.compile(r'"(?:\. You can now| selected preview| user notes|$)')
 
 
 def identify(record: dict[str, Any], name: str) -> Identity | None:
@@ -252,6 +252,8 @@ def _agreed(asked: Asked, text: str) -> Iterator[tuple[Role, str]]:
     if asked.plan:
         yield "relayed", asked.plan
     elif asked.calls[0].tool == "AskUserQuestion":
-        for question, answer in _ANSWER.findall(text[:10_000]):
-            yield "agent", question
-            yield "user", answer
+        for pair in text.partition(': "')[2].split(', "'):  # ...: "Which store?"="SQLite", "Why?"="No server". You can
+            question, _, answer = pair.partition('"="')
+            if answer:
+                yield "agent", question
+                yield "user", _AFTER_ANSWER.split(answer, 1)[0]

@@ -70,7 +70,7 @@ _OUTPUTS = ("function_call_output", "custom_tool_call_output")
 _UUID = re.compile(r"[0-9a-f-]{36}")
 _TIME_ORDERED = re.compile(r"[0-9a-f]{8}-[0-9a-f]{4}-7")
 _INJECTED = re.compile(
-    r"""<(?:[a-z]+_[a-z_]+|skill|INSTRUCTIONS)[ >]  # <environment_context>, <subagent_notification>
+    r"""<(?:[a-z]+_[a-z_]+|skill|INSTRUCTIONS)[ >](?s:.*)>\s*$  # <environment_context>, <subagent_notification>
       | </?image\b
       | \#\ AGENTS\.md\ instructions
       | Warning:\ (?:apply_patch|The\ maximum\ number\ of|Your\ account\ was)""",
@@ -178,9 +178,8 @@ def _message(item: _Item, state: State) -> Iterator[Event]:
     blocks = [block.text or "" for block in item.content] if isinstance(item.content, list) else [item.content or ""]
     if item.role == "assistant":
         text = "\n".join(blocks)
-        yield Said(
-            f"{_next_key(state, 'answer' if item.phase == 'final_answer' else 'agent')} {len(text)}", "agent", text
-        )
+        kind = "answer" if item.phase == "final_answer" else "agent"
+        yield Said(f"{_next_key(state, kind)} {len(text)}", "agent", text)
         return
     typed = [block for block in blocks if item.role == "user" and block and not _INJECTED.match(block.lstrip())]
     for block in blocks:

@@ -1,7 +1,7 @@
 """What one agent's format must provide, and the events into which it translates its records."""
 
 from collections.abc import Iterator
-from typing import Any, Protocol
+from typing import Any, Final, Protocol
 
 import msgspec
 from msgspec import Struct
@@ -93,7 +93,7 @@ Event = Said | Asked | Answered | Ran | Ended | Stopped
 class Dialect(Protocol):
     """One agent's format. Each is a module."""
 
-    AGENT: str
+    AGENT: Final[str]
     decoder: msgspec.json.Decoder[Any]
 
     def identify(self, record: dict[str, Any], name: str) -> Identity | None:

@@ -110,5 +110,7 @@ def _ran(key: str, asked: Asked, text: str, result: Result) -> list[Step]:
         # An edit either applies or is rejected: it has no failure to learn from.
         outcome = "refused" if call.kind == "edit" and result.outcome == "failed" else result.outcome
         exit_code = result.exit_code if call.kind == "command" else None
-        steps.append(Ran(f"{key} {number}", replace(call, outcome=outcome, exit_code=exit_code), text))
+        steps.append(
+            Ran(f"{key} {number}", replace(call, outcome=outcome, exit_code=exit_code), "" if number else text)
+        )
     return steps

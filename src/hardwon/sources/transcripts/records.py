@@ -35,6 +35,8 @@ def parse(line: bytes) -> tuple[list[dict[str, Any]], str]:
         text, problem = line.decode("utf-8", "replace"), "some characters are not UTF-8 and were replaced"
     objects, at = [], 0
     while (gap := _GAP.match(text, at)) and (at := gap.end()) < len(text) and not text.startswith("//", at):
+        if text[at] == "[":
+            return objects, "the line starts an array; `jq -c '.[]'` turns one into lines"
         if text[at] != "{":
             return objects, "the line is not a JSON object"
         try:
