@@ -88,9 +88,8 @@ def stats(project: Project = None, as_json: Json = False) -> None:
     found = stats(read_store(), project)
     if as_json:
         return emit(found)
-    print(
-        f"{paint(f'Update rate {found.update_rate:.2f}', 'bold')}: evidence in {found.accepted:,} of {plural(found.chunks, 'step')}"
-    )
+    rate = paint(f"Update rate {found.update_rate:.2f}", "bold")
+    print(f"{rate}: evidence in {found.accepted:,} of {plural(found.chunks, 'step')}")
     rows = {
         "Transcripts": f"{found.transcripts:,}",
         "Nodes": ", ".join(f"{count:,} {kind}" for kind, count in found.nodes.items()) or "none",
@@ -99,12 +98,11 @@ def stats(project: Project = None, as_json: Json = False) -> None:
         "Learning": "paused" if found.paused else "",
     }
     print("\n".join(f"{label:12} {value}" for label, value in rows.items() if value))
-    width = max((len(each.name) for each in found.projects), default=0)
-    print(end="\n" if len(found.projects) > 1 else "")
-    for each in found.projects if len(found.projects) > 1 else ():
-        print(
-            f"{paint(each.name.ljust(width))}  {each.update_rate:.2f}  {each.accepted:,} of {plural(each.chunks, 'step')}"
-        )
+    if len(found.projects) > 1:
+        print()
+        for each in found.projects:
+            name = paint(each.name.ljust(max(len(other.name) for other in found.projects)))
+            print(f"{name}  {each.update_rate:.2f}  {each.accepted:,} of {plural(each.chunks, 'step')}")
     return None
 
 

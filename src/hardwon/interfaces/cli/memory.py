@@ -105,9 +105,8 @@ def list_standing(project: Project = None, as_json: Json = False) -> None:
         return emit({"queries": rows})
     width = max(len(query.id) for query, _ in found)
     for query, name in found:
-        print(
-            f"{paint(query.id.ljust(width), 'level')}  {paint(query.question)}  {paint('built in' if query in BUILT_IN else name, 'dim')}".rstrip()
-        )
+        owner = paint("built in" if query in BUILT_IN else name, "dim")
+        print(f"{paint(query.id.ljust(width), 'level')}  {paint(query.question)}  {owner}".rstrip())
     return None
 
 
