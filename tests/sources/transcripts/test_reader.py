@@ -248,6 +248,7 @@ def test_the_fingerprint_ignores_growth_and_compression_but_not_a_rewrite(tmp_pa
     ("content", "reason"),
     [
         (b"", "no messages yet"),
+        (b'{"type":"progress","sessionId":"s"}\n{"type":"us', "no messages yet"),
         (b'{"type":"summary","summary":"A title"}\n', "no messages yet"),
         (b'{"level":"info","message":"started"}\n', "no Claude Code, Codex or pi conversation"),
         (b'[\n  {\n    "role": "user"\n  }\n]\n', "not JSON Lines"),

@@ -74,9 +74,6 @@ class _Record(Struct, rename="camel"):
 
 decoder = msgspec.json.Decoder(_Record)
 
-BOOKKEEPING = ("summary", "file-history-snapshot", "queue-operation", "permission-mode", "mode", "last-prompt")
-"""Types of the records with which a session begins, and which are all that an unused one leaves."""
-
 _UUID = re.compile(r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}")
 _USER_SHELL = "!"
 _WRAPPERS = ("system-reminder", "ide_opened_file", "ide_selection", "ide_diagnostics", "user-prompt-submit-hook")
@@ -124,6 +121,13 @@ def identify(record: dict[str, Any], name: str) -> Identity | None:
 
 def concerns(record: dict[str, Any]) -> bool:
     return record.get("type") in ("user", "assistant", "attachment")
+
+
+def is_bookkeeping(record: dict[str, Any]) -> bool:
+    """A record of the kind with which a session begins, and which is all that an unused one leaves."""
+    return not concerns(record) and (
+        "sessionId" in record or record.get("type") in ("summary", "file-history-snapshot")
+    )
 
 
 def translate(record: _Record, state: State) -> Iterator[Event]:

@@ -11,7 +11,7 @@ from msgspec.structs import asdict, astuple, replace
 from hardwon.errors import HardwonError
 from hardwon.ids import stable_id
 from hardwon.sources.transcripts import chat, claude_code, codex, pi
-from hardwon.sources.transcripts.dialect import Dialect, Identity, Ran, Said, State, string
+from hardwon.sources.transcripts.dialect import Dialect, Identity, Ran, Said, State
 from hardwon.sources.transcripts.injected import cut_recalled, is_recall
 from hardwon.sources.transcripts.lines import MAX_LINE_BYTES, Unreadable, open_at, read_lines
 from hardwon.sources.transcripts.pairing import Pairing
@@ -136,21 +136,21 @@ def open_transcript(path: Path) -> Reader:
 
 def _identify(path: Path) -> Reader:
     name = path.name.removesuffix(".zst").removesuffix(".jsonl")
-    first_problem, types = "", set()
+    first_problem, foreign = "", False
     with open_at(path, 0) as stream:
         for number, (line, _) in enumerate(islice(read_lines(stream), HEAD_LINES), 1):
             records, problem = parse(line) if line else ([], _TOO_LONG)
             for record in records:
-                types.add(string(record, "type"))
+                foreign = foreign or not claude_code.is_bookkeeping(record)
                 for dialect in DIALECTS:
                     if identity := dialect.identify(record, name):
                         return Reader(path, dialect, identity)
             being_written = line and line.startswith(b'{"') and not line.endswith(b"\n")
             if problem and not (first_problem or being_written):
                 first_problem = f"line {number}: {problem}"
-    if types.difference(claude_code.BOOKKEEPING):
+    if foreign:
         raise NotATranscript("it holds no Claude Code, Codex or pi conversation, and no {role, content} messages")
-    if first_problem and not types:
+    if first_problem:
         raise NotATranscript(f"it is not JSON Lines, with one object on each line ({first_problem})")
     raise EmptyTranscript("it holds no messages yet")
 
