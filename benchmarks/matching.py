@@ -11,7 +11,7 @@ import json
 import os
 import re
 import tempfile
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from statistics import mean
@@ -23,12 +23,14 @@ from hardwon.recall.match import confidence
 from hardwon.recall.match.index import Index
 from hardwon.recall.match.mapper import TaskMapper
 from hardwon.recall.match.signals import AGAINST, FOR, Candidate, Judge
-from hardwon.recall.match.skills import SkillMatcher
+from hardwon.recall.match.skills import SIGNALS as SKILL_SIGNALS
+from hardwon.recall.match.skills import SkillMatcher, comparable
 from hardwon.sources.catalog.skill_files import parse_skill
 from hardwon.types.playbooks import MappingResult, PlaybookMetadata
 
 OWN_CATALOGS = Path(__file__).parent / "data" / "playbooks"
 SIGNALS = [*FOR, *AGAINST]
+DIRECTIONS = dict.fromkeys(FOR, 1) | dict.fromkeys(AGAINST, -1) | {confidence.NO_PLAYBOOK: 0}
 SHRINKAGE = 0.1
 ABSENT_WEIGHT = 0.25
 """Of an intent asked again with its playbook taken out. Such intents are free, and teach what a missing one is like."""
@@ -106,22 +108,29 @@ def examples(catalog: Catalog, weight: float = 1.0) -> Iterator[Example]:
         yield Example(np.array([*rows, [0] * len(SIGNALS) + [1]]), np.array([*right, not any(right)]), weight)
 
 
-def fit(found: Sequence[Example]) -> dict[str, float]:
-    """A conditional logit, in which no signal may count in the other direction than its own."""
+def fit(found: Sequence[Example], directions: Mapping[str, int]) -> dict[str, float]:
+    """A conditional logit, in which no signal may count in another direction than its own (0: either)."""
     signals = np.concatenate([example.signals for example in found])
     right = np.concatenate([example.right for example in found])
     owner = np.repeat(np.arange(len(found)), [len(example.right) for example in found])
     importance = np.array([example.weight for example in found])[owner]
-    direction = np.array([1] * len(FOR) + [-1] * len(AGAINST) + [0])
+    direction = np.array(list(directions.values()))
     weights, velocity = np.zeros(len(direction)), np.zeros(len(direction))
+    step = 1 / max(signals.var(axis=0).sum(), 1) ** 2
     for _ in range(3000):
         odds = np.exp(signals @ weights)
-        error = odds / np.bincount(owner, odds)[owner] - odds * right / np.bincount(owner, odds * right)[owner]
+        error = odds / np.bincount(owner, odds)[owner] - right / np.bincount(owner, right)[owner]
         gradient = (importance * error) @ signals + SHRINKAGE * weights * abs(direction)
-        velocity = 0.95 * velocity - gradient / len(found)
+        velocity = 0.95 * velocity - step * gradient / len(found)
         weights += velocity
         weights[weights * direction < 0] = 0
-    return dict(zip([*SIGNALS, confidence.NO_PLAYBOOK], weights.round(2).tolist(), strict=True))
+    return dict(zip(directions, weights.round(2).tolist(), strict=True))
+
+
+def ship(matcher: str, weights: Mapping[str, float]) -> None:
+    file = Path(confidence.__file__).with_name("weights.json")
+    shipped = json.loads(file.read_text(encoding="utf-8")) | {matcher: weights}
+    file.write_text(json.dumps(shipped, indent=2) + "\n", encoding="utf-8")
 
 
 def answers(catalog: Catalog, weights: dict[str, float]) -> list[tuple[str, frozenset[str], MappingResult]]:
@@ -144,7 +153,7 @@ def report_playbooks(all_catalogs: Sequence[Catalog], *, write: bool, mistakes: 
     print("left out    playbooks intents  wrong  right  top 3  wrong when its playbook is absent")
     outcomes = []
     for catalog in all_catalogs:
-        weights = fit([example for name, own in found.items() if name != catalog.name for example in own])
+        weights = fit([example for name, own in found.items() if name != catalog.name for example in own], DIRECTIONS)
         results = answers(catalog, weights)
         outcomes += results
         absent = [result for smaller in catalog.without_answers() for _, _, result in answers(smaller, weights)]
@@ -161,9 +170,7 @@ def report_playbooks(all_catalogs: Sequence[Catalog], *, write: bool, mistakes: 
                 print(f"    {kind:6} {result.confidence:.2f} {text} -> {Path(*Path(top_three(result)[0]).parts[-3:])}")
     report_calibration([(result, right) for _, right, result in outcomes])
     if write:
-        weights = fit([example for own in found.values() for example in own])
-        file = Path(confidence.__file__).with_name("weights.json")
-        file.write_text(json.dumps(weights, indent=2) + "\n", encoding="utf-8")
+        ship("playbooks", fit([example for own in found.values() for example in own], DIRECTIONS))
 
 
 def report_calibration(outcomes: Sequence[tuple[MappingResult, frozenset[str]]]) -> None:
@@ -177,8 +184,8 @@ def report_calibration(outcomes: Sequence[tuple[MappingResult, frozenset[str]]])
         print(f"{band:12}{len(hits):8}  {mean(hits):.1%}")
 
 
-def report_skills(folder: Path) -> None:
-    """The weights were chosen on every other task, in the order of their ids."""
+def report_skills(folder: Path, *, write: bool) -> None:
+    """Fit on every other task, in the order of their ids, and measure on the rest; then the other way round."""
     skills = [
         parse_skill(f"---\ndescription: {json.dumps(row['text'])}\n---\n", f"{row['_id']}/SKILL.md", row["_id"])
         for row in read_jsonl(folder / "corpus.jsonl")
@@ -188,12 +195,20 @@ def report_skills(folder: Path) -> None:
         needed.setdefault(line.split("\t")[0], set()).add(line.split("\t")[1])
     rows = sorted(read_jsonl(folder / "queries.jsonl"), key=lambda row: row["_id"])
     tasks = [(row["text"], needed[row["_id"]]) for row in rows]
-    print("\nskills    graph                      first  top 5  strict: answers, right")
-    for half, own, others in (("tuning", tasks[::2], tasks[1::2]), ("left out", tasks[1::2], tasks[::2])):
+    plain, directions = SkillMatcher(skills, EMBEDDER), dict.fromkeys(SKILL_SIGNALS, 1)
+    found = [
+        Example(comparable(plain.signals(text)), np.array([skill.name in need for skill in skills]), 1)
+        for text, need in tasks
+    ]
+    if write:
+        ship("skills", fit(found, directions))
+    print("\nleft out  graph                      first  top 5  strict: answers, right")
+    for half, start in (("even", 0), ("odd", 1)):
+        own, weights = tasks[start::2], fit(found[1 - start :: 2], directions)
         # The skills that the other half's tasks need stand in for those that earlier transcripts used.
-        graphs = {"none": None, "references": [], "references and use": [need for _, need in others]}
+        graphs = {"none": None, "references": [], "references and use": [need for _, need in tasks[1 - start :: 2]]}
         for label, uses in graphs.items():
-            matcher = SkillMatcher(skills, EMBEDDER, graph=uses is not None, used_together=uses or ())
+            matcher = SkillMatcher(skills, EMBEDDER, graph=uses is not None, used_together=uses or (), weights=weights)
             got = [([hit.name for hit in matcher.match(text).skills], need) for text, need in own]
             clear = [(matcher.match(text, k=1, strict=True).skills, need) for text, need in own]
             figures = [
@@ -208,13 +223,13 @@ def report_skills(folder: Path) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("data", type=Path)
-    parser.add_argument("--write", action="store_true", help="fit on every catalog and replace the shipped weights")
+    parser.add_argument("--write", action="store_true", help="fit on all the data and replace the shipped weights")
     parser.add_argument("--mistakes", action="store_true", help="list the intents that were missed or mismatched")
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
         report_playbooks(list(catalogs(options.data, Path(scratch))), write=options.write, mistakes=options.mistakes)
     if (options.data / "skills").is_dir():
-        report_skills(options.data / "skills")
+        report_skills(options.data / "skills", write=options.write)
 
 
 if __name__ == "__main__":

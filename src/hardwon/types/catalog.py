@@ -8,6 +8,8 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 Verdict = Literal["guess", "confirmed", "rejected"]
+THRESHOLD = 0.85
+"""The confidence from which a playbook is named."""
 SKILL_BUDGET = 20_000
 """Tokens of `SKILL.md` that one task gets by default: four skills of the longest advised size."""
 
@@ -48,29 +50,57 @@ class SkillMatches(Struct, frozen=True):
     """What to do next, when there are none."""
 
 
+NO_SKILLS = SkillMatches([], "The catalog holds no skills. Add a folder of them with `mem catalog add NAME PATH`.")
+
+
+class SkillDraftData(Struct, frozen=True):
+    """A `skill-draft` event. It is about the skill's name."""
+
+    text: str
+
+
+class MappingData(Struct, frozen=True, omit_defaults=True):
+    """A `mapping` event. It is about the hash of an intent, whose text is kept nowhere."""
+
+    path: str
+    verdict: Verdict | Literal["used"]
+    """`used` counts one more use of the mapping that stands, and a `guess` is its own first."""
+    confidence: float = 1.0
+    basis: str = ""
+    """Of a guess: a hash of the catalog and the model that it rests on."""
+
+
 class Mapping(Struct, frozen=True, kw_only=True):
     """An intent and a playbook: a row of `playbook_mappings`."""
 
     intent_hash: str
     path: str
     verdict: Verdict
-    confidence: float = 1.0
-    basis: str = ""
-    """Of a guess: a hash of the catalog and the model that it rests on."""
-    use_count: int = 0
-    last_used_at: str = ""
-
-    def used(self, time: str) -> "Mapping":
-        """One use of it, for `with_mapping` to add."""
-        return replace(self, use_count=1, last_used_at=time)
+    confidence: float
+    basis: str
+    use_count: int
+    last_used_at: str
 
 
-def with_mapping(rows: Sequence[Mapping], new: Mapping) -> list[Mapping]:
-    """One intent's rows after `new`. It has at most one playbook that is not rejected, and no guess beats a person."""
-    old = next((row for row in rows if row.path == new.path), None)
-    others = [row for row in rows if row is not old]
-    judged = any(row.verdict == "confirmed" for row in others) or (old is not None and old.verdict != "guess")
-    if new.verdict == "guess" and judged:
-        return list(rows)
-    kept = [row for row in others if "rejected" in (row.verdict, new.verdict)]
-    return [*kept, replace(new, use_count=new.use_count + (old.use_count if old else 0))]
+def with_mapping(rows: Sequence[Mapping], intent_hash: str, news: MappingData, time: str) -> list[Mapping]:
+    """One intent's rows after `news`. It keeps one guess and one confirmation at most, and every rejection."""
+    old = next((row for row in rows if row.path == news.path), None)
+    uses, last = (old.use_count, old.last_used_at) if old else (0, "")
+    if news.verdict == "used":
+        return [replace(row, use_count=uses + 1, last_used_at=time) if row is old else row for row in rows]
+    if news.verdict == "guess":
+        if old and old.verdict != "guess":
+            return list(rows)
+        uses, last = uses + 1, time
+    new = Mapping(
+        intent_hash=intent_hash,
+        path=news.path,
+        verdict=news.verdict,
+        confidence=news.confidence,
+        basis=news.basis,
+        use_count=uses,
+        last_used_at=last,
+    )
+    # A confirmation outlasts a guess: its playbook may only be missing from the catalog for a while.
+    replaced = {"guess": ("guess",), "confirmed": ("guess", "confirmed"), "rejected": ()}[news.verdict]
+    return [*(row for row in rows if row is not old and row.verdict not in replaced), new]

@@ -1,4 +1,4 @@
-"""Playbooks and the answers about them. These models are public API; they stand apart because Pydantic is slow to import."""
+"""Playbooks and the answers about them. They stand apart from `catalog` because Pydantic is slow to import."""
 
 from typing import Literal
 

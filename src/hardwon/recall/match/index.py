@@ -3,6 +3,7 @@
 import math
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from pathlib import PurePath
 from typing import Literal
 
 from msgspec import Struct
@@ -36,7 +37,6 @@ class Index:
         self.entries = [_indexed(playbook) for playbook in playbooks]
         self.families = _families(self.entries)
         """For each playbook, the places of those for the same service, its own among them."""
-        self.name_words = frozenset(word for entry in self.entries for name in entry.names for word in name)
         self._counts = Counter(word for entry in self.entries for word in entry.words)
         names = [" ".join(split(name)) for playbook in playbooks for name in (playbook.service, *playbook.aliases)]
         self._speller = Speller((word for playbook in playbooks for word in split(_all_text(playbook))), names)
@@ -54,6 +54,9 @@ class Index:
 
     def exact(self, intent: Intent) -> list[int]:
         """The playbooks that the intent names in whole words, with nothing left over and nothing in disagreement."""
+        if parts := PurePath(intent.file).parts:
+            paths = (PurePath(entry.playbook.path.lower()) for entry in self.entries)
+            return [place for place, path in enumerate(paths) if path.parts[-len(parts) :] == parts]
         if not intent.is_plain or intent.is_question:
             return []
         said = frozenset(map(root, intent.subject))
@@ -78,9 +81,14 @@ class Index:
 
 def _is_named(said: Roots, entry: Indexed) -> bool:
     telling = said - GENERIC_ROOTS
-    return bool(telling) and any(
-        name <= said and name - GENERIC_ROOTS and telling <= name | entry.names[0] for name in entry.names
-    )
+    if not telling:
+        # "add a user" for add-user.yml, and "reboot all hosts" for reboot.yml, which names no service.
+        return bool(said) and (said == entry.names[0] or _is_only_a_verb(entry.playbook.service, said))
+    return any(name <= said and name - GENERIC_ROOTS and telling <= name | entry.names[0] for name in entry.names)
+
+
+def _is_only_a_verb(service: str, said: Roots) -> bool:
+    return said == {"host"} and any(len(verb.places) == len(split(service)) for verb in verbs(split(service)))
 
 
 def action_agreement(intent: Intent, entry: Indexed) -> Agreement:
@@ -135,7 +143,7 @@ def _indexed(playbook: PlaybookMetadata) -> Indexed:
 
 def _all_text(playbook: PlaybookMetadata) -> str:
     parts = (playbook.service, *playbook.aliases, playbook.description, *playbook.tags, *playbook.steps)
-    return " ".join([playbook.action, *parts])
+    return " ".join([playbook.action, PurePath(playbook.path).stem, *parts])
 
 
 def _families(entries: Sequence[Indexed]) -> list[list[int]]:

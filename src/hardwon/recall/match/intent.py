@@ -11,6 +11,7 @@ from msgspec import Struct
 from hardwon.recall.match.spelling import Speller
 from hardwon.sources.catalog.actions import LIGHT_VERBS, PLAIN_DEPLOY, Verb, verbs
 from hardwon.sources.catalog.words import FILLER, content, split, word_set
+from hardwon.text import one_line
 
 LONGEST_INTENT = 1000  # characters; a request is a sentence or two
 Role = Literal["main", "aside", "denied"]
@@ -21,8 +22,11 @@ _DENIES = re.compile(
 )
 _EXPLAINS = re.compile(r"\b(?:so|because|before|after|since|in case|when|while|until|if|once|ahead of)\b")
 _UNWANTED = re.compile(r"\b(?:do not|no longer) (?:need|want|use)\b(?! to)")
-_QUESTION = re.compile(r"^(?:\w+ )?(?:what|why|who|when|where|which|how|explain|describe|compare|tell me|should)\b")
-_WISHES = word_set("need needs want wants get have like should must be")
+_QUESTION = re.compile(r"(?:(?:and|so|hi|hey),? )?(?:why|who|did|has|was|should|explain|describe|compare)\b")
+_HOW_TO = re.compile(r"(?:\w+,? )?(?:what|when|where|which|how|tell me)\b")  # a request, if a command follows
+_FILE = re.compile(r"(?:(?:run|execute|apply) )?(?:the )?(\S+\.ya?ml)(?: playbook)?")
+_NEEDS = word_set("need needs want wants like")
+_WISHES = _NEEDS | word_set("get have should must be")
 _DETERMINERS = word_set("a an the my our its their this that last latest of from for s")
 _TOWARDS = word_set("to on in into onto for against")
 
@@ -44,6 +48,10 @@ class Intent(Struct, frozen=True, kw_only=True):
     """The words of the other clauses."""
     opening: str = ""
     """The request's first word, if that may be a verb that no table knows."""
+    file: str = ""
+    """If all that it says is "run site.yml"."""
+    is_wish: bool = False
+    """It says that something is needed: "we need a chat server"."""
     is_question: bool = False
     is_plain: bool = False
     """One clause with one verb and at most one environment."""
@@ -89,14 +97,16 @@ def read_intent(text: str, speller: Speller, environments: Mapping[str, str]) ->
         actions=verb.actions,
         verb=clause.words[verb.places[0]] if verb.places else "",
         denied_actions=frozenset(a for c in denied for v in c.verbs[:1] for a in v.actions) - set(verb.actions),
-        environment=named[0] if named else None,
+        environment=named[0] if named and not _names_both(rest, environments) else None,
         denied_environments=frozenset(name for c in denied for name in _environments(c.words, environments)),
         # "the wiki is down, restart it": the subject is in the other clause.
         subject=tuple(subject or background),
         head=tuple(head or subject or background),
         background=tuple(background if subject else ()),
         opening="" if verb.actions or len(subject) < 2 or clause.words[0] in FILLER else subject[0],
-        is_question=bool(_QUESTION.match(plain)) and not any(rank == 0 for rank, _, _ in requests),
+        is_wish=not _NEEDS.isdisjoint(clause.words),
+        is_question=bool(_QUESTION.match(plain) or (_HOW_TO.match(plain) and all(rank for rank, _, _ in requests))),
+        file=file[1] if (file := _FILE.fullmatch(plain)) else "",
         is_plain=len(clauses) == 1 and len(named) < 2 and len(requests) > 0 and not further,
         further=further,
     )
@@ -105,7 +115,8 @@ def read_intent(text: str, speller: Speller, environments: Mapping[str, str]) ->
 def _plain(text: str) -> str:
     text = re.sub(r"\b(?:don|doesn|didn|won|shouldn|mustn)['’]?t\b", "do not", text, flags=re.I)
     text = re.sub(r"(?<=\w)['’](?:s|d|ve|ll|re|m)\b", "", text)
-    return _UNWANTED.sub("remove", " ".join(text.split()).lower())
+    text = re.sub(r"\bdo not forget to |\b(?:stop|disable) and (?=remove|delete|uninstall)", "", one_line(text).lower())
+    return _UNWANTED.sub("remove", text)
 
 
 def _parts(text: str) -> Iterator[tuple[Role, str]]:
@@ -155,6 +166,13 @@ def _without_verbs(clause: _Clause) -> list[str]:
 def _head(words: Sequence[str]) -> Sequence[str]:
     ends = _TOWARDS | {"from", "with", "at", "across", "over", "as", "that"}
     return words[: next((n for n, word in enumerate(words) if word in ends and content(words[:n])), len(words))]
+
+
+def _names_both(words: Sequence[str], spellings: Mapping[str, str]) -> bool:
+    """No one playbook is "prod and staging"."""
+    kept = [word for word in words if word not in _TOWARDS]
+    triples = zip(kept, kept[1:], kept[2:], strict=False)
+    return any(one in spellings and link in ("and", "or") and other in spellings for one, link, other in triples)
 
 
 def _environments(words: Sequence[str], spellings: Mapping[str, str]) -> list[str]:

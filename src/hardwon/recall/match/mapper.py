@@ -16,16 +16,15 @@ from hardwon.models.minilm import MiniLM
 from hardwon.recall.match.confidence import Weights, chances, fitted_weights
 from hardwon.recall.match.index import Index
 from hardwon.recall.match.intent import Intent, intent_hash
-from hardwon.recall.match.mappings import Mappings, MappingsInMemory, now
+from hardwon.recall.match.mappings import Mappings, MappingsInMemory
 from hardwon.recall.match.suggestions import EMPTY_CATALOG, suggest
-from hardwon.types.catalog import Mapping, Verdict
+from hardwon.types.catalog import THRESHOLD, Mapping, MappingData, Verdict
 from hardwon.types.documents import Entry, Skipped
 from hardwon.types.playbooks import Alternative, MappingResult, Method, PlaybookMetadata
 
 if TYPE_CHECKING:
     from hardwon.recall.match.signals import Judge
 
-THRESHOLD = 0.85
 ALTERNATIVES = 3
 DEFAULT_EMBEDDER = MiniLM()  # loads on first use
 
@@ -58,7 +57,7 @@ class TaskMapper:
         self.threshold = threshold
         self.skipped: Sequence[Skipped] = ()
         """The files that `from_folder` could not read, each with its reason."""
-        self._embedder, self._cache, self._weights = embedder, cache, weights or fitted_weights()
+        self._embedder, self._cache, self._weights = embedder, cache, weights or fitted_weights("playbooks")
         self._mappings = mappings or MappingsInMemory()
         self._index = Index(self.playbooks)
 
@@ -81,16 +80,16 @@ class TaskMapper:
         rejected = {mapping.path for mapping in known if mapping.verdict == "rejected"}
         for mapping in known:
             if mapping.verdict == "confirmed":
-                return self._used(mapping, "cached")
+                return self._cached(mapping)
         read = self._index.read(intent)
         exact = [place for place in self._index.exact(read) if self.playbooks[place].path not in rejected]
         if len(exact) == 1:
             return self._named(self.playbooks[exact[0]].path, "exact", 1.0)
-        if len({self._index.entries[place].environment for place in exact}) > 1:
+        if len({self._index.entries[place].environment for place in exact}) > 1 or (exact and read.file):
             return self._unnamed(intent, read, [(place, 1 / len(exact)) for place in exact])
         for mapping in known:
             if mapping.verdict == "guess" and mapping.basis == self._basis and mapping.confidence >= self.threshold:
-                return self._used(mapping, "cached")
+                return self._cached(mapping)
         return self._search(intent, read, rejected)
 
     def confirm(self, intent: str, path: str | os.PathLike[str]) -> PlaybookMetadata:
@@ -116,12 +115,12 @@ class TaskMapper:
         if not (ranked and self._embedder and ranked[0][1] >= self.threshold):
             return self._unnamed(text, intent, ranked)
         path, confidence = self.playbooks[ranked[0][0]].path, ranked[0][1]
-        guess = Mapping(intent_hash=_key(text), path=path, verdict="guess", confidence=confidence, basis=self._basis)
-        return self._used(guess, "semantic", ranked[1:])
+        self._mappings.record(_key(text), MappingData(path, "guess", confidence, self._basis))
+        return self._named(path, "semantic", confidence, ranked[1:])
 
-    def _used(self, mapping: Mapping, method: Method, others: Ranked | None = None) -> MappingResult:
-        self._mappings.record(mapping.used(now()))
-        return self._named(mapping.path, method, mapping.confidence, others)
+    def _cached(self, mapping: Mapping) -> MappingResult:
+        self._mappings.record(mapping.intent_hash, MappingData(mapping.path, "used"))
+        return self._named(mapping.path, "cached", mapping.confidence)
 
     def _named(self, path: str, method: Method, confidence: float, others: Ranked | None = None) -> MappingResult:
         return MappingResult(
@@ -146,9 +145,7 @@ class TaskMapper:
 
     def _teach(self, intent: str, path: str | os.PathLike[str], verdict: Verdict) -> PlaybookMetadata:
         playbook = self._find(os.fspath(path))
-        self._mappings.record(
-            Mapping(intent_hash=_key(intent), path=playbook.path, verdict=verdict, last_used_at=now())
-        )
+        self._mappings.record(_key(intent), MappingData(playbook.path, verdict))
         return playbook
 
     def _find(self, path: str) -> PlaybookMetadata:

@@ -1,15 +1,15 @@
 """What a mapper remembers of the intents that it has met."""
 
-from datetime import UTC, datetime
 from typing import Protocol
 
-from hardwon.types.catalog import Mapping, with_mapping
+from hardwon.types.catalog import Mapping, MappingData, with_mapping
+from hardwon.types.events import now
 
 
 class Mappings(Protocol):
     def of(self, intent_hash: str) -> list[Mapping]: ...
 
-    def record(self, mapping: Mapping) -> None:
+    def record(self, intent_hash: str, news: MappingData) -> None:
         """Remember a verdict, or that a mapping was used."""
         ...
 
@@ -21,9 +21,5 @@ class MappingsInMemory:
     def of(self, intent_hash: str) -> list[Mapping]:
         return self._rows.get(intent_hash, [])
 
-    def record(self, mapping: Mapping) -> None:
-        self._rows[mapping.intent_hash] = with_mapping(self.of(mapping.intent_hash), mapping)
-
-
-def now() -> str:
-    return datetime.now(UTC).isoformat(timespec="microseconds").replace("+00:00", "Z")
+    def record(self, intent_hash: str, news: MappingData) -> None:
+        self._rows[intent_hash] = with_mapping(self.of(intent_hash), intent_hash, news, now())

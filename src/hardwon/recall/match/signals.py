@@ -11,6 +11,7 @@ from hardwon.recall.match.index import Index, Indexed, Roots, action_agreement, 
 from hardwon.recall.match.intent import Intent
 from hardwon.recall.match.spelling import is_english
 from hardwon.recall.match.vectors import catalog_vectors, embed
+from hardwon.sources.catalog.actions import UNSTATED, VERB_WORDS
 from hardwon.sources.catalog.words import GENERIC_ROOTS, root
 from hardwon.types.playbooks import PlaybookMetadata
 
@@ -23,7 +24,6 @@ FOR = {
     "words_shared": "how many of the intent's words this playbook uses, rare ones counting most",
     "same_action": '"tear down" for a playbook that removes',
     "rare_action_agrees": "the same, for an action other than deploy, which most playbooks have",
-    "verb_in_playbook": '"scrub" for a playbook with the task "Start a scrub"',
     "same_environment": '"to prod" for a playbook under production/',
 }
 AGAINST = {
@@ -31,7 +31,6 @@ AGAINST = {
     "behind_best_service": "the same, between the thing named and the playbooks of this service",
     "outnamed": 'a longer name is said in full: "jenkins agents", not "jenkins"',
     "strange_name": 'an unexplained word that is not everyday English: "the mysql db" for postgres',
-    "other_service": "an unexplained word that names something else in the catalog",
     "leftover": 'it is named, but with more: "the rabbitmq exporter" for rabbitmq',
     "unexplained_rest": 'unexplained words after a preposition: "firmware on the wifi points" for switches',
     "near_action": '"upgrade" for a playbook that deploys',
@@ -45,6 +44,8 @@ AGAINST = {
 class Candidate(Struct, frozen=True):
     place: int
     signals: dict[str, float]
+    is_unsure: bool
+    """However well it fits, it is too easy to mistake here, and too costly."""
 
     @property
     def is_ruled_out(self) -> bool:
@@ -81,6 +82,7 @@ class Judge:
                     **self._word_signals(intent, place, said),
                     **_action_signals(intent, index.entries[place]),
                 },
+                _lacks_a_verb(intent, index.entries[place]) or _removes_too_much(intent, index.entries[place]),
             )
             for place in shortlist
         ]
@@ -99,7 +101,6 @@ class Judge:
             "explained": self._share(said, explained),
             "words_shared": min(sum(index.weight(word) for word in sorted(said) if _among(word, entry.words)), 3),
             "strange_name": float(not all(map(_is_everyday, in_head))),
-            "other_service": float(any(root(word) in index.name_words for word in in_head)),
             "leftover": float(named and bool(in_head)),
             "unexplained_rest": min(len(left) - len(in_head), 3) / 3,
         }
@@ -116,18 +117,31 @@ class Judge:
 
 def _action_signals(intent: Intent, entry: Indexed) -> dict[str, float]:
     action, environment = action_agreement(intent, entry), environment_agreement(intent, entry)
-    has_verb = root(intent.verb or intent.opening) in entry.words
+    has_verb = root(intent.verb) in entry.words
     return {
         "same_action": float(action == "same"),
         "near_action": float(action == "near"),
         "other_action": float(action == "other"),
         "rare_action_agrees": float(action == "same" and entry.action != "deploy"),
-        "verb_in_playbook": float(has_verb and entry.action != "deploy"),
         "adds_to_it": float(intent.verb in ("add", "create") and action == "same" and not has_verb),
         "question": float(intent.is_question and entry.action != "check"),
         "same_environment": float(environment == "same"),
         "other_environment": float(environment == "other"),
     }
+
+
+def _lacks_a_verb(intent: Intent, entry: Indexed) -> bool:
+    """With an unknown verb, "axe the wiki" is as like the wiki's deploy as any intent can be."""
+    if intent.actions or (intent.is_wish and entry.action in ("deploy", UNSTATED)):
+        return False
+    return not (entry.action == UNSTATED and root(intent.opening) in entry.words)
+
+
+def _removes_too_much(intent: Intent, entry: Indexed) -> bool:
+    """Whoever says "delete the wiki's drafts" must not get the playbook that deletes the wiki."""
+    things = _roots(word for word in intent.head if word not in VERB_WORDS) - GENERIC_ROOTS
+    is_named = any(name <= things | GENERIC_ROOTS for name in entry.names)
+    return entry.action == "remove" and is_named and not all(_among(thing, entry.words) for thing in things)
 
 
 def _among(word: str, words: Roots) -> bool:

@@ -3,7 +3,7 @@
 import math
 import re
 from collections import Counter
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from pathlib import Path
 
 import numpy as np
@@ -11,15 +11,22 @@ import numpy as np
 from hardwon.errors import HardwonError
 from hardwon.models.embedder import Embedder
 from hardwon.projections.tokens import content_tokens
+from hardwon.recall.match.confidence import Weights, fitted_weights
 from hardwon.recall.match.skill_graph import SkillGraph
 from hardwon.recall.match.vectors import catalog_vectors, embed
 from hardwon.sources.catalog.words import split, stem
-from hardwon.types.catalog import SKILL_BUDGET, Skill, SkillHit, SkillMatches
+from hardwon.types.catalog import NO_SKILLS, SKILL_BUDGET, Skill, SkillHit, SkillMatches
 
-NAME_WEIGHT, FILE_TYPE_WEIGHT, GRAPH_WEIGHT = 0.6, 3.0, 16.0
-"""Beside the words and the meaning, which weigh 1 each and are counted in standard deviations."""
-FITS, CLEARLY_FITS = 0.2, 0.45
-"""The least cosine with some part of the task."""
+SIGNALS = {
+    "words": "BM25 over its name, description and headings",
+    "nearest_part": "the cosine with the part of the task that is most like it",
+    "whole_task": "the cosine with the whole task",
+    "named": "the share of its name that the task holds",
+    "file_type": "the task names report.xlsx, and it is called xlsx",
+}
+GRAPH_WEIGHT = 6.0
+FITS, FITS_BY_MEANING, CLEARLY_FITS = 0.2, 0.3, 0.45
+"""The least cosine with some part of the task: with a word in common, without one, and for `strict`."""
 PART_LENGTH, MOST_PARTS = 300, 16
 
 
@@ -32,11 +39,13 @@ class SkillMatcher:
         used_together: Iterable[Collection[str]] = (),
         graph: bool = False,
         cache: Path | None = None,
+        weights: Weights | None = None,
     ) -> None:
         """`graph` lets related skills lift each other. Required skills come along either way."""
         # The same skill often lies in the folders of several agents.
         self._skills = list({(skill.name, skill.description): skill for skill in reversed(skills)}.values())[::-1]
         self._embedder, self._ranks_by_graph = embedder, graph
+        self._weights = weights or fitted_weights("skills")
         self._graph = SkillGraph(self._skills, used_together)
         self._names = [split(skill.name) for skill in self._skills]
         texts = [
@@ -53,7 +62,7 @@ class SkillMatcher:
         if k < 1 or budget < 1:
             raise HardwonError(f"k is {k} and the budget is {budget}. Both must be at least 1.")
         if not self._skills:
-            return SkillMatches([], "The catalog holds no skills. Add a folder with `mem catalog add NAME PATH`.")
+            return NO_SKILLS
         scores, fitting = self._scored(task, strict)
         ranked = [place for place in np.argsort(-scores, kind="stable").tolist() if fitting[place]]
         chosen = self._chosen(ranked, k, budget)
@@ -63,34 +72,44 @@ class SkillMatcher:
             return SkillMatches(hits, f"{best} fits best, but with what it requires it is over {budget} tokens.")
         return SkillMatches(hits, None if hits else "No skill fits this task.")
 
-    def _scored(self, task: str, strict: bool) -> tuple[np.ndarray, np.ndarray]:
-        """A score for each skill, and whether it has anything to do with the task."""
-        terms = Counter(_terms(task))
-        words, named = self._bm25(terms), np.array([self._name_share(name, terms) for name in self._names])
-        types = set(re.findall(r"\w\.([a-z0-9]{2,5})\b", task.lower()))
-        typed = np.array([len(types & set(name)) / max(len(name), 1) for name in self._names])
+    def signals(self, task: str) -> dict[str, np.ndarray]:
+        """Each of `SIGNALS` for every skill, as measured."""
+        terms, types = set(_terms(task)), set(re.findall(r"\w\.([a-z0-9]{2,5})\b", task.lower()))
         # A long task asks for several things, each in a sentence or two.
         cosines = embed(list(dict.fromkeys([task, *_parts(task)])), self._embedder) @ self._vectors.T
-        nearest = cosines.max(axis=0)
-        meaning = (_standard(cosines[0]) + _standard(nearest)) / 2
-        scores = _standard(words) + meaning + NAME_WEIGHT * _standard(named) + FILE_TYPE_WEIGHT * typed
+        return {
+            "words": self._bm25(terms),
+            "nearest_part": cosines.max(axis=0),
+            "whole_task": cosines[0],
+            "named": np.array([self._name_share(name, terms) for name in self._names]),
+            "file_type": np.array([len(types & set(name)) / max(len(name), 1) for name in self._names]),
+        }
+
+    def _scored(self, task: str, strict: bool) -> tuple[np.ndarray, np.ndarray]:
+        """A score for each skill, and whether it has anything to do with the task."""
+        found = self.signals(task)
+        scores = comparable(found) @ np.array([self._weights[name] for name in SIGNALS])
+        shares_words = found["words"] > 0
         if strict:
-            fitting = (nearest >= CLEARLY_FITS) & (words > 0)
+            fitting = (found["nearest_part"] >= CLEARLY_FITS) & shares_words
+        elif self._embedder:
+            floor = np.where(shares_words, FITS, FITS_BY_MEANING)
+            fitting = (found["nearest_part"] >= floor) | (found["named"] > 0.99) | (found["file_type"] > 0)
         else:
-            fitting = (nearest >= FITS) | (named > 0.99) | (typed > 0) if self._embedder else words > 0
+            fitting = shares_words
         if self._ranks_by_graph and fitting.any():
-            seeds = np.exp((scores - scores.max()) / 2) * fitting
-            lift = GRAPH_WEIGHT * self._graph.spread(seeds / seeds.sum())
+            lift = GRAPH_WEIGHT * self._graph.spread(_shares(np.where(fitting, scores, -np.inf)))
             scores, fitting = scores + lift, fitting if strict else fitting | (lift > 1)
         return scores, fitting
 
-    def _bm25(self, terms: Counter[str]) -> np.ndarray:
+    def _bm25(self, terms: set[str]) -> np.ndarray:
+        """Each term counts once: what a long task repeats most is its output format."""
         lengths = np.array([counts.total() for counts in self._counts])
         damping = 1.2 * (0.25 + 0.75 * lengths / max(lengths.mean(), 1))
         scores = np.zeros(len(self._skills))
-        for term in sorted(terms.keys() & self._holders.keys()):
+        for term in sorted(terms & self._holders.keys()):
             found = np.array([counts[term] for counts in self._counts])
-            scores += self._rarity(term) * found / (found + damping) * terms[term] / (terms[term] + 2)
+            scores += self._rarity(term) * found / (found + damping)
         return scores
 
     def _name_share(self, name: Sequence[str], terms: Collection[str]) -> float:
@@ -122,6 +141,11 @@ class SkillMatcher:
         )
 
 
+def comparable(signals: Mapping[str, np.ndarray]) -> np.ndarray:
+    """A row for each skill. Signals whose scale depends on the task are counted in standard deviations."""
+    return np.array([signals[name] if name == "file_type" else _standard(signals[name]) for name in SIGNALS]).T
+
+
 def _terms(text: str) -> list[str]:
     return [stem(token) for token in content_tokens(text)]
 
@@ -138,3 +162,8 @@ def _parts(task: str) -> list[str]:
 
 def _standard(scores: np.ndarray) -> np.ndarray:
     return (scores - scores.mean()) / (scores.std() + 1e-6)
+
+
+def _shares(scores: np.ndarray) -> np.ndarray:
+    odds = np.exp(scores - scores.max())
+    return odds / odds.sum()

@@ -1,9 +1,9 @@
 """What to say when no playbook is named."""
 
 import json
-import os
 import shlex
 from collections.abc import Sequence
+from pathlib import PurePath
 
 from hardwon.recall.match.index import Index, Indexed, action_agreement, environment_agreement
 from hardwon.recall.match.intent import Intent
@@ -53,8 +53,10 @@ def _label(entry: Indexed) -> str:
 
 
 def _short_path(entry: Indexed, index: Index) -> str:
-    shared = os.path.dirname(os.path.commonprefix([other.playbook.path for other in index.entries]))
-    return entry.playbook.path[len(shared) :].lstrip("/\\")
+    path = PurePath(entry.playbook.path)
+    others = [PurePath(other.playbook.path) for other in index.entries]
+    shared = (folder for folder in path.parents if all(other.is_relative_to(folder) for other in others))
+    return str(path.relative_to(next(shared, path.anchor)))
 
 
 def _skeleton(text: str, intent: Intent) -> str:

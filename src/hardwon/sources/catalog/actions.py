@@ -10,27 +10,29 @@ from hardwon.sources.catalog.words import stem, table, word_set
 UNSTATED = "run"
 LONGEST_GAP = 6
 
-# Other words may stand between those of a phrase ("tear the old wiki down"). A phrase in two rows can mean either.
+# Other words may stand inside a phrase ("tear the old wiki down"). A phrase in two rows can mean either.
 PHRASES = table("""
     deploy: deploy, deployment, redeploy, install, installation, reinstall, setup, set up, roll out, rollout, provision,
         configure, reconfigure, spin up, stand up, bring up, fire up, launch, ship, release, publish, push, host, build,
         rebuild, create, add, bootstrap, init, initialise, initialize, onboard, join, register, grant, issue, enroll,
         generate, get running, get going, get working, put on, put onto, get onto, stick on, converge, promote to
     remove: remove, removal, uninstall, undeploy, delete, destroy, teardown, tear down, decommission, decom, get rid,
-        take away, take out, take down, take off, rip out, drop, nuke, retire, offboard, deprovision, deregister, revoke,
-        purge, wipe, erase, kill, ditch, dismantle, kick out, terminate, can go, trash, throw away, evict
+        take away, take out, take down, take off, rip out, drop, nuke, retire, offboard, deprovision, deregister,
+        revoke, purge, wipe, erase, kill, ditch, dismantle, kick out, terminate, can go, trash, throw away, evict,
+        want gone, need gone, must go, has to go, needs to go, do away, sunset, deinstall
     start: start, startup, fire up, bring up, bring back, bring back up, bring online, boot, wake, power on, power up,
         poweron, turn on, switch on, turn back on, switch back on, launch, resume, get running, get going, spin up
     stop: stop, shutdown, shut down, shut off, halt, kill, power off, power down, poweroff, turn off, switch off,
-        take offline, take down, bring down, spin down, pause, suspend, terminate
+        take offline, take down, bring down, spin down, pause, suspend, terminate, want offline,
+        need offline, want down, need down
     restart: restart, reboot, bounce, reload, cycle, recycle, give kick, power cycle, turn off on
     enable: enable, reenable, activate, reactivate, turn on, switch on, turn back on, switch back on, put into
     disable: disable, deactivate, turn off, switch off, pause, suspend, lift, take out of
-    backup: backup, back up, bkp, dump, snapshot, archive, save, export, take copy, make copy, keep copy
+    backup: backup, back up, bkp, bak, dump, snapshot, archive, save, export, take copy, make copy, keep copy
     restore: restore, recover, recovery, import, reimport, bring back, get back, put back, load backup, load dump,
         load snapshot, undelete
     upgrade: upgrade, update, patch, bump, bring up to date, get up to date, move newest, move latest, move version,
-        refresh
+        refresh, newer version
     rollback: rollback, roll back, revert, downgrade, undo, go back, back out, put back, switch back, return previous
     renew: renew, renewal, rotate, rotation, refresh, reissue, regenerate, replace, rekey, reset, change
     clean: clean, cleanup, clean up, clear, prune, purge, flush, wipe, empty, vacuum, gc, garbage collect, reclaim,

@@ -13,7 +13,7 @@ from hardwon.text import clip, one_line
 from hardwon.types.playbooks import PlaybookMetadata
 
 MOST_STEPS = 30
-_ENTRY_NAMES = word_set("main site index play all run default")
+_ENTRY_NAMES = word_set("main site index play playbook pb all run default ansible role roles apply")
 _MANNERS = word_set("rolling fresh full daily nightly weekly monthly manual automatic previous")
 _ENVIRONMENT_SHELVES = word_set("env envs environment environments inventories stages")
 _SWITCHES = {"on": "enable", "off": "disable", "up": "deploy", "down": "stop"}  # banner_on.yml, wiki/down.yml
@@ -21,10 +21,11 @@ _STATES = {"absent": "remove", "stopped": "stop", "restarted": "restart", "reloa
 _INSTALLERS = re.compile(
     r"apt|yum|dnf|package|pip|snap|apk|pacman|helm|k8s|(docker|podman)_(container|compose\w*|stack)"
 )
+_PLACERS = word_set("template get_url git")
 _COMMANDS = word_set("command shell raw script win_command win_shell")
 _PLUMBING = word_set("""
-    apt yum dnf package service systemd systemd_service file copy template lineinfile blockinfile uri get_url debug pause
-    set_fact stat assert fail meta wait_for docker_container docker_compose docker_compose_v2 unarchive git pip
+    apt yum dnf package service systemd systemd_service file copy template lineinfile blockinfile uri get_url debug
+    pause set_fact stat assert fail meta wait_for docker_container docker_compose docker_compose_v2 unarchive git pip
 """)
 """Modules that any playbook may use, and that so say nothing about this one."""
 
@@ -49,6 +50,7 @@ def describe(key: str, path: str, text: str, contents: Contents, service_folders
     # Beside the service's own role, the others are what it stands on: java is no name for jenkins.
     footing = [role for role in roles if not set(role.split()) & set(service.split())]
     footing = footing if len(footing) < len(roles) else []
+    about_roles = [text for text in contents.role_descriptions.values() if not text.startswith("your ")]  # a template's
     hosts = [word for pattern in contents.hosts for word in re.findall(r"[^\W\d][\w-]*", _without_jinja(pattern))]
     tags = [tag.strip() for tags in contents.tags for tag in _without_jinja(tags).split(",")]
     # A playbook that only lists others is not about any one of their steps.
@@ -58,7 +60,7 @@ def describe(key: str, path: str, text: str, contents: Contents, service_folders
         service=service,
         action=action,
         environment=environment,
-        description=clip(". ".join(_distinct([*titles[:3], comment, *contents.role_descriptions[:3]])), 500),
+        description=clip(". ".join(_distinct([*titles[:3], comment, *about_roles[:3]])), 500),
         tags=_distinct([*folders, *tags, *hosts], without={"all", "localhost", "always", "never"})[:MOST_STEPS],
         aliases=_distinct([own, *named, *roles], without={service, *footing})[:MOST_STEPS],
         steps=_distinct([*steps, *footing])[:MOST_STEPS],
@@ -98,18 +100,21 @@ def _action(file: PurePosixPath, titles: Sequence[str], comment: str, contents: 
     stem = split(file.stem)
     titled = _leading_verb(titles[0]) if titles else None
     named = sorted(verbs(stem), key=lambda verb: not (titled and titled.actions == verb.actions))
+    by_tasks = _action_of_tasks(contents)
     if not named and stem and stem[-1] in _SWITCHES:
-        return _SWITCHES[stem[-1]], None
+        return ("remove" if (stem[-1], by_tasks) == ("down", "remove") else _SWITCHES[stem[-1]]), None
+    # setup-backups.yml makes no backup, but deploy-rollback.yml does roll back.
+    installs = [verb for verb in named if stem[verb.places[0]] in ("setup", "install", "configure")]
+    named = installs or sorted(named, key=lambda verb: not titled and "deploy" in verb.actions)
     shelved = [verb for part in reversed(file.parent.parts) if (verb := _whole_verb(part))]
     # A folder such as deploy/ often holds every kind of playbook.
     stated = [*named, *(verb for verb in shelved if "deploy" not in verb.actions), titled]
-    by_tasks = _action_of_tasks(contents)
     if by_tasks == UNSTATED:
         steps = [task.name for task in contents.tasks[:1]]
         stated += [*map(_leading_verb, [comment, *steps]), *(_whole_verb(task.module) for task in contents.tasks[:1])]
     for verb in filter(None, stated):
         return (by_tasks if by_tasks in verb.actions else _narrowest(verb)), verb
-    return by_tasks, None
+    return ("deploy" if by_tasks != "remove" and file.stem in ("main", "site") else by_tasks), None
 
 
 def _narrowest(verb: Verb) -> str:
@@ -124,7 +129,8 @@ def _action_of_tasks(contents: Contents) -> str:
     states = {_STATES.get(str(task.arguments.get("state")), "deploy") for task in contents.tasks if _has_state(task)}
     if "deploy" in states or (not states and (contents.roles or contents.imports)):
         return "deploy"
-    if contents.roles and "remove" not in states:
+    places_files = any(task.module in _PLACERS for task in contents.tasks)
+    if (contents.roles and "remove" not in states) or (places_files and (states & {"start", "restart"} or not states)):
         return "deploy"
     ranked = ("remove",) if states >= {"remove", "stop"} else ("start", "restart", "remove", "stop")
     return next((action for action in ranked if action in states), UNSTATED)
@@ -134,7 +140,7 @@ def _has_state(task: Task) -> bool:
     is_service = task.module in ("service", "systemd", "systemd_service")
     if _INSTALLERS.fullmatch(task.module):
         return True
-    return task.arguments.get("state") == "absent" or (is_service and "state" in task.arguments)
+    return task.arguments.get("state") in ("absent", "present") or (is_service and "state" in task.arguments)
 
 
 def _leading_verb(sentence: str) -> Verb | None:
@@ -157,7 +163,7 @@ def _whole_verb(name: str) -> Verb | None:
 def _environment(file: PurePosixPath, titles: Sequence[str], hosts: Sequence[str]) -> str | None:
     folders = file.parent.parts
     # "test" and "live" are ordinary words too: smoke-test.yml, "Live migration".
-    in_stem = split(file.stem)
+    in_stem = split(re.sub(r"from[-_]\w+", "", file.stem))
     in_stem = in_stem if any(verbs(in_stem)) and "smoke" not in in_stem else [w for w in in_stem if w != "test"]
     in_titles = [word for title in titles for word in split(title) if word not in ("test", "testing", "live", "stage")]
     in_hosts = [word for pattern in hosts for word in split(re.sub(r"![^:,]*", "", _without_jinja(pattern)))]

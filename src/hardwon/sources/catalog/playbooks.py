@@ -8,7 +8,7 @@ from typing import Any
 from hardwon.errors import HardwonError
 from hardwon.sources.catalog import plain_yaml
 from hardwon.sources.catalog.describe import describe, is_entry
-from hardwon.sources.catalog.plays import is_playbook, read_contents, role_folders
+from hardwon.sources.catalog.plays import is_playbook, read_contents, role_folders, without_shared_roles
 from hardwon.sources.catalog.variables import inventory_variables, required_variables
 from hardwon.sources.documents.decoding import decode
 from hardwon.sources.documents.files import File
@@ -33,8 +33,8 @@ def read_playbooks(files: Sequence[File]) -> Iterator[Entry | Skipped]:
     keys = [key for key, document in documents.items() if is_playbook(document) and not _NEVER_PLAYS.search(key)]
     roles, inventory = role_folders(documents), inventory_variables(documents)
     service_folders = {posixpath.dirname(key) for key in keys if is_entry(key)}
-    for key in keys:
-        path, contents = str(chosen[key].path), read_contents(key, documents, roles)
+    for key, contents in without_shared_roles({key: read_contents(key, documents, roles) for key in keys}).items():
+        path = str(chosen[key].path)
         data = describe(key, path, texts[key], contents, service_folders).model_dump(mode="json", exclude={"path"})
         data["required_vars"] = required_variables(contents, inventory)
         yield Entry(key=key, path=path, kind="playbook", data=data)

@@ -2,8 +2,9 @@
 
 import posixpath
 import re
+from collections import Counter
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from msgspec import Struct
@@ -26,6 +27,8 @@ class Task(Struct, frozen=True):
     module: str
     arguments: dict[str, Any]
     """A free-form command is under `cmd`."""
+    role: str
+    """Empty for the playbook's own."""
 
 
 @dataclass
@@ -34,7 +37,8 @@ class Contents:
     hosts: list[str] = field(default_factory=list)
     tags: list[str] = field(default_factory=list)
     roles: list[str] = field(default_factory=list)
-    role_descriptions: list[str] = field(default_factory=list)
+    """Those that it names itself, each followed by any `tasks_from`."""
+    role_descriptions: dict[str, str] = field(default_factory=dict)
     imports: list[str] = field(default_factory=list)
     tasks: list[Task] = field(default_factory=list)
     prompts: list[str] = field(default_factory=list)
@@ -69,6 +73,25 @@ def read_contents(key: str, files: Files, roles: Mapping[str, list[str]]) -> Con
     return reader.contents
 
 
+def without_shared_roles(every: Mapping[str, Contents]) -> dict[str, Contents]:
+    """A role that many playbooks put before their own, such as `common`, says nothing about any of them."""
+    used = {key: {*contents.roles, *(task.role for task in contents.tasks)} - {""} for key, contents in every.items()}
+    users = Counter(role for roles in used.values() for role in roles)
+
+    def narrowed(key: str, contents: Contents) -> Contents:
+        rarest = min((users[role] for role in contents.roles), default=0)
+        shared = {role for role in used[key] if users[role] > max(rarest, 2) and role not in key}
+        shared |= {"common"} if len(used[key]) > 1 else set()
+        return replace(
+            contents,
+            roles=[role for role in contents.roles if role not in shared],
+            tasks=[task for task in contents.tasks if task.role not in shared],
+            role_descriptions={role: text for role, text in contents.role_descriptions.items() if role not in shared},
+        )
+
+    return {key: narrowed(key, contents) for key, contents in every.items()}
+
+
 class _Reader:
     def __init__(self, key: str, files: Files, roles: Mapping[str, list[str]]) -> None:
         self.contents = Contents()
@@ -93,7 +116,7 @@ class _Reader:
             for role in listed(play.get("roles")):
                 self._role(role, direct=own)
             for section in TASK_LISTS:
-                self._tasks(play.get(section), folder, direct=own)
+                self._tasks(play.get(section), folder, "", direct=own)
 
     def _note_variables(self, holder: dict[str, Any], folder: str) -> None:
         sets = mappings(holder.get("vars"))
@@ -116,22 +139,23 @@ class _Reader:
             return
         name = posixpath.basename(role.rstrip("/"))
         short = name.rpartition(".")[2]
-        contents.roles += [short if entry == "main" else f"{short} {entry}"] if direct else []
+        label = short if entry == "main" else f"{short} {entry}"
+        contents.roles += [label] if direct else []
         folders = self._roles.get(name) or self._roles.get(short) or []
         folder = max(folders, key=lambda folder: len(posixpath.commonprefix([folder, self._key])), default="")
         if folder and self._first_visit(f"{folder}:{entry}"):
             for part in ("defaults", "vars"):
                 contents.defined.update(*mappings(self._yaml(f"{folder}/{part}/main")))
-            self._included(f"{folder}/tasks", entry)
+            self._included(f"{folder}/tasks", entry, label)
             for meta in mappings(self._yaml(f"{folder}/meta/main")):
                 for about in mappings(meta.get("galaxy_info")) if direct else []:
-                    contents.role_descriptions += strings(about.get("description"))
+                    contents.role_descriptions[label] = " ".join(strings(about.get("description")))
                 for dependency in listed(meta.get("dependencies")):
                     self._role(dependency, direct=False)
 
-    def _tasks(self, tasks: Any, folder: str, *, direct: bool) -> None:
+    def _tasks(self, tasks: Any, folder: str, role: str, *, direct: bool) -> None:
         for body in _flattened(tasks):
-            task = _task(body)
+            task = _task(body, role)
             self._note_variables(body, folder)
             self.contents.tags += strings(body.get("tags")) if direct else []
             self.contents.defined.update(_set_by(body, task))
@@ -139,18 +163,18 @@ class _Reader:
             if task.module in ("include_role", "import_role"):
                 self._role(task.arguments, direct=direct)
             elif task.module in ("include_tasks", "import_tasks", "include"):
-                self._included(folder, target)
+                self._included(folder, target, role)
             elif task.module == "include_vars":
                 places = (target, f"vars/{target}", f"../vars/{target}")
                 self._note_variables({"vars_files": list(places)}, folder)
             elif task.module:
                 self.contents.tasks.append(task)
 
-    def _included(self, folder: str, name: str) -> None:
+    def _included(self, folder: str, name: str, role: str) -> None:
         stem = re.sub(r"\.ya?ml$", "", posixpath.normpath(posixpath.join(folder, name)))
         if self._first_visit(stem):
             self.contents.bodies.append(self._yaml(stem))
-            self._tasks(self._yaml(stem), posixpath.dirname(stem), direct=False)
+            self._tasks(self._yaml(stem), posixpath.dirname(stem), role, direct=False)
 
     def _yaml(self, stem: str) -> Any:
         return self._files.get(stem + ".yml") or self._files.get(stem + ".yaml")
@@ -168,13 +192,13 @@ def _flattened(tasks: Any) -> Iterator[dict[str, Any]]:
         yield from _flattened(task.get("always"))
 
 
-def _task(body: dict[str, Any]) -> Task:
+def _task(body: dict[str, Any], role: str) -> Task:
     name = next(iter(strings(body.get("name"))), "")
     module = "" if "block" in body else next((key for key in body if not _TASK_KEYWORD.fullmatch(key)), "")
     arguments = body.get(module) if module else {}
     if isinstance(arguments, str):
         arguments = {"cmd": arguments, **dict(re.findall(r"(?<!\S)(\w+)=[\"']?([^\s\"']+)", arguments))}
-    return Task(name, module.rpartition(".")[2], arguments if isinstance(arguments, dict) else {})
+    return Task(name, module.rpartition(".")[2], arguments if isinstance(arguments, dict) else {}, role)
 
 
 def _set_by(body: dict[str, Any], task: Task) -> list[str]:

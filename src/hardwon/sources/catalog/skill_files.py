@@ -15,6 +15,8 @@ from hardwon.types.catalog import Skill
 from hardwon.types.documents import Entry, Skipped
 
 MOST_NAMES = 200
+LONGEST_TEXT = 100_000
+"""The text is kept so that an agent which repeats it gives no evidence."""
 _FRONTMATTER = re.compile(r"(\s*)---[ \t]*\n(.*?)^(?:---|\.\.\.)[ \t]*$", re.S | re.M)
 _NAME = r"([A-Za-z0-9][\w-]{0,63})"
 _MENTION = re.compile(
@@ -38,11 +40,12 @@ def read_skills(files: Sequence[File]) -> Iterator[Entry | Skipped]:
     for file in files:
         if file.path.name.lower() == "skill.md":
             try:
-                skill = parse_skill(decode(file.read()), str(file.path), file.path.parent.name)
+                text = decode(file.read())
+                skill = parse_skill(text, str(file.path), file.path.parent.name)
             except HardwonError as error:
                 yield Skipped(str(file.path), str(error), failed=True, key=file.key)
                 continue
-            data = msgspec.json.decode(msgspec.json.encode(skill))
+            data = msgspec.json.decode(msgspec.json.encode(skill)) | {"text": text[:LONGEST_TEXT]}
             yield Entry(key=file.key, path=data.pop("path"), kind="skill", data=data)
 
 

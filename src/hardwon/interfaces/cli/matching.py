@@ -1,0 +1,176 @@
+"""Playbooks and skills: the catalog, matching, and drafts."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from hardwon.errors import HardwonError
+from hardwon.interfaces.cli.sources import print_sources, print_sync, remove_and_print
+from hardwon.interfaces.cli.terminal import (
+    Batch,
+    Json,
+    Project,
+    answer_batch,
+    emit,
+    open_store,
+    paint,
+    plural,
+    read_store,
+    say,
+    text_or_stdin,
+)
+from hardwon.text import clip
+from hardwon.types.catalog import SKILL_BUDGET, SkillMatches
+
+if TYPE_CHECKING:
+    from hardwon.types.playbooks import MappingResult
+
+catalog = typer.Typer(help="Add, list and remove folders of Ansible playbooks and skills.", no_args_is_help=True)
+skill = typer.Typer(help="Find the skills for a task, and draft new ones from memory.", no_args_is_help=True)
+
+
+Name = Annotated[str, typer.Argument(help="The catalog's name, such as `infra`.", show_default=False)]
+
+
+@catalog.command()
+def add(
+    name: Name,
+    path: Annotated[str, typer.Argument(help="A folder that holds playbooks, skills or both.", show_default=False)],
+    exclude: Annotated[list[str] | None, typer.Option(help="Leave these out, as in .gitignore. Repeatable.")] = None,
+    as_json: Json = False,
+) -> None:
+    """Register a folder and read it. `mem source sync` reads it again."""
+    from hardwon.operations.sources import add_source
+
+    report = add_source(open_store(), name, {"type": "catalog", "path": path, "exclude": exclude}, embed=False)
+    print_sync(report, as_json)
+    if not any(source.added or source.changed or source.unchanged for source in report.sources):
+        say(f"mem: {path} holds no playbook (a list of plays with `hosts`) and no SKILL.md.")
+
+
+@catalog.command("list")
+def list_catalogs(
+    name: Annotated[str | None, typer.Argument(help="Show what was read from this one.", show_default=False)] = None,
+    as_json: Json = False,
+) -> None:
+    """List the catalogs, or the playbooks and skills of one."""
+    from hardwon.operations.catalog import catalog_entries
+
+    if name is None:
+        return print_sources("catalog", as_json, "There is no catalog yet. Add one with `mem catalog add NAME PATH`.")
+    entries = catalog_entries(read_store(), name)
+    if as_json:
+        return emit({"entries": entries})
+    shown = ("action", "service", "environment", "name")
+    rows = [(entry["kind"], " ".join(filter(None, map(entry.get, shown))), entry["path"]) for entry in entries]
+    for kind, label, path in rows:
+        print(f"{kind:9}{paint(clip(label, 40)):41}{paint(path, 'dim')}")
+    return None
+
+
+@catalog.command()
+def remove(name: Name, as_json: Json = False) -> None:
+    """Stop matching a catalog. Its files stay as they are."""
+    remove_and_print(name, "catalog", as_json)
+
+
+def match(
+    text: Annotated[str | None, typer.Argument(help='What you want done, such as "back up the wiki".')] = None,
+    confirm: Annotated[str | None, typer.Option(metavar="PATH", help="This playbook is the one for TEXT.")] = None,
+    reject: Annotated[str | None, typer.Option(metavar="PATH", help="This playbook is not the one for TEXT.")] = None,
+    as_json: Json = False,
+    batch: Batch = False,
+) -> None:
+    """Name the playbook that does something. It is never run."""
+    from hardwon.operations.matching import task_mapper
+
+    if batch and (confirm or reject):
+        raise HardwonError("--confirm and --reject are about one intent. Leave out --batch.")
+    mapper = task_mapper(read_store())
+    if batch:
+        return answer_batch(lambda request: mapper.match(request.text).model_dump())
+    intent = text_or_stdin(text)
+    if reject is not None:
+        say(f"Rejected for this intent: {mapper.reject(intent, reject).path}")
+    if confirm is not None:
+        say(f"Confirmed for this intent: {mapper.confirm(intent, confirm).path}")
+    if as_json:
+        return emit(mapper.match(intent).model_dump())
+    return None if confirm or reject else _print_match(mapper.match(intent))
+
+
+def _print_match(result: MappingResult) -> None:
+    if result.path:
+        print(paint(result.path, "bold"))
+        needs = f"; needs {', '.join(result.required_vars)}" if result.required_vars else ""
+        return print(paint(f"{result.method}, confidence {result.confidence:.2f}{needs}", "dim"))
+    print(paint(result.suggestion))
+    if near := [other for other in result.alternatives if other.confidence >= 0.01]:
+        print(paint("\nNearest:", "dim"))
+        print("\n".join(f"  {other.confidence:.2f}  {paint(other.path)}" for other in near))
+    return None
+
+
+@skill.command("match")
+def match_skills(
+    text: Annotated[str | None, typer.Argument(help="The task.")] = None,
+    k: Annotated[int, typer.Option("-k", min=1, help="How many, apart from those that the last one requires.")] = 5,
+    budget: Annotated[int, typer.Option(min=1, help="The most tokens that their files may have.")] = SKILL_BUDGET,
+    as_json: Json = False,
+    batch: Batch = False,
+) -> None:
+    """Find the few skills that a task needs."""
+    from hardwon.operations.skills import skill_matcher
+
+    matcher = skill_matcher(read_store())
+    if batch:
+        return answer_batch(lambda request: matcher.match(request.text, k=k, budget=budget))
+    found = matcher.match(text_or_stdin(text), k=k, budget=budget)
+    return emit(found) if as_json else _print_skills(found)
+
+
+def _print_skills(found: SkillMatches) -> None:
+    for hit in found.skills:
+        facts = plural(hit.tokens, "token") + (f", required by {hit.required_by}" if hit.required_by else "")
+        print(f"{paint(hit.name, 'bold')}  {paint(facts, 'dim')}")
+        print(f"  {paint(clip(hit.description, 110))}\n  {paint(hit.path, 'dim')}")
+    if found.suggestion:
+        print(paint(found.suggestion))
+
+
+@skill.command()
+def draft(
+    origin: Annotated[str, typer.Option("--from", help="A standing query, such as `procedures`, or a case's id.")],
+    project: Project = None,
+    name: Annotated[str | None, typer.Option(help="The skill's name.", show_default=False)] = None,
+    dry_run: Annotated[bool, typer.Option("--dry-run", help="Print it and store nothing.")] = False,
+    as_json: Json = False,
+) -> None:
+    """Draft a SKILL.md from what is remembered. No agent gets it until you accept it."""
+    from hardwon.operations.drafts import draft_skill
+
+    drafted = draft_skill(read_store(), origin, project=project, name=name, dry_run=dry_run)
+    if as_json:
+        return emit(drafted)
+    print(paint(drafted.text.rstrip() if dry_run else drafted.path))
+    return None if dry_run else say(f"Read it, then run `mem skill accept {drafted.name}`.")
+
+
+@skill.command()
+def accept(
+    name: Annotated[str, typer.Argument(help="A draft's name.")],
+    to: Annotated[
+        list[str] | None, typer.Option(metavar="FOLDER", help="In place of `~/.agents/skills` and `~/.claude/skills`.")
+    ] = None,
+    as_json: Json = False,
+) -> None:
+    """Copy a draft into the agents' skill folders. Nothing is overwritten."""
+    from hardwon.operations.drafts import accept_skill
+
+    accepted = accept_skill(open_store(), name, to or ())
+    if as_json:
+        return emit(accepted)
+    print(paint("\n".join(accepted.paths)))
+    return say(f'It is in the catalog "{accepted.catalog}" now.')
