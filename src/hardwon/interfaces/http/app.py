@@ -1,0 +1,82 @@
+"""The application: routes, MCP and the web page behind one door."""
+
+import asyncio
+from collections.abc import AsyncIterator, Callable
+from contextlib import asynccontextmanager
+from importlib.metadata import version
+from importlib.resources import files
+
+from fastapi import FastAPI, Request, Response
+from mcp.server.transport_security import TransportSecuritySettings
+from starlette.concurrency import run_in_threadpool
+
+from hardwon.interfaces.http import memory_routes, operator_routes, team_routes
+from hardwon.interfaces.http.door import Callers, Door
+from hardwon.interfaces.http.failures import EXPECTED, failure
+from hardwon.interfaces.http.metrics import Metrics, Timing
+from hardwon.interfaces.http.routing import describe_replies
+from hardwon.interfaces.http.settings import LiveSettings
+from hardwon.interfaces.http.upkeep import Upkeep
+from hardwon.interfaces.mcp import build_server
+from hardwon.operations.store import Store
+
+WRITERS = 4
+"""They take turns at the store's lock anyway; a few may do their other work side by side."""
+# By hand, because the system's table can be wrong: Windows may call JavaScript plain text.
+_MEDIA = {"html": "text/html", "js": "text/javascript", "css": "text/css", "svg": "image/svg+xml"}
+
+
+def build_app(store: Store) -> FastAPI:
+    """Serve it on loopback only unless the config has sign-in, as `mem serve` does."""
+    callers, upkeep = Callers(LiveSettings(store.home)), Upkeep(store)
+    metrics = Metrics(store, upkeep)
+    mcp = build_server(lambda call: call.request_context.request.state.caller.view(store))  # type: ignore[union-attr]
+    mcp_app = mcp.streamable_http_app(
+        stateless_http=True,  # so that any replica can answer any call
+        json_response=True,
+        transport_security=TransportSecuritySettings(enable_dns_rebinding_protection=False),  # the door's job
+    )
+
+    @asynccontextmanager
+    async def lifespan(app: FastAPI) -> AsyncIterator[None]:
+        upkeep.start()
+        try:
+            async with mcp.session_manager.run():
+                yield
+        finally:
+            await run_in_threadpool(upkeep.stop)
+
+    # FastAPI's own docs pages load scripts from a CDN.
+    app = FastAPI(title="hardwon", version=version("hardwon"), docs_url=None, redoc_url=None, lifespan=lifespan)
+    app.state.store, app.state.callers, app.state.upkeep, app.state.metrics = store, callers, upkeep, metrics
+    app.state.writers = asyncio.Semaphore(WRITERS)
+    for routes in (memory_routes, team_routes, operator_routes):
+        app.include_router(routes.router)
+    app.router.add_route("/mcp", mcp_app, name="mcp", include_in_schema=False)  # type: ignore[arg-type]
+    _add_page(app)
+    for kind in EXPECTED:
+        app.add_exception_handler(kind, _answer_failure)
+    app.add_middleware(Door, callers=callers)
+    app.add_middleware(Timing, latency=metrics.latency)
+    describe_replies(document := app.openapi())
+    app.openapi = lambda: document
+    return app
+
+
+async def _answer_failure(request: Request, error: Exception) -> Response:
+    return failure(error)
+
+
+def _add_page(app: FastAPI) -> None:
+    """A route for each file, so that no request's path ever reaches the disk."""
+    for file in (files("hardwon.interfaces") / "web").iterdir():
+        if media := _MEDIA.get(file.name.rpartition(".")[2]):
+            path = "/" if file.name == "index.html" else f"/web/{file.name}"
+            app.add_api_route(path, _sender(file.read_bytes(), media), name="page", include_in_schema=False)
+
+
+def _sender(content: bytes, media: str) -> Callable[[], object]:
+    async def send() -> Response:
+        return Response(content, media_type=media)
+
+    return send

@@ -1,0 +1,179 @@
+"""Asking the memory and correcting it. Each route is one operation on the caller's view of the store."""
+
+from typing import Annotated, Literal
+
+from fastapi import APIRouter, Path, Query
+from msgspec import Struct
+from pydantic import Field
+
+from hardwon.interfaces.http.routing import WRITES, AnyProject, Body, Project, View, Who, WholeStore, route
+from hardwon.operations import cases as failures
+from hardwon.operations import looking, matching, notes
+from hardwon.operations import query as querying
+from hardwon.operations import stats as counting
+from hardwon.operations.skills import match_skills
+from hardwon.operations.team.hosting import forget_node
+from hardwon.projections.vault.files import render
+from hardwon.types.answers import Answer, Brief
+from hardwon.types.cases import Context, KnownFailure, KnownFix
+from hardwon.types.catalog import SkillMatches
+from hardwon.types.nodes import DEFAULT_LEVELS, LEVELS, Node
+from hardwon.types.playbooks import MappingResult
+
+router = APIRouter(prefix="/memory")
+
+MOST_HITS, LONGEST_QUESTION, LONGEST_OUTPUT = 100, 4000, 1_000_000
+_LEVEL = f"({'|'.join(LEVELS)})"
+_NODE = "^[0-9a-f]{4,24}$"
+Question = Annotated[str, Query(min_length=1, max_length=LONGEST_QUESTION)]
+Count = Annotated[int, Query(ge=1, le=MOST_HITS)]
+NodeId = Annotated[str, Path(pattern=_NODE, description="An id, or its first four or more digits.")]
+NoteText = Annotated[str, Field(min_length=1, max_length=notes.LONGEST_NOTE)]
+
+
+class Output(Body):
+    text: Annotated[str, Field(max_length=LONGEST_OUTPUT, description="What a command printed, or a description.")]
+    command: Annotated[str, Field(max_length=LONGEST_QUESTION)] = ""
+    exit_code: int | None = None
+    project: Annotated[str | None, Field(max_length=200)] = None
+
+
+class NewNote(Body):
+    text: NoteText
+    project: Annotated[str, Field(min_length=1, max_length=200)]
+    standing: Annotated[str | None, Field(max_length=200)] = None
+
+
+class Trial(Body):
+    id: Annotated[str, Field(pattern=_NODE, description="A case's.")]
+    worked: bool
+
+
+class Correction(Body):
+    text: NoteText
+
+
+class Pin(Body):
+    pinned: bool
+
+
+class Failures(Struct, frozen=True):
+    failures: list[KnownFailure]
+
+
+class VaultNotes(Struct, frozen=True):
+    notes: dict[str, str]
+    """Markdown, by path."""
+
+
+class Forgotten(Struct, frozen=True):
+    erased: bool
+    nodes: list[Node]
+
+
+@route(router, "GET", "/query")
+def query(
+    store: View,
+    text: Question,
+    project: AnyProject = None,
+    level: Annotated[str, Query(pattern=f"^(all|{_LEVEL}(,{_LEVEL})*)$")] = ",".join(DEFAULT_LEVELS),
+    strategy: Literal["auto", "hybrid", "lexical", "semantic"] = "auto",
+    floor: Annotated[float | None, Query(ge=0, le=1, description="0 turns the relevance floor off.")] = None,
+    k: Count = 10,
+) -> Answer:
+    """What is known about something."""
+    levels = LEVELS if level == "all" else level.split(",")
+    return querying.query(store, text, project=project, levels=levels, k=k, strategy=strategy, floor=floor)
+
+
+@route(router, "GET", "/context")
+def context(
+    store: View,
+    text: Question,
+    command: Annotated[str, Query(max_length=LONGEST_QUESTION)] = "",
+    exit_code: int | None = None,
+    project: AnyProject = None,
+) -> Context:
+    """What fixed a failure before."""
+    return failures.context(store, text, command=command, exit_code=exit_code, project=project)
+
+
+@route(router, "POST", "/context")
+def context_of_output(store: View, output: Output) -> Context:
+    """The same, for output that is too long or too private for a URL."""
+    return failures.context(store, **output.model_dump())
+
+
+@route(router, "GET", "/cases")
+def cases(store: View, project: AnyProject = None, fixed: bool = False, k: Count = 20) -> Failures:
+    """Failures with their fixes and track records, those met most often first. `fixed` keeps those with a fix."""
+    known = failures.recurring(store, project=project, at_least=1, k=2**31 if fixed else k)
+    return Failures([failure for failure in known if failure.cases or not fixed][:k])
+
+
+@route(router, "GET", "/skills")
+def skills(store: View, task: Question, k: Count = 5) -> SkillMatches:
+    """The skills that fit a task."""
+    return match_skills(store, task, k=k)
+
+
+@router.get("/match", operation_id="match")
+def match(store: View, text: Question) -> MappingResult:
+    """The playbook for a job. Nothing is run."""
+    return matching.match(store, text)
+
+
+@route(router, "GET", "/brief")
+def brief(store: View, project: Project) -> Brief:
+    """A project's brief."""
+    return looking.brief(store, project)
+
+
+@route(router, "GET", "/vault")
+def vault(store: View, project: Project) -> VaultNotes:
+    """A project's vault."""
+    records = store.records
+    return VaultNotes(render(records, records.projects().find(project)))
+
+
+@route(router, "GET", "/stats")
+def stats(store: View, project: AnyProject = None) -> counting.Stats:
+    """The update rate, also by project and by day, and what the store holds."""
+    return counting.stats(store, project)
+
+
+@route(router, "GET", "/nodes/{id}")
+def node(store: View, id: NodeId, around: Annotated[int, Query(ge=0, le=20)] = 0) -> looking.Provenance:
+    """A node, the evidence behind it and, where the archive is here, the turns around it."""
+    return looking.show(store, id, around)
+
+
+@route(router, "POST", "/notes", WRITES, status=201)
+def remember(store: View, note: NewNote) -> Node:
+    """Add a note to a project that exists."""
+    key = store.records.projects().find(note.project)
+    return notes.remember(store, note.text, project=key, standing=note.standing)
+
+
+@route(router, "POST", "/feedback", WRITES)
+def feedback(store: View, trial: Trial) -> KnownFix:
+    """Say whether a case's fix worked."""
+    return failures.feedback(store, trial.id, worked=trial.worked)
+
+
+@route(router, "POST", "/nodes/{id}/correction", WRITES, status=201)
+def correct(store: View, id: NodeId, correction: Correction) -> Node:
+    """Replace an L0 node by what is right. The old one stays, marked as replaced."""
+    return notes.correct(store, id, correction.text)
+
+
+@route(router, "PUT", "/nodes/{id}/pin", WRITES)
+def pin(store: View, id: NodeId, choice: Pin) -> Node:
+    """Keep an L0 node in the brief whatever else is learnt, or stop doing so."""
+    return notes.pin(store, id, choice.pinned)
+
+
+@route(router, "DELETE", "/nodes/{id}", WRITES)
+def forget(store: WholeStore, caller: Who, id: NodeId, dry_run: bool = False) -> Forgotten:
+    """Erase a node for good, with all that derives from it. Only its author or an admin may."""
+    return Forgotten(not dry_run, forget_node(store, caller, id, dry_run=dry_run))

@@ -1,0 +1,181 @@
+"""`mem push` and `mem pull`. The two logs' heads are the only state, so either can be cut short and run again."""
+
+from collections.abc import Callable, Sequence
+
+from msgspec import Struct
+
+from hardwon.config import did_you_mean
+from hardwon.errors import HardwonError, LogError, NotFound
+from hardwon.log import lines
+from hardwon.log.lines import LOST
+from hardwon.log.streams import Stream
+from hardwon.log.transfer import Diverged, receive
+from hardwon.operations.embed import embed_if_possible
+from hardwon.operations.store import Store
+from hardwon.operations.team.holdings import claims
+from hardwon.operations.team.remote import Remote
+from hardwon.operations.team.wire import UNNAMED, Identity, StreamHead, TeamProject, Withheld, batches
+from hardwon.projections.projects import Project, Projects
+
+
+class Moved(Struct):
+    """What one push or pull did for one project."""
+
+    project: str
+    events: int = 0
+    withheld: list[Withheld] = []
+    problems: list[str] = []
+    """Streams that could not go on. The others did."""
+
+
+def push(store: Store, remote: Remote, projects: Sequence[str], *, archive: bool = False) -> list[Moved]:
+    """Send what this store learnt itself about these projects. What it pulled is never sent back."""
+    with store.writing():  # an erasure that was cut short is finished before anything leaves
+        known = store.records.projects()
+        chosen = [known.get(key) for key in dict.fromkeys(map(known.find, projects))]
+    identity = remote.identity()
+    return [_push_project(store, remote, identity, project, archive) for project in chosen if project]
+
+
+def pull(store: Store, remote: Remote, projects: Sequence[str], *, archive: bool = False) -> list[Moved]:
+    """Fetch what the team knows about these projects, by their names on the server."""
+    offered = remote.identity().projects
+    chosen = {name.casefold(): _offered(offered, name) for name in projects}
+    moved = [_pull_project(store, remote, project, archive) for project in chosen.values()]
+    embed_if_possible(store)
+    return moved
+
+
+def _push_project(store: Store, remote: Remote, identity: Identity, project: Project, archive: bool) -> Moved:
+    projects, user = store.records.projects(), identity.user or UNNAMED
+    streams = [stream for stream in store.log.streams() if projects.canonical(stream.project) == project.key]
+    keys = list(dict.fromkeys([project.key, *(stream.project for stream in streams)]))
+    shared = _counterpart(identity.projects, project, keys)
+    if not (shared and set(keys) <= set(shared.keys)):
+        shared = remote.share(shared.name if shared else project.name, keys)
+    heads = {head.name: head for head in remote.streams(shared.keys[0])}
+    pulled, moved = _pulled_writers(store, user), Moved(shared.name)
+    # Memory first: it holds the erasures, which must not wait behind a long archive.
+    for stream in sorted(streams, key=lambda stream: stream.kind != "memory"):
+        head = heads.get(stream.name) or StreamHead(stream.name, "" if stream.writer in pulled else user, 0, "")
+        if _travels(stream, archive) and (head.author == user or stream.writer == store.writer):
+            _attempt(moved, _push_stream, store, remote, stream, head)
+    return moved
+
+
+def _counterpart(offered: list[TeamProject], project: Project, keys: list[str]) -> TeamProject | None:
+    """Both the name and a key must agree. Either alone could send history to people it is not meant for."""
+    related = [shared for shared in offered if not set(shared.keys).isdisjoint(keys)]
+    by_name = sorted(related, key=lambda shared: shared.name.casefold() != project.name.casefold())
+    if same := next((shared for shared in by_name if _is_called(project, shared.name)), None):
+        return same
+    if related:
+        raise HardwonError(
+            f'The server files "{project.name}" under "{related[0].name}". If that is right, run '
+            f'`mem project rename "{project.name}" "{related[0].name}"` and push again.'
+        )
+    if any(shared.name.casefold() == project.name.casefold() for shared in offered):
+        raise HardwonError(
+            f'The server\'s "{project.name}" has another git remote or folder than yours. If they are one project, '
+            f'`mem pull "{project.name}"` says how to merge them; if not, use `mem project rename`.'
+        )
+    return None
+
+
+def _is_called(project: Project, name: str) -> bool:
+    return name.casefold() in map(str.casefold, [project.name, *project.given_names])
+
+
+def _pulled_writers(store: Store, user: str) -> set[str]:
+    """Teammates and servers. Any other writer is this home before it was copied, or a home that was merged in."""
+    sql = "SELECT DISTINCT writer FROM events WHERE type = 'writer' OR author != ''"
+    servers = {writer for (writer,) in store.records.db.execute(sql)}
+    return servers | {writer for writer, author in claims(store.records).items() if author != user}
+
+
+def _push_stream(moved: Moved, store: Store, remote: Remote, stream: Stream, head: StreamHead) -> None:
+    _check_agreement(store, stream, head)
+    seq, end = head.seq, store.log.head(stream).seq
+    with store.reporter.task(f"Pushing {stream.kind}", max(end - seq, 0)) as advance:
+        while seq < end:
+            with store.locked():  # so that only what is committed leaves
+                batch = next(batches(store.log, stream, seq))
+            moved.withheld += remote.append(stream, batch).withheld
+            moved.events += len(batch)
+            seq += len(batch)
+            advance(len(batch))
+
+
+def _offered(offered: list[TeamProject], name: str) -> TeamProject:
+    if found := next((each for each in offered if name.casefold() in (each.name.casefold(), *each.keys)), None):
+        return found
+    hint = did_you_mean(name, [each.name for each in offered])
+    raise NotFound(f'The server has no project "{name}" that you may read{hint}.')
+
+
+def _pull_project(store: Store, remote: Remote, shared: TeamProject, archive: bool) -> Moved:
+    before, moved = store.records.projects(), Moved(shared.name)
+    for own in filter(None, map(before.get, shared.keys)):
+        if not _is_called(own, shared.name):
+            raise HardwonError(
+                f'Pulling would make your "{own.name}" a part of the server\'s "{shared.name}". If that is right, '
+                f"give it that name first, with `mem project rename` or `mem project merge`."
+            )
+    heads = [(Stream.parse(head.name), head) for head in remote.streams(shared.keys[0])]
+    try:
+        # The server's own streams first: they name the project and its authors, and hold the team's erasures.
+        for stream, head in sorted(heads, key=lambda pair: (pair[0].kind != "memory", bool(pair[1].author))):
+            if _travels(stream, archive) and stream.project in shared.keys:
+                _attempt(moved, _pull_stream, store, remote, stream, head)
+    finally:
+        store.catch_up()
+    _warn_of_namesake(store, before, shared)
+    return moved
+
+
+def _pull_stream(moved: Moved, store: Store, remote: Remote, stream: Stream, head: StreamHead) -> None:
+    _check_agreement(store, stream, head)
+    with store.reporter.task(f"Pulling {stream.kind}", max(head.seq - store.log.head(stream).seq, 0)) as advance:
+        while (seq := store.log.head(stream).seq) < head.seq:
+            batch = remote.read(stream, max(seq - 1, 0))  # with our last event again, which must be the same
+            if seq and len(batch) == 1:  # the next line fills a batch by itself
+                batch += remote.read(stream, seq)
+            try:
+                named = {id_ for event in map(lines.decode, batch) for id_ in (event.id, *event.sources)}
+                with store.locked():
+                    added = receive(store.log, stream, batch, store.records.erased(named))
+            except ValueError as error:
+                raise LogError(f"The server sent a damaged line of stream {stream.name}: {error}.") from None
+            if not added:
+                return
+            moved.events += added
+            advance(added)
+
+
+def _warn_of_namesake(store: Store, before: Projects, shared: TeamProject) -> None:
+    projects, own = store.records.projects(), before.named(shared.name)
+    if own and projects.canonical(own) != projects.canonical(shared.keys[0]):
+        mine, theirs = projects.name(own), projects.name(shared.keys[0])
+        store.reporter.warn(
+            f'Your "{mine}" and the team\'s "{theirs}" have different git remotes or folders. If they are one '
+            f'project, run `mem project merge "{mine}" "{theirs}"`.'
+        )
+
+
+def _travels(stream: Stream, archive: bool) -> bool:
+    return stream.kind == "memory" or (archive and stream.kind == "archive")
+
+
+def _check_agreement(store: Store, stream: Stream, head: StreamHead) -> None:
+    """If this log reaches as far as the server's, it must have the same event there."""
+    own = next((event for event, _ in store.log.read(stream, head.seq - 1)), None) if head.seq else None
+    if own and own.id != head.id and own.type != LOST:
+        raise Diverged(stream, head.seq)
+
+
+def _attempt(moved: Moved, move: Callable[..., None], *arguments: object) -> None:
+    try:
+        move(moved, *arguments)
+    except Diverged as error:
+        advice = "Move this store aside, run `mem pull` in a new one, and `mem merge` the old one into it."
+        moved.problems.append(f"{error} A restored backup does that. {advice}")

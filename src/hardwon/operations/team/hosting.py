@@ -1,0 +1,169 @@
+"""The server's end of push and pull. Each function takes the whole store and the caller."""
+
+from collections.abc import Sequence
+
+from hardwon.errors import Forbidden, HardwonError, NotFound
+from hardwon.log import lines
+from hardwon.log.lines import ERASE, LOST, Envelope
+from hardwon.log.streams import Stream
+from hardwon.log.transfer import Gap, receive
+from hardwon.operations import forget as forgetting
+from hardwon.operations.looking import find_node, presented
+from hardwon.operations.projects import _checked, record
+from hardwon.operations.store import Access, Store
+from hardwon.operations.team.admission import NOT_YOURS_TO_ERASE, Admission
+from hardwon.operations.team.holdings import Holdings, claims
+from hardwon.operations.team.rights import EVERY, Caller
+from hardwon.operations.team.screening import Refused, parse, screen, try_folds
+from hardwon.operations.team.wire import UNNAMED, Identity, Receipt, StreamHead, TeamProject, Withheld, batches
+from hardwon.projections.records import pages
+from hardwon.types.events import SHARED, Draft, new_id, now
+from hardwon.types.logged import EraseData, ProjectData, WriterData
+from hardwon.types.nodes import Node
+
+Line = tuple[Envelope, bytes]
+
+
+def identity(store: Store, caller: Caller) -> Identity:
+    view = caller.view(store)
+    projects, held = view.records.projects(), {stream.project for stream in store.log.streams()}
+    listed = []
+    for project in projects:
+        merged = sorted(key for key in held - {project.key} if projects.canonical(key) == project.key)
+        right = next(right for right in ("admin", "write", "read") if view.access.may(right, project.key))
+        listed.append(TeamProject(project.name, [project.key, *merged], right))
+    return Identity(caller.name, listed)
+
+
+def share(store: Store, caller: Caller, name: str, keys: Sequence[str]) -> TeamProject:
+    """Make `keys` part of the project `name`, which is created if it is new.
+
+    The server records the name itself, so that nothing pushed decides which rights a project falls under.
+    """
+    name = _checked(name)
+    with store.writing():
+        projects = store.records.projects()
+        access = caller.access(projects)
+        known = next((project for project in projects if project.name.casefold() == name.casefold()), None)
+        if not (access.may("write", known.key) if known else caller.write & {EVERY, name.casefold()}):
+            raise Forbidden(f'You may not write to a project "{name}". Ask the server\'s admin for that right.')
+        target = known.key if known else keys[0]
+        held = {stream.project for stream in store.log.streams()}
+        joining = [key for key in dict.fromkeys(map(projects.canonical, keys)) if not known or key != target]
+        for key in joining:
+            is_merge = known and access.may("admin", target) and access.may("admin", key)
+            if key == SHARED or (key in held and not is_merge):
+                raise Forbidden(f'A part of this project cannot be filed under "{name}". Ask the server\'s admin.')
+        if joining or not store.records.events("writer", WriterData, project=target):
+            record(store, [(target, ProjectData(name=known.name if known else name))])
+        record(store, [(key, ProjectData(into=target)) for key in joining if key != target])
+        return next(project for project in identity(store, caller).projects if project.keys[0] == target)
+
+
+def stream_heads(store: Store, caller: Caller, project: str) -> list[StreamHead]:
+    projects, authors = caller.view(store).records.projects(), claims(store.records)
+    key = projects.find(project)
+    return [
+        StreamHead(stream.name, authors.get(stream.writer, ""), *store.log.head(stream))
+        for stream in store.log.streams()
+        if projects.canonical(stream.project) == key
+    ]
+
+
+def read_lines(store: Store, caller: Caller, stream: Stream, after: int) -> bytes:
+    """One batch; empty at the stream's end."""
+    _project_of(caller.view(store), stream)
+    return b"".join(next(batches(store.log, stream, after), []))
+
+
+def accept(store: Store, caller: Caller, stream: Stream, content: bytes) -> Receipt:
+    """Append pushed lines. When it returns they are on disk; on `Refused`, those before that event are."""
+    user = caller.name or UNNAMED
+    _may_push(store, caller, stream, user)  # before the costly screening, and again under the lock
+    sound, refusal = _screened(parse(content), user)
+    with store.writing():
+        project, access = _may_push(store, caller, stream, user)
+        new = _beyond_head(store, stream, sound)
+        try:
+            try_folds(store.records, project, [event for event, _ in new])
+        except Refused as error:
+            new, refusal = [line for line in new if line[0].seq < error.seq], error
+        withheld = _commit(store, stream, project, access, new, user) if new else []
+    if refusal:
+        raise refusal
+    return Receipt(store.log.head(stream).seq, withheld)
+
+
+def forget_node(store: Store, caller: Caller, node_id: str, *, dry_run: bool = False) -> list[Node]:
+    """Erase a node for everyone, if the caller is its author or an admin. Returns all the nodes that go."""
+    with store.writing():
+        view = caller.view(store)
+        node = find_node(view, node_id)
+        if not view.access.may("write", node.project):
+            raise Forbidden("You may not write to this project.")
+        plan = forgetting.plan_forget(view, ids=[node.id])
+        if not Holdings(store.records, node.project, view.access).may_erase(plan.records):
+            raise Forbidden(f"{NOT_YOURS_TO_ERASE.capitalize()}.")
+        going = [presented(view.records, each) for each in plan.nodes]
+        if not dry_run:
+            forgetting.forget(view, plan)
+    return going
+
+
+def _project_of(view: Store, stream: Stream) -> str:
+    project = view.records.projects().get(stream.project)
+    if not (project and view.access.may("read", project.key)):
+        raise NotFound(f"There is no project with the key {stream.project}.")
+    return project.key
+
+
+def _may_push(store: Store, caller: Caller, stream: Stream, user: str) -> tuple[str, Access]:
+    view = caller.view(store)
+    project = _project_of(view, stream)
+    if not view.access.may("write", project):
+        raise Forbidden("You may not write to this project.")
+    # A writer that has streams here and was never claimed is this server, or one of its replicas.
+    is_new = all(known.writer != stream.writer for known in store.log.streams())
+    if claims(store.records).get(stream.writer, user if is_new else None) != user:
+        raise Forbidden(f"Stream {stream.name} belongs to someone else.")
+    return project, view.access
+
+
+def _screened(parsed: list[Line], user: str) -> tuple[list[Line], Refused | None]:
+    for count, (event, line) in enumerate(parsed):
+        try:
+            screen(event, line, user)
+        except Refused as refusal:
+            return parsed[:count], refusal
+    return parsed, None
+
+
+def _beyond_head(store: Store, stream: Stream, sent: list[Line]) -> list[Line]:
+    """Raises `Gap` or `Diverged` before anything is written."""
+    head = store.log.head(stream).seq
+    if sent and [event.seq for event, _ in sent] != list(range(start := sent[0][0].seq, start + len(sent))):
+        raise HardwonError("The events are not numbered in order.")
+    if sent and sent[0][0].seq > head + 1:
+        raise Gap(stream, head + 1)
+    receive(store.log, stream, [line for event, line in sent if event.seq <= head], frozenset())
+    return [(event, line) for event, line in sent if event.seq > head]
+
+
+def _commit(store: Store, stream: Stream, project: str, access: Access, new: list[Line], user: str) -> list[Withheld]:
+    """The stream's own lines go last: a push that is cut short and repeated then misses no step."""
+    if stream.writer == store.writer:
+        raise Forbidden(f"Stream {stream.name} is the server's own.")
+    if not store.records.events("writer", WriterData, project=project, about=stream.writer):
+        store.append(project, [Draft("writer", new_id(), WriterData(user), stream.writer, time=now())])
+    admission = Admission(store.records, stream, access, [event for event, _ in new])
+    admitted, withheld = [], []
+    for event, line in new:
+        if reason := admission.objection(event):
+            withheld.append(Withheld(event.id, event.type, reason))
+        admitted.append(lines.placeholder(LOST, event.seq, event.id) if reason else line)
+    erased = store.records.erased({id_ for event, _ in new for id_ in (event.id, *event.sources)})
+    erasures = [Draft(ERASE, new_id(), EraseData(tuple(ids)), time=now()) for ids in pages(sorted(admission.to_erase))]
+    if erasures:
+        store.log.append(Stream(store.writer, project, "memory"), erasures, access.author)
+    receive(store.log, stream, admitted, erased)
+    return withheld

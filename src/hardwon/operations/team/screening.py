@@ -1,0 +1,159 @@
+"""Whether a pushed line is fit for a log. One that is not is refused and named, never edited."""
+
+import json
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from functools import cache
+from typing import Any
+
+import msgspec
+
+from hardwon.errors import HardwonError, Unavailable
+from hardwon.log import lines
+from hardwon.log.lines import ERASE, Envelope, NewerEnvelope
+from hardwon.projections.folds import Fold, all_folds
+from hardwon.projections.records import Records, decoder
+from hardwon.redact import redact_all, secret_kinds
+from hardwon.text import printable
+from hardwon.types.events import Event
+from hardwon.types.logged import DecisionData, EraseData, ProgressData, ProjectData, WriterData
+from hardwon.types.turns import Transcript
+
+LONGEST_SUBJECT = 1000
+_UNFOLDED = {
+    "decision": DecisionData,
+    "progress": ProgressData,
+    "project": ProjectData,
+    "transcript": Transcript,
+    "writer": WriterData,
+    ERASE: EraseData,
+}
+_ID = re.compile(r"[0-9a-f]{24}")
+_TYPE = re.compile(r"[a-z][a-z0-9_.-]{0,39}")
+_TIME = re.compile(r"([0-9]{4}-[0-9]{2}-[0-9]{2}T[0-9]{2}:[0-9]{2}:[0-9]{2}(\.[0-9]{1,9})?Z)?")
+_UNSTORABLE = re.compile(r"[\x00\ud800-\udfff]")
+
+
+class Refused(HardwonError):
+    """A pushed event is unfit. Those before it are stored."""
+
+    def __init__(self, event: Envelope, fault: str) -> None:
+        name = f" ({event.type} {event.id})" if _TYPE.fullmatch(event.type) and _ID.fullmatch(event.id) else ""
+        advice = f" To go on without it, run `mem forget {event.id}` and push again." if name else ""
+        super().__init__(f"Event {event.seq}{name} is refused: {fault}.{advice}")
+        self.seq = event.seq
+
+
+def parse(content: bytes) -> list[tuple[Envelope, bytes]]:
+    parsed = []
+    for number, line in enumerate(content.removesuffix(b"\n").split(b"\n") if content else (), 1):
+        try:
+            parsed.append((lines.decode(line), line))
+        except NewerEnvelope:
+            raise HardwonError(f"Line {number} is in a newer log format. Upgrade the server.") from None
+        except ValueError:
+            raise HardwonError(f"Line {number} is no event, or does not match its checksum.") from None
+    return parsed
+
+
+def screen(event: Envelope, line: bytes, user: str) -> None:
+    """Raises `Refused`. The message never quotes the event."""
+    if fault := _envelope_fault(event, user) or _shape_fault(event) or _text_fault(line):
+        raise Refused(event, fault)
+
+
+def try_folds(records: Records, project: str, events: Sequence[Envelope]) -> None:
+    """Raises `Refused` for an event that a fold fails on: in the log it would stop every store that pulled it."""
+    for fold in all_folds():
+        groups: dict[str, list[Envelope]] = defaultdict(list)
+        for event in events:
+            if event.type in fold.types:
+                groups[event.about if fold.per == "about" else ""].append(event)
+        for group in groups.values():
+            if not _builds(records, fold, project, group):
+                culprit = next((event for event in group if not _builds(records, fold, project, [event])), group[-1])
+                raise Refused(culprit, "it cannot be indexed")
+
+
+def _envelope_fault(event: Envelope, user: str) -> str:
+    if not _TYPE.fullmatch(event.type):
+        return "its type is no lower-case name"
+    if not all(map(_ID.fullmatch, (event.id, *event.sources))):
+        return "an id is not 24 hex digits"
+    if not _TIME.fullmatch(event.time):
+        return "its time is not UTC in ISO 8601"
+    if len(event.about) > LONGEST_SUBJECT or printable(event.about) != event.about:
+        return "its subject is too long or holds a control character"
+    return "it is signed with another user's name" if event.author not in ("", user) else ""
+
+
+@cache
+def _shapes() -> dict[str, list[Any]]:
+    shapes = defaultdict(list)
+    for types in (_UNFOLDED, *(fold.types for fold in all_folds())):
+        for type_, shape in types.items():
+            shapes[type_].append(shape)
+    return dict(shapes)
+
+
+def _shape_fault(event: Envelope) -> str:
+    try:
+        fitted = [decoder(shape).decode(event.data) for shape in _shapes().get(event.type, [dict])]
+    except (ValueError, msgspec.DecodeError, RecursionError):
+        return "its data does not fit its type (is the server older than the client?)"
+    return (
+        "an id is not 24 hex digits" if event.type == ERASE and not all(map(_ID.fullmatch, fitted[0].records)) else ""
+    )
+
+
+def _text_fault(line: bytes) -> str:
+    """It reads the whole line, so that neither an unknown field nor a repeated one can hide a secret."""
+    try:
+        fields = json.loads(line.decode("utf-8"), object_pairs_hook=_without_repeats)
+        del fields["sum"]
+        texts = list(_strings(fields))
+        if any(map(_UNSTORABLE.search, texts)):
+            return "it holds a NUL or half a surrogate pair"
+        unmasked = [plain for text in texts if (plain := printable(text)) != text]
+        if redact_all([fields, unmasked]) == [fields, unmasked]:
+            return ""
+    except (ValueError, RecursionError):
+        return "it is not UTF-8, repeats a field or is nested too deeply"
+    kinds = dict.fromkeys(kind for text in [*texts, *unmasked] for kind in secret_kinds(text))
+    return f"it holds a secret ({', '.join(kinds) or 'a field named for a credential'})"
+
+
+def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    if len(fields := dict(pairs)) < len(pairs):
+        raise ValueError("a repeated field")
+    return fields
+
+
+def _strings(value: Any) -> Iterator[str]:
+    if isinstance(value, str):
+        yield value
+    elif isinstance(value, dict | list):
+        for item in [*value, *value.values()] if isinstance(value, dict) else value:
+            yield from _strings(item)
+
+
+class _Undo(Exception):
+    """Rolls back what a fold wrote to its own tables."""
+
+
+def _builds(records: Records, fold: Fold, project: str, group: Sequence[Envelope]) -> bool:
+    events = [
+        Event(e.type, e.id, decoder(fold.types[e.type]).decode(e.data), e.about, e.sources, e.time, 0, project, "")
+        for e in sorted({event.id: event for event in group}.values(), key=lambda event: (event.time, event.id))
+    ]
+    try:
+        with suppress(_Undo), records.db.transaction():
+            msgspec.json.encode(list(fold.build(records, project, events)))
+            raise _Undo
+    except (Unavailable, OSError):
+        raise
+    except Exception:
+        return False
+    return True
