@@ -5,6 +5,7 @@ import re
 CHARACTERS_PER_TOKEN = 4
 MARK_OPEN, MARK_CLOSE = "<hardwon-memory>", "</hardwon-memory>"
 """Around everything that hardwon hands to an agent, so that it is never learnt again."""
+_ORDINARY_BYTES = bytes(set(range(32, 256)) - {0x7F, 0xC2, 0xED}) + b"\t\n"  # C2 starts a C1 control, ED a surrogate
 
 
 def count_tokens(text: str) -> int:
@@ -28,6 +29,8 @@ def one_line(text: str) -> str:
 
 def printable(text: str) -> str:
     """Drop terminal escapes, control characters and lone surrogates, which no store or screen should get."""
+    if text.isprintable() or not text.encode("utf-8", "surrogatepass").translate(None, _ORDINARY_BYTES):
+        return text
     return re.sub(r"\x1b\[[0-9;?]*[ -/]*[@-~]|[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]", "", text)
 
 

@@ -64,7 +64,7 @@ def plan_forget(
         raise HardwonError("The text to forget must have two characters or more.")
     with store.writing():
         key = store.records.projects().find(project) if project else None
-        records = {record for node_id in ids for record in _behind(store, find_node(store, node_id))}
+        records = {record for node_id in ids for record in _behind(store, node_id)}
         if transcript:
             records |= _of_transcript(store, transcript)
         if match is not None:
@@ -112,8 +112,11 @@ def _events(store: Store, project: str | None) -> Iterator[tuple[Doomed, Envelop
                     yield Doomed(event.id, event.type, key, stream.writer, event.author), event
 
 
-def _behind(store: Store, node: Node) -> list[str]:
-    """Evidence goes with the turn that it quotes, or the archive would still show it."""
+def _behind(store: Store, node_id: str) -> list[str]:
+    """Evidence goes with the turn that it quotes, or the archive would still show it. An event's id will do too."""
+    if not store.records.node(node_id) and any(event.id == node_id for event, _ in _events(store, None)):
+        return [node_id]
+    node = find_node(store, node_id)
     if node.level in ("L1", "L2"):
         raise HardwonError(f"{node.id[:8]} is written from evidence. Forget that, which `mem show` lists.")
     details = node.details

@@ -13,7 +13,7 @@ from hardwon.redact import redact
 from hardwon.sources.places import is_within, locate, plain_remote
 from hardwon.text import one_line, printable
 from hardwon.types.events import Draft, new_id, now
-from hardwon.types.logged import ProjectData
+from hardwon.types.logged import ProjectData, WriterData
 from hardwon.types.turns import Place
 
 LONGEST_NAME = 100
@@ -54,10 +54,19 @@ def project_at(projects: Projects, folder: str) -> str | None:
     return projects.folders()[max(above, key=len)] if above else None
 
 
+def own_projects(store: Store) -> Projects:
+    """For filing. A teammate's `/workspace` says nothing about this machine's, whose history is not the team's."""
+    records, writer = store.records, store.writer
+    me = {"", *(event.data.author for event in records.events("writer", WriterData, about=writer))}
+    events, projects = records.events("project", ProjectData), records.projects()
+    projects.disregard({e.data.folder for e in events} - {e.data.folder for e in events if e.author in me})
+    return projects
+
+
 def open_project(store: Store, name: str | None, folder: str | None = None) -> str:
     """The key of the named project, or of `folder`'s (default: the current one). It is created if it is new."""
     with store.writing():
-        projects = store.records.projects()
+        projects = own_projects(store)
         if not name and (key := project_at(projects, folder or os.getcwd())):
             return key
         key, seen = Filing(projects).file(Place() if name else Place(folder or os.getcwd()), name)
@@ -84,7 +93,7 @@ class Filing:
     def file(self, place: Place, name: str | None) -> tuple[str, list[tuple[str, ProjectData]]]:
         """The project's key, and what must be recorded about projects for that."""
         root, remote = self.locate(place)
-        name = _checked(name) if name else "" if root or remote else NOWHERE
+        name = checked_name(name) if name else "" if root or remote else NOWHERE
         if name:
             key = self.projects.named(name) or key_for_name(name)
         else:
@@ -118,7 +127,7 @@ def list_projects(store: Store) -> list[ProjectSummary]:
 def rename_project(store: Store, old: str, new: str) -> None:
     with store.writing():
         projects = store.records.projects()
-        key, new = projects.find(old), _checked(new)
+        key, new = projects.find(old), checked_name(new)
         if any(p.key != key and p.name.casefold() == new.casefold() for p in projects):
             raise HardwonError(f'There is a project "{new}" already. To make the two one, use `mem project merge`.')
         record(store, [(key, ProjectData(name=new))])
@@ -134,7 +143,7 @@ def merge_projects(store: Store, source: str, target: str) -> None:
         record(store, [(new, ProjectData(name=projects.name(new))), (old, ProjectData(into=new))])
 
 
-def _checked(name: str) -> str:
+def checked_name(name: str) -> str:
     name = redact(one_line(printable(name)))
     if not 0 < len(name) <= LONGEST_NAME:
         raise HardwonError(f"A project's name must have 1 to {LONGEST_NAME} characters.")
@@ -174,3 +183,6 @@ def _is_namesake(project: Project, root: str, remote: str) -> bool:
 
 def _stem(folder_or_remote: str) -> str:
     return re.sub(r"[\W_]", "", base_name(folder_or_remote)).casefold()
+
+
+_checked = checked_name

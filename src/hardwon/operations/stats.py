@@ -66,9 +66,18 @@ def stats(store: Store, project: str | None = None) -> Stats:
         projects=_rates([(name, accepted) for name, _, accepted in chunks.values()]),
         days=_rates([(day, accepted) for _, day, accepted in chunks.values() if day]),
         pending=pending if store.embedder else pending | {"vectors": 0},
-        llm={},
+        llm=_model_use(store),
         paused=is_paused(str(store.home)),
     )
+
+
+def _model_use(store: Store) -> dict[str, int]:
+    if not (store.config.has("llm") or store.records.count_events("usage")):
+        return {}
+    from hardwon.operations.regate import pending_chunks
+    from hardwon.operations.usage import model_usage
+
+    return msgspec.to_builtins(model_usage(store)) | {"pending_chunks": pending_chunks(store)}
 
 
 def _rates(outcomes: list[tuple[str, bool]]) -> list[Rate]:

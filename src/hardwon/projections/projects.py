@@ -93,6 +93,13 @@ class Projects:
         """Each root folder seen, with the project that it last belonged to."""
         return {folder: key for folder, key in self._folders.items() if self._shows(key)}
 
+    def disregard(self, folders: Iterable[str]) -> None:
+        """As if these folders had never been seen. The names stay."""
+        for folder in folders:
+            self._folders.pop(folder, None)
+            for project in self._all.values():
+                project.folders = [known for known in project.folders if known != folder]
+
     def _shows(self, key: str) -> bool:
         return self._visible is None or key in self._visible
 

@@ -18,12 +18,12 @@ from hardwon.operations.guard import CycleGuard
 from hardwon.operations.ingest.exclusions import Exclusions
 from hardwon.operations.ingest.progress import STREAMS, Progress, logged_path
 from hardwon.operations.pausing import past_pauses
-from hardwon.operations.projects import Filing, record
+from hardwon.operations.projects import Filing, own_projects, record
 from hardwon.operations.standing import gate_weights, queries_of
 from hardwon.operations.store import Store
 from hardwon.projections.projects import base_name
 from hardwon.redact import redact_all
-from hardwon.sources.transcripts import NotATranscript, open_transcript
+from hardwon.sources.transcripts import EmptyTranscript, NotATranscript, open_transcript
 from hardwon.types.answers import IngestReport, Skip
 from hardwon.types.events import Draft, StreamClass
 from hardwon.types.gating import StandingQuery
@@ -62,7 +62,7 @@ class Ingestion:
         self._weights = gate_weights(store)
         self._pauses = past_pauses(store)
         self._gate = default_gate(self._weights)
-        self._filing = Filing(store.records.projects())
+        self._filing = Filing(own_projects(store))
         self._guard = CycleGuard(store)
         self._queries: dict[str, tuple[StandingQuery, ...]] = {}
         self._pending: dict[tuple[str, StreamClass], list[Draft]] = defaultdict(list)
@@ -99,6 +99,8 @@ class Ingestion:
             earlier = progress.lowest(file, reader.transcript.key) if progress else None
             if earlier and reader.fingerprint(earlier.end.offset) != earlier.fingerprint:
                 earlier = None
+        except EmptyTranscript:
+            return None
         except NotATranscript as error:
             return self._skip(file, str(error)) if self._name_strays else None
         except (OSError, HardwonError) as error:

@@ -62,12 +62,12 @@ def build(records: Records, project: str, events: Sequence[Event[Any]]) -> Itera
     for event in found:
         yield _evidence(event, statements[event.id], replaced.get(event.id))
 
-    latest = max((event.time for event in [*found, *of["pin"]]), default="")
+    latest = max((event.time for event in [*found, *of["pin"], *of["regate"], *of["standing"]]), default="")
     written = {
         event.about: event.data
         for event in of["written"]
         # What a model wrote gives way as soon as there is something that it did not see.
-        if event.time >= latest and all(id_ in statements and id_ not in replaced for id_ in event.sources)
+        if event.time >= latest and replaced.keys().isdisjoint(event.sources)
     }
     memories = {q.id: _chosen(written.get(q.id), synthesis.memories.get(q.id), statements) for q in queries}
     memories = {standing: digest for standing, digest in memories.items() if digest}
