@@ -13,7 +13,7 @@ from pathlib import Path
 from urllib.parse import parse_qsl, urlsplit
 
 import msgspec
-import pytest
+from support.services import service
 
 from hardwon.sources.connector import Folders
 from hardwon.sources.registry import connector_class
@@ -118,9 +118,7 @@ class Bucket:
     """A new bucket on the SeaweedFS that `.ci/services start seaweedfs` runs."""
 
     def __init__(self, monkeypatch, scratch):
-        endpoint = os.environ.get("HARDWON_TEST_S3")
-        if not endpoint:
-            (pytest.fail if os.environ.get("CI") == "true" else pytest.skip)("run `.ci/services start seaweedfs`")
+        endpoint = service("HARDWON_TEST_S3")
         import boto3
 
         isolate_aws(monkeypatch, scratch)
@@ -219,3 +217,17 @@ def pdf_with(*pages):
         page.replace_contents(stream)
     writer.write(output)
     return output.getvalue()
+
+
+def configure(home, **blocks):
+    home.mkdir(exist_ok=True)
+    (home / "config.yaml").write_text(json.dumps({"sources": blocks}, indent=2), encoding="utf-8")
+
+
+def pages(store):
+    """The body of each live section."""
+    return sorted(node.text.partition("\n\n")[2] for node in store.records.nodes(level="R"))
+
+
+def contents(folder):
+    return {path.relative_to(folder): path.read_bytes() for path in folder.rglob("*") if path.is_file()}

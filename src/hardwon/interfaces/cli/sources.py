@@ -12,6 +12,7 @@ from hardwon.types.documents import Pipeline
 from hardwon.types.syncing import SourceReport, SourceStatus, SyncReport
 
 NAMED_PER_REASON = 5
+NO_SOURCES = "There are no sources yet. Add one with `mem ref add` or `mem source add`."
 
 ref = typer.Typer(help="Bring in documentation, searchable as level R and apart from memory.", no_args_is_help=True)
 source = typer.Typer(help="Manage and sync every kind of source in config.yaml.", no_args_is_help=True)
@@ -78,7 +79,7 @@ def add(
 @source.command("list")
 def list_all(as_json: Json = False) -> None:
     """List the sources."""
-    print_sources(None, as_json, "There are no sources yet. Add one with `mem ref add` or `mem source add`.")
+    print_sources(None, as_json, NO_SOURCES)
 
 
 @source.command("sync")
@@ -93,7 +94,7 @@ def sync(
 
     report = syncing.sync(open_store(), names or (), dry_run=dry_run, embed=not no_embed)
     if not report.sources:
-        say("There are no sources yet. Add one with `mem ref add` or `mem source add`.")
+        say(NO_SOURCES)
     _finish(report, as_json)
 
 
@@ -106,7 +107,7 @@ def status(as_json: Json = False) -> None:
     if as_json:
         emit({"sources": found})
     elif not found:
-        say("There are no sources yet. Add one with `mem ref add` or `mem source add`.")
+        say(NO_SOURCES)
     for each in () if as_json else found:
         _print_health(each)
     if any(each.problem for each in found):

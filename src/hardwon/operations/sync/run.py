@@ -4,13 +4,12 @@ import time
 from functools import cache
 from importlib.metadata import version
 
-import msgspec
-
 from hardwon.ids import stable_id
 from hardwon.operations.projects import key_for_name, open_project
-from hardwon.operations.store import Store, _clean
+from hardwon.operations.store import Store
 from hardwon.operations.sync import items
 from hardwon.operations.sync.reading import Reading, SourceFailed, shown
+from hardwon.operations.sync.redacting import redacted
 from hardwon.operations.sync.state import Seen, SourceState
 from hardwon.sources.configured import Source
 from hardwon.types.answers import Skip
@@ -103,7 +102,7 @@ class SyncRun:
         if type(item) is not CARRIES.get(self._source.connector.pipeline):
             raise SourceFailed(self._misfit(item))
         try:
-            data = _clean(msgspec.to_builtins(item, str_keys=True)) | {"source": self._source.name}
+            data = redacted(item) | {"source": self._source.name}
         except TypeError as error:
             raise SourceFailed(f"its connector gave what JSON cannot hold for {shown(item.path)}: {error}") from error
         return items.Change("document" if isinstance(item, Document) else "entry", id_, data, (place,))

@@ -12,6 +12,13 @@ SURROUNDINGS = (
     "head, title, script, style, template, noscript, svg, button, nav, footer, [role=navigation], "
     "[aria-hidden=true], .headerlink, .hash-link"
 )
+STYLE = {
+    "heading_style": ATX,
+    "bullets": "-",
+    "table_infer_header": True,
+    "escape_underscores": False,  # The log should hold `max_body` as `mem forget` is asked for it.
+    "escape_asterisks": False,
+}
 
 
 def html_page(key: str, path: str, text: str) -> Document:
@@ -21,7 +28,7 @@ def html_page(key: str, path: str, text: str) -> Document:
         content = next(filter(None, map(page.select_one, CONTENT)), page)
         for element in content.select(SURROUNDINGS):
             element.extract()
-        converter = MarkdownConverter(heading_style=ATX, bullets="-", escape_misc=True, table_infer_header=True)
+        converter = MarkdownConverter(**STYLE)
         markdown = converter.convert_soup(content).strip()
     except RecursionError as error:
         raise HardwonError("its HTML is nested too deeply") from error
