@@ -77,6 +77,15 @@ def test_a_message_without_a_subject_is_told_apart_by_its_file():
     assert signed("a.c", "zlib.h: No such file or directory") == signed("b.c", "zlib.h: No such file or directory")
 
 
+def test_a_cause_outside_the_tests_is_one_failure_whichever_test_meets_it():
+    def signed(name, message):
+        return sign(f"--- FAIL: Test{name} (0.01s)\n    {name}_test.go:9: {message}\nFAIL", exit_code=1).signature
+
+    cause = "open the ledger: cannot lock it while another process holds the key"
+    assert signed("Add", cause) == signed("Remove", cause)
+    assert signed("Add", "got 1, want 2") != signed("Remove", "got 1, want 2")
+
+
 def test_the_cause_is_found_far_from_the_end_of_a_noisy_log():
     chatter = [f"INFO request {n} failed over to the replica, error budget intact" for n in range(20_000)]
     cause = "src/cart.c:9:2: error: 'total' undeclared"

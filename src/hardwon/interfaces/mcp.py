@@ -56,7 +56,7 @@ class _Tools:
     def search(
         self, call: Context, text: str, project: Project = None, docs: bool = False, k: Count = 5
     ) -> CallToolResult:
-        """Search what was decided, learnt or said in earlier conversations. With docs, search reference docs instead."""
+        """Search what was decided, learnt or said in earlier conversations. With docs, search the reference docs."""
         with self._store(call) as (store, _):
             answer = query.query(store, text, project=project, levels=("R",) if docs else DEFAULT_LEVELS, k=k)
         return _reply(

@@ -56,7 +56,7 @@ def _weigh_unmarked(line: str, low: str) -> int:
     if line[0].isupper() and line[3:4].isdigit() and re.match(r"[A-Z]{1,3}\d{3,4}:? \S", line):
         return FINDING
     program, colon, _ = line.partition(": ")
-    from_program = colon and program.islower() and " " not in program and program[0] not in "\"'{"
+    from_program = colon and len(line) < 400 and program.islower() and " " not in program and program[0] not in "\"'{"
     if gives_reason(low):
         return SURE if from_program else REASON
     return HINT if any(word in low for word in rules.MENTIONS) or (from_program and not is_routine(line)) else NOTHING

@@ -6,7 +6,7 @@ from itertools import dropwhile, islice, takewhile
 from hardwon.signature import cues
 from hardwon.signature.lines import has_words, indent, is_advice, is_frame, is_quoted_source, is_routine, without_label
 from hardwon.signature.output import Output
-from hardwon.signature.rules import EXPLAINED, FINDING, HINT, LABELLED, RAISED, REASON, SURE, TEST, VERDICT
+from hardwon.signature.rules import ASSERTIONS, EXPLAINED, FINDING, HINT, LABELLED, RAISED, REASON, SURE, TEST, VERDICT
 
 NEARBY = 40
 MOST_DETAILS = 3
@@ -49,7 +49,7 @@ def explain(output: Output) -> list[int]:
     found = [cause, *_details(output, cause), *_chained(output, cause)]
     if output.weight(cause) < RAISED:
         found.sort(key=lambda number: not cues.speaks_for_the_system(output[number].lower()))
-    if output.weight(cause) == EXPLAINED and not _stands_alone(output[cause]):
+    if output.weight(cause) == EXPLAINED and not stands_alone(output[cause]):
         found += [n for n in output.before(cause, 200) if output[n].startswith("__")][:1]
     return list(dict.fromkeys(found))
 
@@ -170,7 +170,8 @@ def _failed_test(output: Output, test: int) -> list[int]:
     if not complaints:
         return [test, *_details(output, test)]
     complaint = max(complaints, key=lambda number: min(output.weight(number), FINDING))
-    return [complaint, *_details(output, complaint), test]
+    # A long detail is a dump of the value received, which changes while the test goes on failing.
+    return [complaint, *(n for n in _details(output, complaint) if len(output[n]) < 200), test]
 
 
 def _last_words(output: Output, order: list[int]) -> list[int]:
@@ -194,9 +195,12 @@ def names_something(line: str) -> bool:
     return not message.endswith(":") and cues.speaks_for_the_system(message.lower())
 
 
-def _stands_alone(line: str) -> bool:
-    """An assertion means something only with its test's name; a missing module is the same in any test."""
-    return names_something(line) and "assert" not in line.lower()
+def stands_alone(line: str) -> bool:
+    """An assertion means something only with its test's name. A missing module is the same failure in any test."""
+    low = line.lower()
+    if any(word in low for word in ASSERTIONS):
+        return False
+    return names_something(line) or (cues.gives_reason(low) and len(low.split()) >= 8)
 
 
 def shows_failure(output: Output) -> bool:

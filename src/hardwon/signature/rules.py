@@ -37,7 +37,7 @@ VERDICTS = (
         r"(?<![\w.:-])[1-9]\d* (?:\w+ )?fail(?:ed|ing|ures?|s)?\b|fail(?:ed|ures)?[:=] *[1-9]\d*(?:,| +\w+=|$)",
         "2 failed, 5 passed",
     ),
-    ("fail", r"^\W*fail(?:ed|ures?)?\W*$|^fail\s|^failed \(|test result: fail|failing tests|failed tests", "FAIL"),
+    ("fail", r"^\W*fail(?:ed|ures?)?\W*$|^fail\s|^failed \(|test result: fail|^\W*fail(?:ing|ed) tests", "FAIL"),
     (
         "fail",
         r"\b(?:build|compilation|tests?|job|task|command|script|merge|step|hook|run|checks?)s? (?:has |have "
@@ -139,6 +139,7 @@ REASONS = (
     "corrupt", "crashed", "assert", "violat", "incorrect", "malformed", "expired", "duplicate", "undeclared", "wrong ",
     "need to", "needs ", "would ",
 )  # fmt: skip
+ASSERTIONS = ("assert", "expect", " got", "want", "should", "equal", "==", "!=", "match", "timed out", "timeout")
 MENTIONS = ("error", "error:", "fail", "exception", "fatal")
 
 HARMLESS_STARTS = (
@@ -157,6 +158,8 @@ HARMLESS_STARTS = (
     "=== run",
     "-- ",
     "checking ",
+    "checked ",
+    "exit 1",
     "//",
     "# ",
 )

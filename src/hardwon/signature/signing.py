@@ -7,10 +7,10 @@ from functools import lru_cache
 from hardwon.redact import redact
 from hardwon.signature import cues
 from hardwon.signature.lines import is_routine, plain, without_label
-from hardwon.signature.locate import explain, names_something, ranked, runners_up, shows_failure
+from hardwon.signature.locate import explain, names_something, ranked, runners_up, shows_failure, stands_alone
 from hardwon.signature.masks import normalise
 from hardwon.signature.output import Output, failing_steps
-from hardwon.signature.rules import SURE, VERDICT
+from hardwon.signature.rules import SURE, TEST, VERDICT
 from hardwon.signature.status import hides_status, readers, unwrap
 
 VERSION = 1
@@ -44,7 +44,7 @@ def sign(text: str, command: str = "", exit_code: int | None = None) -> Signatur
     found = explain(output) if exit_code or shows_failure(output) else []
     if not found:
         return Signature(None, "", [])
-    identity = _identity([redact(output[number]) for number in found])
+    identity = _identity(output, found)
     digest = hashlib.sha256("\n".join(sorted(identity)).encode("utf-8", "replace")).hexdigest()
     key_lines = _key_lines([output[number].strip() for number in found], whole)
     return Signature(digest[:16], "\n".join(identity), key_lines, _is_vague(output, found))
@@ -111,9 +111,11 @@ def _key_lines(found: list[str], whole: Output) -> list[str]:
     return [redact(line) for line in (*first, *others[: 3 - len(first)], *telling[len(first) :])]
 
 
-def _identity(found: list[str]) -> list[str]:
+def _identity(output: Output, found: list[int]) -> list[str]:
     """The normalised lines, less those that only repeat another."""
-    lines = [_message(line) for line in found]
+    reasons = [number for number in found if output.weight(number) != TEST]
+    in_any_test = 0 < len(reasons) < len(found) and stands_alone(output[reasons[0]])
+    lines = [_message(redact(output[number]), in_any_test) for number in (reasons if in_any_test else found)]
     words = [set(line.lower().replace(":", " ").split()) - {"*"} for line in lines]
     return [
         line
@@ -122,9 +124,9 @@ def _identity(found: list[str]) -> list[str]:
     ]
 
 
-def _message(line: str) -> str:
+def _message(line: str, in_any_file: bool) -> str:
     """A message with a subject is the same failure in any file. One without keeps its file's name."""
     line = without_label(line)
-    if cues.is_located(line) and names_something(line):
+    if cues.is_located(line) and (in_any_file or names_something(line)):
         line = line.partition(" ")[2]
     return normalise(line)

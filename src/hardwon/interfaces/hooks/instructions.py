@@ -7,9 +7,9 @@ FILES = ("CLAUDE.md", "CLAUDE.local.md", os.path.join(".claude", "CLAUDE.md"), "
 LARGEST_FILE = 256_000
 NEGATIONS = ("not", "never", "no", "don't", "dont", "avoid", "without", "instead", "rather")
 FILLERS = (
-    "a", "all", "also", "always", "an", "and", "any", "are", "as", "at", "be", "by", "do", "ever", "for", "from", "here",
-    "i", "in", "is", "it", "make", "must", "now", "of", "on", "our", "please", "project", "remember", "repo", "should",
-    "sure", "than", "that", "the", "this", "to", "use", "using", "we", "when", "with", "you", "your",
+    "a", "all", "also", "always", "an", "and", "any", "are", "as", "at", "be", "by", "do", "ever", "for", "from",
+    "here", "i", "in", "is", "it", "make", "must", "now", "of", "on", "our", "please", "project", "remember", "repo",
+    "should", "sure", "than", "that", "the", "this", "to", "use", "using", "we", "when", "with", "you", "your",
 )  # fmt: skip
 
 

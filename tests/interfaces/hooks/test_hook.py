@@ -1,0 +1,232 @@
+"""The hook as an agent runs it: a process with JSON on stdin."""
+
+import json
+import os
+import shutil
+import subprocess
+import sys
+import time
+
+import pytest
+from filelock import FileLock
+from support.hooks import MEM, OTHER_RULE, RULE, fixed, missing, repository
+
+from hardwon.interfaces.agents.launcher import Launcher
+from hardwon.interfaces.agents.settings import pi_extension
+from hardwon.interfaces.hooks import background, state
+from hardwon.interfaces.hooks.instructions import untold
+from hardwon.operations.ingest import ingest
+from hardwon.operations.store import Access
+from hardwon.text import MARK_CLOSE, MARK_OPEN
+
+REMOTE = "git@example.org:acme/shop.git"
+
+
+@pytest.fixture
+def shop(tmp_path, store):
+    folder = repository(tmp_path / "shop", REMOTE)
+    ingest(store, [fixed(folder).write(tmp_path / "in")], embed=False)
+    return folder
+
+
+def run(stdin, *arguments):
+    done = subprocess.run([MEM, "hook", *arguments], input=stdin, capture_output=True, timeout=60)
+    assert (done.returncode, done.stderr) == (0, b"")
+    return done.stdout
+
+
+def told(name, folder, agent="claude-code", session="one", **fields):
+    event = {"hook_event_name": name, "session_id": session, "cwd": str(folder), **fields}
+    if not (stdout := run(json.dumps(event).encode(), agent)):
+        return ""
+    reply = json.loads(stdout)["hookSpecificOutput"]
+    assert reply["hookEventName"] == name
+    assert reply["additionalContext"].startswith(MARK_OPEN)
+    assert reply["additionalContext"].endswith(MARK_CLOSE)
+    return reply["additionalContext"]
+
+
+def failing(folder, module="toml", **fields):
+    call = {"tool_name": "Bash", "tool_input": {"command": "python run.py"}}
+    return told("PostToolUseFailure", folder, error=f"Exit code 1\n{missing(module, '/srv/x', 41)}", **call, **fields)
+
+
+def test_a_known_failure_gets_its_fix_once_a_conversation_and_a_new_one_nothing(shop, home):
+    assert ">   $ pip install toml" in failing(shop)
+    assert not failing(shop)
+    assert failing(shop, agent_id="a subagent")
+    assert not failing(shop, "yaml", session="two")
+    assert state.errors(str(home)) == []
+
+
+@pytest.mark.parametrize(
+    ("agent", "command", "response", "known"),
+    [
+        ("claude-code", "python run.py 2>&1 | tail", {"stdout": missing(), "stderr": ""}, True),
+        ("claude-code", "python run.py", {"stdout": "", "stderr": missing()}, False),
+        ("claude-code", "mem query toml | head", {"stdout": missing()}, False),
+        ("codex", "python run.py", missing(), True),
+        ("codex", "cat old.log", missing(), False),
+    ],
+)
+def test_a_failure_that_arrives_as_a_success_is_told_from_a_real_success(shop, agent, command, response, known):
+    text = told("PostToolUse", shop, agent, tool_name="Bash", tool_input={"command": command}, tool_response=response)
+    assert ("pip install toml" in text) == known
+
+
+def test_a_new_clone_is_the_same_project_and_another_repository_is_not(shop, tmp_path, home):
+    assert failing(repository(tmp_path / "clone", "https://example.org/acme/shop") / "src")
+    stranger = repository(shop / "vendor", "git@example.org:acme/blog.git")
+    assert not failing(stranger, session="two")
+    (home / "config.yaml").write_text("agents:\n  all_projects: true\n", encoding="utf-8")
+    assert 'in the project "shop"' in failing(stranger, session="two")
+
+
+def test_a_teammates_fix_says_whose_it_is(tmp_path, store):
+    ingest(store.restricted(Access(author="dana")), [fixed(tmp_path).write(tmp_path / "in")], embed=False)
+    assert "What dana did" in failing(tmp_path)
+
+
+def test_a_forgotten_fix_is_not_served(shop, mem):
+    (case,) = [node for node in mem.lines("export", "--level", "L0") if node["kind"] == "case"]
+    mem("forget", case["id"], "--yes")
+    assert not failing(shop)
+
+
+def test_the_brief_comes_at_the_start_and_again_after_compaction_with_the_fixes(shop):
+    assert RULE in told("SessionStart", shop, source="startup")
+    assert failing(shop)
+    assert not told("SessionStart", shop, source="resume")
+    assert RULE in told("SessionStart", shop, source="compact")
+    assert failing(shop)
+
+
+def test_the_brief_leaves_out_what_the_projects_instructions_say(shop):
+    (shop / "AGENTS.md").write_text(
+        "# Git\n\n- Open a pull request.\n  Never commit directly to `main`.\n", encoding="utf-8"
+    )
+    brief = told("SessionStart", shop / "src")
+    assert OTHER_RULE in brief
+    assert RULE not in brief
+
+
+def test_a_point_that_corrects_the_instructions_stays_and_an_emptied_heading_goes(tmp_path):
+    (tmp_path / "CLAUDE.md").write_text("Use npm, not pnpm.\n\nDeploys go to staging first.\n", encoding="utf-8")
+    brief = "## Conventions\n- Use pnpm, not npm.\n\n## Procedures\n- Deploys go to staging first."
+    assert untold(brief, str(tmp_path)) == "## Conventions\n- Use pnpm, not npm."
+
+
+def test_the_hook_answers_while_an_ingest_holds_the_lock_and_imports_no_library(shop, store):
+    event = {"hook_event_name": "PostToolUseFailure", "cwd": str(shop), "tool_name": "Bash", "error": missing()}
+    with store.writing():
+        command = [sys.executable, "-X", "importtime", "-m", "hardwon", "hook", "pi"]
+        done = subprocess.run(command, input=json.dumps(event), capture_output=True, text=True, timeout=60)
+    assert "pip install toml" in done.stdout
+    imported = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
+    assert not imported & {"typer", "msgspec", "numpy", "dataclasses", "pathlib", "typing", "subprocess"}
+
+
+@pytest.mark.parametrize(("stdin", "arguments"), [(b"\xff{", ["codex"]), (b"[]", ["pi"]), (b"{}", ["--what"])])
+def test_garbage_is_met_with_silence_and_recorded(home, stdin, arguments):
+    assert run(stdin, *arguments) == b""
+    assert len(state.errors(str(home))) == 1
+
+
+def test_a_missing_store_and_a_damaged_table_are_met_with_silence_and_recorded(shop, home, mem, monkeypatch):
+    next(home.glob("index/*/hooks.sqlite")).write_bytes(b"damaged" * 100)
+    assert not failing(shop)
+    assert "not a database" in mem("doctor", ok=1).stdout
+    mem("rebuild")
+    assert failing(shop)
+    monkeypatch.setenv("MEM_HOME", str(shop / "nothing"))
+    assert not failing(shop)
+    assert "no index" in state.errors(str(shop / "nothing"))[0][2]
+
+
+def test_the_record_of_errors_is_bounded(home):
+    for number in range(1000):
+        state.record_error(str(home), "codex", f"{number} {'x ' * 200}")
+    assert len(state.errors(str(home))) < 400
+    assert state.errors(str(home))[-1][2].startswith("999 ")
+
+
+def without_model(home):
+    home.mkdir(exist_ok=True)
+    (home / "config.yaml").write_text("embedder: {type: none}\n", encoding="utf-8")
+
+
+def wait_for_ingest(home):
+    deadline = time.monotonic() + 120
+    while not state.touched(str(home), background.FINISHED):
+        assert time.monotonic() < deadline and not state.errors(str(home)), state.errors(str(home))
+        time.sleep(0.1)
+
+
+def test_stopping_ingests_that_transcript_and_its_subagents_in_the_background(tmp_path, home):
+    without_model(home)
+    transcript = fixed(tmp_path).write(tmp_path / "in")
+    fixed(tmp_path, "yaml", "subagent").write(transcript.with_suffix("") / "subagents")
+    fixed(tmp_path, "lxml", "another").write(tmp_path / "in")
+    assert not told("Stop", tmp_path, transcript_path=str(transcript))
+    wait_for_ingest(home)
+    assert [bool(failing(tmp_path, module)) for module in ("toml", "yaml", "lxml")] == [True, True, False]
+
+
+def test_a_second_worker_leaves_the_queue_to_the_first(tmp_path, home):
+    without_model(home)
+    (home / "hooks/queue").mkdir(parents=True)
+    (home / "hooks/queue/entry").write_text(str(fixed(tmp_path).write(tmp_path)), encoding="utf-8")
+    with FileLock(home / "hooks/worker.lock"):
+        subprocess.run([sys.executable, "-m", background.__name__, home], check=True, timeout=60)
+    assert background.waiting(str(home))
+    assert not (home / "log").exists()
+
+
+def test_nothing_is_queued_while_learning_is_paused(tmp_path, home, mem):
+    mem("pause")
+    told("Stop", tmp_path, transcript_path=str(fixed(tmp_path).write(tmp_path)))
+    assert not (home / "hooks/queue").exists()
+
+
+needs_node = pytest.mark.skipif(not (shutil.which("node") or os.environ.get("CI")), reason="Node is not installed")
+PI = """
+import extension from "./hardwon.mjs";
+const [cwd, transcript, output] = process.argv.slice(2);
+const on = {};
+extension({ on: (name, handler) => (on[name] = handler) });
+const ctx = { cwd, sessionManager: { getSessionFile: () => transcript } };
+const input = { command: "python run.py" };
+const bash = (text, isError) => ({ toolName: "bash", input, content: [{ type: "text", text }], isError });
+const replies = [await on.before_agent_start({}, ctx), await on.before_agent_start({}, ctx)];
+await on.session_compact({}, ctx);
+replies.push(await on.before_agent_start({}, ctx), await on.tool_result(bash("fine", false), ctx));
+replies.push(await on.tool_result(bash(output, true), ctx), await on.agent_end({}, ctx));
+console.log(JSON.stringify(replies));
+"""
+
+
+def run_pi(folder, launcher, transcript):
+    """The real extension under Node, with a stand-in for pi's event bus."""
+    (folder / "hardwon.mjs").write_text(pi_extension("", launcher), encoding="utf-8")
+    (folder / "pi.mjs").write_text(PI, encoding="utf-8")
+    command = ["node", folder / "pi.mjs", folder, transcript, f"{missing()}\n\nCommand exited with code 1"]
+    return json.loads(subprocess.run(command, capture_output=True, check=True, timeout=120).stdout)
+
+
+@needs_node
+def test_the_pi_extension_adds_the_brief_and_the_fix_and_ingests_at_the_end(shop, home, monkeypatch):
+    without_model(home)
+    monkeypatch.setenv("MEM_HOME", str(shop / "not this one"))
+    transcript = fixed(shop, "yaml", "later").write(shop)
+    first, second, compacted, success, failure, _ = run_pi(shop, Launcher((MEM,), str(home)), transcript)
+    assert RULE in first["message"]["content"]
+    assert (second, compacted, success) == (None, first, None)
+    output, fix = failure["content"]
+    assert output["text"].startswith("Traceback")
+    assert "pip install toml" in fix["text"]
+    wait_for_ingest(home)
+
+
+@needs_node
+def test_the_pi_extension_is_silent_when_mem_is_gone(tmp_path):
+    assert run_pi(tmp_path, Launcher((str(tmp_path / "gone"),)), "none") == [None] * 6
