@@ -1,3 +1,4 @@
+import functools
 import json
 import os
 import subprocess
@@ -9,11 +10,12 @@ import pytest
 from hypothesis import settings
 
 from hardwon.interfaces.cli import run
-from hardwon.models.minilm import MiniLM
+from hardwon.models import minilm
 from hardwon.operations.store import Store
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
+minilm._open = functools.cache(minilm._open)  # each command would load the same files again
 
 os.environ.setdefault("XDG_CACHE_HOME", str(Path.home() / ".cache"))  # models stay where they are when HOME moves
 AGENT_FOLDERS = ("CLAUDE_CONFIG_DIR", "CODEX_HOME", "PI_CODING_AGENT_DIR", "PI_CODING_AGENT_SESSION_DIR")
@@ -34,7 +36,7 @@ def home(tmp_path_factory, monkeypatch):
 @pytest.fixture(scope="session")
 def embedder():
     """The real model, loaded once."""
-    return MiniLM()
+    return minilm.MiniLM()
 
 
 @pytest.fixture

@@ -24,6 +24,7 @@ from hardwon.projections.cursors import cursors, heads
 from hardwon.projections.indexes import Indexes
 from hardwon.projections.records import Records
 from hardwon.projections.schema import LAYOUT
+from hardwon.projections.views import views_are_whole
 from hardwon.redact import redact_all
 from hardwon.text import printable
 from hardwon.types.events import Draft, StreamClass
@@ -187,9 +188,11 @@ class Store:
                     self.catch_up()
 
     def is_behind(self) -> bool:
-        records = self.indexes.records
+        indexes = self.indexes
         undone = "SELECT 1 FROM unsettled UNION ALL SELECT 1 FROM due WHERE target IN ('lexical', 'views') LIMIT 1"
-        return cursors(records) != heads(self.log) or bool(records.db.execute(undone))
+        if cursors(indexes.records) != heads(self.log) or indexes.records.db.execute(undone):
+            return True
+        return not views_are_whole(self.home, indexes)
 
     def rebuild(self) -> None:
         from hardwon.projections.pipeline import rebuild

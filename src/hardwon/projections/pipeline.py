@@ -5,7 +5,6 @@ from pathlib import Path
 
 from hardwon.errors import IndexDamaged, Unavailable
 from hardwon.log.streams import Log
-from hardwon.projections import hook_table
 from hardwon.projections.absorb import absorb_all
 from hardwon.projections.cursors import heads
 from hardwon.projections.folds import all_folds
@@ -13,7 +12,7 @@ from hardwon.projections.indexes import Indexes
 from hardwon.projections.protocols import Backend
 from hardwon.projections.schema import LAYOUT, TABLES
 from hardwon.projections.settle import settle
-from hardwon.projections.vault.files import Vault, every_project
+from hardwon.projections.views import update_views
 from hardwon.types.entries import CORPORA
 from hardwon.types.reporting import Reporter
 
@@ -29,11 +28,7 @@ def follow(home: Path, indexes: Indexes, reporter: Reporter, *, finish: bool = T
         except Unavailable as error:
             reporter.warn(f"{error} That index will catch up later.")
     if finish:
-        _update_views(home, indexes)
-
-
-def views_are_whole(home: Path, indexes: Indexes) -> bool:
-    return Vault(home / "vault", indexes.records).exists and hook_table.is_sound(home / "index" / indexes.generation)
+        update_views(home, indexes)
 
 
 def new_records(log: Log, backend: Backend, reporter: Reporter) -> Indexes:
@@ -95,23 +90,3 @@ def _carry_vectors(old: Indexes, new: Indexes) -> None:
                 new.add_vectors(corpus, page, old.vectors(corpus).known([entry.meaning for entry in entries]))
         except (IndexDamaged, Unavailable):
             continue
-
-
-def _update_views(home: Path, indexes: Indexes) -> None:
-    records, generation = indexes.records, home / "index" / indexes.generation
-    vault, due = Vault(home / "vault", records), indexes.due("views", "", 2**31)
-    names = " ".join(f"{project.key}={project.name}" for project in records.projects())
-    known_names = records.meta("names").split(" ")
-    if not (records.meta("views") and views_are_whole(home, indexes) and set(known_names) <= {"", *names.split(" ")}):
-        # A new generation, a lost file, or a new name, which may have taken another project's.
-        generation.mkdir(parents=True, exist_ok=True)
-        vault.restore()
-        hook_table.update(generation, records, every_project(records))
-    elif due:
-        vault.update([project for _, project in due])
-        hook_table.update(generation, records, [project for _, project in due])
-    else:
-        return
-    records.set_meta("names", names)
-    records.set_meta("views", "written")
-    indexes.done("views", "", due)
