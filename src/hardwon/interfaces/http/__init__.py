@@ -1,1 +1,1 @@
-"""`mem serve`: the HTTP API, MCP over HTTP and the web page. All but `settings` and `tokens` need the `server` extra."""
+"""`mem serve`: the API, MCP over HTTP and the web page. All but `settings` and `tokens` need the `server` extra."""

@@ -9,7 +9,7 @@ from hardwon.log.streams import Stream
 from hardwon.log.transfer import Gap, receive
 from hardwon.operations import forget as forgetting
 from hardwon.operations.looking import find_node, presented
-from hardwon.operations.projects import _checked, record
+from hardwon.operations.projects import checked_name, record
 from hardwon.operations.store import Access, Store
 from hardwon.operations.team.admission import NOT_YOURS_TO_ERASE, Admission
 from hardwon.operations.team.holdings import Holdings, claims
@@ -40,7 +40,7 @@ def share(store: Store, caller: Caller, name: str, keys: Sequence[str]) -> TeamP
 
     The server records the name itself, so that nothing pushed decides which rights a project falls under.
     """
-    name = _checked(name)
+    name = checked_name(name)
     with store.writing():
         projects = store.records.projects()
         access = caller.access(projects)
