@@ -9,3 +9,11 @@ def stable_id(*parts: object) -> str:
     """Hash `parts` into 24 hex digits."""
     joined = "\x1f".join(map(str, parts))
     return hashlib.sha256(joined.encode("utf-8", "replace")).hexdigest()[:ID_LENGTH]
+
+
+def brief_id(project: str) -> str:
+    return stable_id(project, "L2")
+
+
+def memory_id(project: str, standing: str) -> str:
+    return stable_id(project, "L1", standing)

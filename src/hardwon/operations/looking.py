@@ -7,10 +7,10 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from hardwon.errors import HardwonError, NotFound
+from hardwon.ids import brief_id
 from hardwon.operations.projects import project_key
 from hardwon.operations.store import Store, healing
 from hardwon.projections.folds.archive import call_text, in_order
-from hardwon.projections.folds.memory import brief_id
 from hardwon.projections.records import Records
 from hardwon.sources.transcripts import resume_command
 from hardwon.text import clip, one_line

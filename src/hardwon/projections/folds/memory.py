@@ -7,7 +7,7 @@ from typing import Any
 import msgspec
 from msgspec.structs import replace
 
-from hardwon.ids import stable_id
+from hardwon.ids import brief_id, memory_id
 from hardwon.learn.synthesis import Digest, Statement, synthesise
 from hardwon.projections.folds import Fold
 from hardwon.projections.records import Records
@@ -28,14 +28,6 @@ TYPES = {
     "standing": StandingData,
     "written": WrittenData,
 }
-
-
-def brief_id(project: str) -> str:
-    return stable_id(project, "L2")
-
-
-def memory_id(project: str, standing: str) -> str:
-    return stable_id(project, "L1", standing)
 
 
 def standing_queries(events: Iterable[Event[StandingData]]) -> list[StandingQuery]:
