@@ -3,7 +3,7 @@
     python benchmarks/gate.py DATA [--write]
 
 DATA holds `transcripts/<project>/**/*.jsonl`, `labels/facts.jsonl` (rows with `file` and `quotes`) and
-`labels/noise.jsonl` (rows with `file` and `quote`). `--write` replaces the package's weights with a fit on all projects.
+`labels/noise.jsonl` (rows with `file` and `quote`). `--write` makes a fit on all projects the shipped weights.
 """
 
 import argparse

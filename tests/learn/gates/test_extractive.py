@@ -22,6 +22,7 @@ MIGRATIONS = StandingQuery("schema", "What do we know about database migrations?
         ("user", "ok from now on squash before merging", "conventions"),
         ("user", "don't mock the database in tests", "conventions"),
         ("user", "We use tabs, not spaces.", "conventions"),
+        ("user", "I prefer small commits.", "conventions"),
         ("user", "Commit messages must be in English.", "conventions"),
         ("user", "Ab jetzt bitte keine Sterne in Imports.", "conventions"),
         ("user", "本番へのデプロイは必ず金曜日以外に行ってください。", "conventions"),
@@ -132,9 +133,8 @@ def test_a_bare_yes_counts_for_a_choice_but_not_for_a_chore():
 
 
 def test_quotes_of_a_later_part_are_spans_of_the_whole_message():
-    assert CAUSE in [text for _, text, _ in kept("Let me look.\n\n" * 400 + CAUSE + "\n" + CAUSE, "agent", queries=[
-        StandingQuery("uploads", "What about uploads?")
-    ])]  # fmt: skip
+    uploads = [StandingQuery("uploads", "What about uploads?")]
+    assert kept("Let me look.\n\n" * 400 + CAUSE, "agent", queries=uploads) == [("uploads", CAUSE, "")]
 
 
 def test_a_users_own_query_is_matched_by_its_terms_alone_or_among_others():

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from support.gate import said
 
 from hardwon.learn.synthesis import synthesise
-from hardwon.learn.synthesis.wording import wording
+from hardwon.learn.synthesis.wording import OPENERS, wording
 from hardwon.learn.synthesis.worth import SIGNS
 from hardwon.text import count_tokens
 from hardwon.types.gating import BUILT_IN, StandingQuery
@@ -124,15 +124,28 @@ def test_a_users_own_query_has_its_section_until_it_is_removed():
         (True, "ok, so please never push to main", "Never push to main"),
         (True, "no mocks in tests", "No mocks in tests"),
         (True, "pnpm is our package manager", "pnpm is our package manager"),
-        (True, "we renamed the main branch to trunk last week, can you fix CI?", "We renamed the main branch to trunk last week"),
+        (
+            True,
+            "we renamed the main branch to trunk last week, can you fix CI?",
+            "We renamed the main branch to trunk last week",
+        ),
         (False, "I see the issue - the **lock** is per process (line 12).", "The lock is per process."),
-        (False, "The stub server never sends trailers, so I'm moving the test.", "The stub server never sends trailers."),
+        (
+            False,
+            "The stub server never sends trailers, so I'm moving the test.",
+            "The stub server never sends trailers.",
+        ),
         (False, "See [a.go](/home/x/a.go:3) for `**kw`.", "See a.go for `**kw`."),
         (False, "To release:\n```sh\n# first\nmake dist\nmake upload\n```", "To release: `make dist`; `make upload`"),
     ],
-)  # fmt: skip
+)
 def test_a_line_loses_only_conversation(by_person, text, line):
     assert wording(text, by_person=by_person) == line
+
+
+@pytest.mark.parametrize("opener", OPENERS)
+def test_each_opener_is_dropped(opener):
+    assert wording(opener + "the lock is per process.", by_person=False) == "The lock is per process."
 
 
 @pytest.mark.parametrize("sign", SIGNS, ids=lambda sign: sign.example)

@@ -92,6 +92,11 @@ def test_a_model_never_replaces_a_persons_rule(role):
     assert replaced(said(OLD, 1, "agent", "decisions"), said(NEW, 2, role, "decisions"))
 
 
+def test_an_agent_that_falls_back_on_the_old_way_stays_out_of_the_memory():
+    relapse = said("Always use pip to install the packages.", 2, "agent", "decisions")
+    assert "decisions" not in synthesise([said(NEW, 1), relapse], BUILT_IN).memories
+
+
 def test_only_a_note_or_a_correction_replaces_what_is_pinned():
     assert replaced(said(OLD, 1, pinned=True), said(NEW, 2)) == {}
     assert replaced(said(OLD, 1, pinned=True), said(NEW, 2, "note"))

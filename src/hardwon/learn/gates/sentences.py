@@ -108,8 +108,7 @@ def _spans(message: str, first: int, last: int) -> list[tuple[int, int]]:
         if (
             not found.lastgroup
             or message.endswith(NO_STOP, first, stop)
-            or (stop - first <= 5
-            and _is_number(message[first:stop]))
+            or (stop - first <= 5 and _is_number(message[first:stop]))
         ):
             continue
         spans.append((first, stop))

@@ -30,7 +30,7 @@ CHOICE = frozenset({"instead", "decided"})
 
 
 def widen(readings: Sequence[Reading], at: int) -> tuple[int, int]:
-    """The first and last sentence of the quote around sentence `at`: its antecedent or lead-in, and what it leads to."""
+    """The first and last sentence of the quote around `at`: its antecedent or lead-in, and what it leads to."""
     first = last = at
     while (earlier := _needed_before(readings, first)) is not None and _fits(readings, earlier, last):
         first = earlier

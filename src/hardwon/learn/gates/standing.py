@@ -11,7 +11,7 @@ from hardwon.types.gating import BUILT_IN, StandingQuery
 BUILT_IN_IDS = frozenset(query.id for query in BUILT_IN)
 SUBJECT_MUST = re.compile(r"\w+ \w+s (?:must|should)\b")
 """In "Commit messages must…" the first word is no order."""
-SCOPED = frozenset({"limit", "absolute"})
+WISH = re.compile(r"\bi(?:['’]d)?\b(?! (?:\w+ )?(?:prefer|rather)\b)", re.IGNORECASE)
 COMMAND = re.compile(r"`(?:\w+=\S* )*[a-z.][\w./-]* (?:--?)?[a-z.][^`=(]*(?:=\S+)?`|`[A-Z][A-Z_]+=\S+`")
 """Inline code that reads like `make test` or `DEBUG=1`, not like `x = 1`."""
 SHELL_BLOCK = re.compile(r"```(?:(?:ba|z)?sh|shell|console|powershell)\n")
@@ -50,7 +50,9 @@ def is_rule(text: str, cues: set[str]) -> bool:
         return True
     if not cues.isdisjoint(("asks", "order")) or (text.endswith("?") and "should" not in cues):
         return False
-    return "duty" in cues or "should" in cues or ("prefers" in cues and ("myself" not in cues or bool(cues & SCOPED)))
+    # "I'd like a button" is a wish for today. "I only want small commits" and "I prefer tabs" are not.
+    wish = WISH.search(text) and cues.isdisjoint(("limit", "absolute"))
+    return "duty" in cues or "should" in cues or ("prefers" in cues and not wish)
 
 
 def answers(query: StandingQuery, sentence: frozenset[str], around: frozenset[str]) -> list[str]:

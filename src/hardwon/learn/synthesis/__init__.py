@@ -15,8 +15,8 @@ def synthesise(statements: Iterable[Statement], queries: Sequence[StandingQuery]
     """A project's memories and brief. Statements for a standing query that is not in `queries` are left out."""
     asked = {query.id for query in queries}
     history = sorted((s for s in statements if s.standing in asked), key=lambda s: (s.time, s.id))
-    superseded = find_superseded(history)
-    ranked = rank_points([statement for statement in history if statement.id not in superseded])
+    superseded, overruled = find_superseded(history)
+    ranked = rank_points([s for s in history if s.id not in superseded and s.id not in overruled])
     points = {standing: within_memory(points) for standing, points in ranked.items() if points}
     memories = {standing: write_memory(kept) for standing, kept in points.items()}
     return Synthesis(memories, superseded, write_brief(points))

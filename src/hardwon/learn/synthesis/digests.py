@@ -19,7 +19,7 @@ TITLES = {
 }
 """In the order of the brief. A user's own queries follow, under their ids."""
 
-FIT, PASSABLE, FEW = 1.2, -1.5, 6
+FIT, PASSABLE, FEW = 1.1, -1.5, 6
 CROWDING = 0.2
 """What each line costs the next one of its section, so that no section takes the whole brief."""
 SAME_TOPIC = 2.5
@@ -32,7 +32,7 @@ def bullet(point: Point) -> str:
     if not statement.curated and line[-1].isascii() and (line[-1].isalnum() or line[-1] in "`)"):
         line += "."
     if statement.context:
-        line += f" (in reply to “{shorten(tidy(statement.context), 140)}”)"
+        line += f" (in reply to “{shorten(tidy(statement.context), 200)}”)"
     if statement.author:
         line += f" — {shorten(one_line(statement.author), 60)}"
     return f"- {line}\n"

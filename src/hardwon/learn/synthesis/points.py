@@ -47,8 +47,9 @@ def rank_points(statements: Sequence[Statement]) -> dict[str, list[Point]]:
         said[statement.standing][statement.text, statement.author].append(statement)
     candidates = {standing: _candidates(said[standing].values()) for standing in sorted(said)}
     found = [point for points in candidates.values() for point in points if not point.statement.curated]
-    _credit_conclusions(found)
-    _credit_established(found)
+    for point, concludes, established in zip(found, _conclusions(found), _established(found), strict=True):
+        # However much its topic matters, a line that reads badly is of no use.
+        point.worth += (concludes + established) * min(max(point.worth, 0), 1)
     ranked = {}
     for standing, points in candidates.items():
         points = _collapse(sorted(points, key=lambda point: -point.worth))
@@ -64,39 +65,42 @@ def _candidates(repeats: Iterable[list[Statement]]) -> list[Point]:
     return [point for group in groups[:CANDIDATES] if (point := _point(group))]
 
 
-def _credit_conclusions(points: Sequence[Point]) -> None:
+def _conclusions(points: Sequence[Point]) -> list[float]:
     """A matter that was worked on matters, and the last word on it is more often right than the first guess.
 
     So a point gains from earlier ones on its topic, and most if a person raised it.
     """
     spread = Counter(term for point in points for term in point.terms)
     seen: dict[str, list[int]] = defaultdict(list)
-    history = sorted(points, key=lambda point: point.statement.time)
-    for at, point in enumerate(history):
+    gains = [0.0] * len(points)
+    for at, point in sorted(enumerate(points), key=lambda entry: entry[1].statement.time):
         rare = [term for term in point.terms if spread[term] <= RARE]
         shared = Counter(earlier for term in rare for earlier in seen[term])
         related = [
-            history[earlier].statement
+            points[earlier].statement
             for earlier, count in shared.items()
-            if count >= 2 and count * 4 >= min(len(point.terms), len(history[earlier].terms))
-            if history[earlier].statement.time != point.statement.time
+            if count >= 2 and count * 4 >= min(len(point.terms), len(points[earlier].terms))
+            if points[earlier].statement.time != point.statement.time
         ]
         raised = any(statement.standing == "conventions" for statement in related)
-        point.worth += 0.25 * math.log2(1 + min(len(related), 7)) + 0.3 * raised
+        gains[at] = 0.25 * math.log2(1 + min(len(related), 7)) + 0.3 * raised
         for term in rare:
             seen[term].append(at)
+    return gains
 
 
-def _credit_established(points: Sequence[Point]) -> None:
-    """A name that comes up on several days is part of the project. One seen on a single day may be long gone."""
+def _established(points: Sequence[Point]) -> list[float]:
+    """A name that comes up on several days is part of the project, above all as the subject. One seen on a single day may be long gone."""
     days: dict[str, set[str]] = defaultdict(set)
     for point in points:
         for name in _names(point.line):
             days[name].update(statement.time[:10] for statement in point.statements)
     established = {name for name, seen in days.items() if len(seen) > 1}
-    for point in points:
-        subject = " ".join(point.line.split()[:4])
-        point.worth += 0.6 * bool(established & _names(subject)) + 0.2 * bool(established & _names(point.line))
+    return [
+        0.6 * bool(established & _names(" ".join(point.line.split()[:4])))
+        + 0.2 * bool(established & _names(point.line))
+        for point in points
+    ]
 
 
 def _names(text: str) -> set[str]:

@@ -26,7 +26,8 @@ CLAUSE = r"(?:(?! (?:but|and|because|since|so|use|always|just|unless|except)\b)(
 NAME = r"(?:the |a |an )?[`\"']?[\w@][\w.+/@-]*"
 DENIED = re.compile(rf"\b(?:never|don't|do not|must not|mustn't|should not|shouldn't|no longer|stop|avoid) ({CLAUSE})")
 REPLACED = re.compile(
-    rf"(?:instead of|rather than|,? and not|, not|no more|(?:stop|stopped|no longer) us(?:e|ing)|dropped) (?:using |with )?(?!\w+ing )({NAME})"
+    rf"(?:instead of|rather than|,? and not|, not|no more|(?:stop|stopped|no longer) us(?:e|ing)|dropped)"
+    rf" (?:using |with )?(?!\w+ing )({NAME})"
     rf"|(?:switch|mov|migrat|chang)\w* (?:\w+ ){{0,3}}?from ({NAME})(?= to )"
     rf"|replac\w+ ({NAME})(?= (?:with|by) )"
     rf"|prefer {NAME} over ({NAME})"
@@ -79,15 +80,22 @@ class Claim(Struct, frozen=True):
         return self.affirmed.union(self.replaced, *self.denied)
 
 
-def find_superseded(statements: Sequence[Statement]) -> dict[str, str]:
-    """For statements in order of time, each contradicted one's id with that of the first to contradict it."""
+def find_superseded(statements: Sequence[Statement]) -> tuple[dict[str, str], set[str]]:
+    """Among statements in order of time: each contradicted one's id with that of the first to contradict it; and the
+    ids of what an agent said against a person's standing rule, which replaces nothing and belongs in no memory.
+    """
     superseded: dict[str, str] = {}
+    overruled: set[str] = set()
     # People's rules have their own index, so that no amount of agent talk pushes them out of reach.
     recent: dict[tuple[bool, str], deque[Claim]] = defaultdict(lambda: deque(maxlen=RECENT))
     repeats: dict[str, list[str]] = {}
     live: dict[tuple[object, ...], Claim] = {}
     for statement in statements:
         if not (claim := _claim(statement)):
+            continue
+        rules = () if statement.by_person else (rule for term in claim.chosen for rule in recent.get((True, term), ()))
+        if any(rule.statement.id not in superseded and _replaces(rule, claim) for rule in rules):
+            overruled.add(statement.id)
             continue
         about = claim.about
         for earlier in _candidates(recent, claim, about):
@@ -101,7 +109,7 @@ def find_superseded(statements: Sequence[Statement]) -> dict[str, str]:
         live[key], repeats[statement.id] = claim, [statement.id]
         for term in about:
             recent[statement.by_person, term].append(claim)
-    return superseded
+    return superseded, overruled
 
 
 def _candidates(recent: dict[tuple[bool, str], deque[Claim]], claim: Claim, about: frozenset[str]) -> list[Claim]:

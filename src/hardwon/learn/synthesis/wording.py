@@ -6,24 +6,24 @@ from hardwon.learn.gates.cues import LINK_TARGET, without_narration
 from hardwon.learn.words import STOP_WORDS
 from hardwon.text import clip, one_line
 
-OPENERS = re.compile(
-    r"""(?: (?:ok(?:ay)?|alright|well|yeah|yes|yep|nope|oh|ah|hm+|actually|also|btw|basically|please|note|exactly
-             |good|great|perfect|interesting|confirmed|correct|right|done|i\ see(?:\ the\ (?:issue|problem))?(?:\ now)?
-             |got\ it|found\ it|you're\ (?:absolutely\ )?right|my\ dude|dude|ah\ yes|tip|omfg|to\ be\ clear|one\ more|however|fine|wait|additionally|heads-up|secondary|decision|approach
-             |the\ (?:bug|problem)|important(?:\ \w+)?|\w+\ confirmation
-             |key\ (?:\w+\ )?(?:insight|finding)|high|medium|low|primary|goal|problem(?:\ \d)?|root\ cause|the\ root\ cause
-            )(?:\s*[,:!.]\s+|\s+[-—–]\s+)
-          | (?:confirmed|(?:now\ )?looking\ at)\ [^:.`]{1,30}:\s+ | (?:you're\ right|note)\ that\s+ | now\ (?=[`A-Z])
-          | (?:have|take)\ a\ look\ at\ [^,.`]{1,30},\s+
-          | no,\s+ | (?:ok(?:ay)?|so+|and|but|oh|omfg|please|basically|actually)\s+(?!that\b|far\b)
-          | i\ (?:think|guess|suppose)\ (?:that\ )?(?=we\b|the\b|our\b)
-          | the\ (?:\w+\ )?(?:issue|problem|root\ cause)\ (?:is|was)\ that\s+
-          | (?:i(?:['’]ve)?\ (?:found|confirmed)|the\ \w+\ (?:\w+\ ){0,2}(?:confirms|exposed|found))[^:.`]{0,60}:\s+
-          | (?:fix|change|step|problem)\ \d+\s*[—:-]\s* | \d{1,2}\.\s+ | [✅❌⚠️✓]+\s*
-        )+""",
-    re.VERBOSE | re.IGNORECASE,
-)
-"""Words with which a speaker takes the floor: "ok, so ", "I see the issue - ", "I found the hang: "."""
+PAUSE = r"(?:\s*[,:!.]|\s+[-—–])\s+"
+OPENERS = {
+    "ok, ": rf"(?:ok(?:ay)?|alright|well|(?:ah )?yes|yeah|yep|nope|oh|ah|hm+|wait|fine|(?:my )?dude|omfg){PAUSE}|no, ",
+    "so ": r"(?:ok(?:ay)?|so+|and|but|oh|omfg|please|basically|actually) (?!that\b|far\b)|now (?=`|(?-i:[A-Z])|we )",
+    "Also, ": rf"(?:actually|also|btw|basically|please|however|additionally|to be clear|one more|heads-up){PAUSE}",
+    "Perfect! ": rf"(?:good|great|perfect|interesting|exactly|confirmed|correct|right|done|got it|found it){PAUSE}",
+    "I see the issue - ": rf"(?:i see(?: the (?:issue|problem))?(?: now)?|you're (?:absolutely )?right){PAUSE}",
+    "Key insight: ": r"(?:key (?:\w+ )?(?:insight|finding)|\w+ confirmation|important(?: \w+)?|note|tip|goal): ",
+    "Root cause: ": r"(?:(?:the )?(?:root cause|problem|bug)|primary|secondary|decision|approach|high|medium|low): ",
+    "The issue is that ": r"(?:the (?:\w+ )?(?:issue|problem|root cause) (?:is|was)|you're right|note) that ",
+    "I found the hang: ": r"(?:i(?:['’]ve)? found|(?:i(?:['’]ve)? )?confirmed|(?:now )?looking at)[^:.`]{0,60}: ",
+    "The new test confirms: ": r"the (?:\w+ ){1,3}(?:confirms|exposed|found)[^:.`]{0,60}: ",
+    "have a look at this, ": r"(?:have|take) a look at [^,.`]{1,30}, ",
+    "I think ": r"i (?:think|guess|suppose) (?:that )?(?=we\b|the\b|our\b)",
+    "Fix 2 — ": r"(?:fix|change|step|problem) \d+\s*[—:-] |\d{1,2}\. |[✅❌⚠️✓]+ ",
+}
+"""Words with which a speaker takes the floor, each pattern under an example."""
+OPENING = re.compile(f"(?:{'|'.join(OPENERS.values())})+", re.IGNORECASE)
 EXPLETIVE = re.compile(r"\b(?:fucking|freaking|frigging|goddamn) ", re.IGNORECASE)
 FENCED = re.compile(r"```[\w-]*\n(.*?)(?:```|\Z)", re.DOTALL)
 LIST_ITEM = re.compile(r"([.:;]?)[ \t]*\n\s*(?:[-*+•]|\d{1,2}[.)]) ")
@@ -44,7 +44,7 @@ def tidy(text: str) -> str:
     text = FENCED.sub(_inline, text.replace("\\\n", "\n"))
     text = BOLD.sub(lambda found: found[1] or "", LINE_NUMBERS.sub("", LINK.sub(r"\1", text)))
     text = one_line(PARAGRAPH.sub(". ", LIST_ITEM.sub(lambda found: (found[1] or ";") + " ", text)))
-    opener = OPENERS.match(text)
+    opener = OPENING.match(text)
     claim = EXPLETIVE.sub("", text[opener.end() :] if opener and opener.end() < len(text) else text)
     first = claim.partition(" ")[0]
     return claim[0].upper() + claim[1:] if first.replace("’", "'") in STOP_WORDS or ENGLISH.fullmatch(first) else claim
