@@ -72,17 +72,19 @@ def similar_failures(
     """The best fix of each failure that is like the question, the likest first. Without vectors, words decide."""
     only = Filter(project=question.projects, kind=frozenset({"case"}))
     lexical = indexes.lexical(MEMORY)
-    terms = list(dict.fromkeys(content_tokens(question.words)))[:MOST_TERMS]
+    terms = list(dict.fromkeys(content_tokens(question.meaning)))[:MOST_TERMS]
     total, counts = lexical.frequencies(terms)
     rarity = {term: math.log(1 + (total + 1) / (count + 1)) for term, count in zip(terms, counts, strict=True)}
+    asked = set(content_tokens(question.words))
+    own = {term: weight for term, weight in rarity.items() if term in asked}
     cosines = _cosines(indexes, embedder, question.meaning, only)
     worded = [id_ for id_, _ in lexical.search(dict.fromkeys(terms, 1.0), only, CANDIDATES)] if terms else []
     entries = records.entries({*cosines, *worded})
     scores = {}
     for fix in fixes_of(records, entries.values()):
-        words = _coverage(entries[fix.id], rarity)
-        score = cosines.get(fix.id, min(cosines.values(), default=0.0)) + WORDS_WEIGHT * words
-        if score >= question.floor.score or words >= question.floor.words:
+        held = set(content_tokens(f"{entries[fix.id].words}\n{entries[fix.id].context}"))
+        score = cosines.get(fix.id, min(cosines.values(), default=0.0)) + WORDS_WEIGHT * _share(held, rarity)
+        if score >= question.floor.score or _share(held, own) >= question.floor.words:
             scores[fix] = score - DOUBT_PENALTY * bool(fix.doubt)
     best = max(scores.values(), default=0.0)
     close = [fix for fix, score in scores.items() if score >= best - BEHIND_BEST]
@@ -118,6 +120,5 @@ def _cosines(indexes: Indexes, embedder: Embedder | None, text: str, only: Filte
         return {}
 
 
-def _coverage(entry: Entry, rarity: dict[str, float]) -> float:
-    held = set(content_tokens(f"{entry.words}\n{entry.context}"))
+def _share(held: set[str], rarity: dict[str, float]) -> float:
     return sum(weight for term, weight in rarity.items() if term in held) / (sum(rarity.values()) or 1)

@@ -70,13 +70,14 @@ def _with(kept: Context, part: str, item: object, tokens: int, budget: int) -> C
 
 
 def _case(fix: KnownFix) -> str:
-    return f"{case_text(fix)}\n{_origin(fix.id, fix.project)}"
+    return f"{case_text(fix)}\n{_origin(fix, fix.project)}"
 
 
 def _passage(hit: Hit) -> str:
     detail = hit.source.path if hit.source and hit.level == "R" else hit.time[:10]
-    return f"{hit.text}\n{_origin(hit.id, hit.project, detail)}"
+    return f"{hit.text}\n{_origin(hit, hit.project, detail)}"
 
 
-def _origin(node_id: str, *facts: str) -> str:
-    return f"[{', '.join(filter(None, [node_id[:8], *facts]))}]"
+def _origin(item: KnownFix | Hit, *facts: str) -> str:
+    author = item.author and f"from {one_line(item.author)}"
+    return f"[{', '.join(filter(None, [item.id[:8], *facts, author]))}]"

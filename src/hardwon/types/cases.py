@@ -99,6 +99,8 @@ class KnownFix(Struct, frozen=True, kw_only=True):
     doubt: str = ""
     """Why it is not served as a known fix; empty if it is."""
     project: str = ""
+    author: str = ""
+    """Who contributed it to a shared memory; empty for one's own."""
     source: Source | None = None
     repeats: tuple[str, ...] = ()
     """The ids of the later cases in which it worked again."""

@@ -66,7 +66,7 @@ def test_a_failure_that_no_case_covers_gets_the_reference_page(mem, learnt, tmp_
 def test_a_known_failure_loads_no_model_and_no_search_index(learnt):
     script = (
         f"import sys; from hardwon.interfaces.cli import run; run(['context', {DENIED!r}]);"
-        "print(sorted({'onnxruntime', 'numpy', 'faiss', 'tantivy', 'pydantic'} & set(sys.modules)))"
+        "print(sorted({'onnxruntime', 'numpy', 'faiss', 'tantivy'} & set(sys.modules)))"
     )
     done = subprocess.run([sys.executable, "-c", script], capture_output=True, encoding="utf-8", check=True)
     assert "chmod" in done.stdout

@@ -70,6 +70,9 @@ def test_a_failure_behind_tail_is_noticed_and_is_no_pass(cases):
         ("pytest tests/cart.py", "ERROR: file or directory not found: tests/cart.py", "pytest api/tests/cart.py"),
         ("proxy make all", "error: unrecognized subcommand 'make'", "make all"),
         ("go test ./...", WRONG_TOTAL, "TZ=UTC go test ./..."),
+        ("grep -oP 'v\\d+' notes", "grep: invalid option -- P", "grep -oE 'v[0-9]+' notes"),
+        ("jq '.rows[].id' a.json", "jq: error (at a.json:1): Cannot iterate over null", "jq '.rows[]?.id' a.json"),
+        ("git commit -m Add", "error: files were modified by this hook", "git add -u && git commit -m Add"),
         ("black --check .", "error: would reformat cart.py", "black ."),
     ],
 )
@@ -122,7 +125,7 @@ def test_skipping_the_hook_is_no_fix_but_passing_the_hooks_own_check_is(cases):
         ("ls dist", "ls: cannot access 'dist': No such file or directory"),
         ("cat crash.log", NO_YAML),
         ("./tool --help", "usage: tool [flags]\nerror: flag: help requested"),
-        ("go vet ./...; grep -P x a", "grep: invalid option -- P"),
+        ("go vet ./...; grep x a", "grep: a: No such file or directory"),
     ],
 )
 def test_looking_around_never_fails(mine, command, output):

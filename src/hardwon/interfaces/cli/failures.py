@@ -111,6 +111,7 @@ def _summary(failure: KnownFailure) -> str:
         return "\n".join([*lines, paint("  no fix known", "bad")])
     steps = "; ".join(f"edit {step.text.splitlines()[0]}" if step.kind == "edit" else step.text for step in fix.steps)
     verdict = f"unverified: {fix.doubt}" if fix.doubt else track_record(fix)
+    verdict += f", from {_line(fix.author)}" if fix.author else ""
     fixed = paint(f"  fix:  {_line(steps)}", "" if fix.doubt else "good")
     return "\n".join([*lines, fixed, paint(f"        [{fix.id[:8]}] {verdict}", "dim")])
 

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 
+from hardwon.learn.cases.complaints import is_outside
 from hardwon.learn.cases.purposes import Purpose
 from hardwon.learn.cases.runs import Run
 from hardwon.learn.cases.steps import FEW_STEPS, Fix, names_in
@@ -10,12 +11,6 @@ from hardwon.types.turns import Turn
 
 _SKIP = re.compile(r"\.skip\b|\bt\.Skip|\bxit\(|xfail|@Ignore|@Disabled|#\[ignore|continue-on-error|allow_failure")
 _TEST = re.compile(r"\b(?:def|func|fn|void) ([Tt]est\w+)|\b(?:it|test)\([\"'`]([^\"'`]+)")
-# The machine or the network was at fault, and such trouble comes and goes whatever is edited meanwhile.
-_OUTSIDE = re.compile(
-    r"permission denied|not permitted|refused|no such host|could not resolve|unreachable|timed out|rate limit"
-    r"|already in use|connection reset|\b(?:429|502|503)\b|ECONN|ETIMEDOUT|ENOTFOUND",
-    re.I,
-)
 _WELCOMED = re.compile(
     r"^\W*(?:perfect|excellent|great)\b|as (?:expected|intended|designed)|correctly (?:fail|reject|exit)", re.I
 )
@@ -30,7 +25,7 @@ def doubt_about(fix: Fix, failed: Run, said: Sequence[Turn]) -> str:
         return "the work was stashed for the check"
     if purpose is Purpose.RUN and said and said[0].role == "agent" and _WELCOMED.search(said[0].text[:200]):
         return "the failure seems to have been intended"
-    if _OUTSIDE.search(failed.cause) and fix.only_edits and not _answers(fix, failed):
+    if is_outside(failed.cause) and fix.only_edits and not _answers(fix, failed):
         return "the cause lay outside the files that were edited"
     interrupted = any(turn.role == "user" for turn in said)
     if not fix.related and (
@@ -54,6 +49,6 @@ def _drops_test(fix: Fix, failed: Run) -> bool:
         new_tests, old_tests = (["".join(name) for name in _TEST.findall(text)] for text in (added, removed))
         if len(new_tests) <= len(old_tests) and len(_SKIP.findall(added)) > len(_SKIP.findall(removed)):
             return True
-        if len(new_tests) < len(old_tests) and any(name in failed.error for name in set(old_tests) - set(new_tests)):
+        if len(new_tests) < len(old_tests) and any(name in failed.excerpt for name in set(old_tests) - set(new_tests)):
             return True
     return False

@@ -85,8 +85,9 @@ class CaseMiner:
     def _ran(self, run: Run) -> list[Finding]:
         earlier = self._other_checks(run)
         findings = [self._failure(run)] if run.signature else []
-        for episode in list(self._episodes) if run.goals else ():
-            findings += self._follow(episode, run)
+        for episode in list(self._episodes):
+            if run.rivals(episode.failed):
+                findings += self._follow(episode, run)
         if change := change_of(run):
             self._note(change)
         if run.signature:
@@ -106,7 +107,9 @@ class CaseMiner:
         for episode in list(self._episodes):
             again = episode.failed.signature == run.signature
             if episode.case is None and again:
-                fix = choose([change for change in episode.changes if change.purpose is not Purpose.RUN], run)
+                fix = choose(
+                    [change for change in episode.changes if change.purpose not in (Purpose.RUN, Purpose.RECORD)], run
+                )
                 tried, sources = fix.steps, tuple(change.turn.id for change in fix.changes)
                 self._episodes.remove(episode)
             elif episode.case and not episode.case.passed and (again or run.still_shows(episode.failed)):

@@ -155,6 +155,7 @@ def _fix(record: _Record) -> KnownFix:
         time=max(times),
         doubt=_doubt(record),
         project=record.first.project,
+        author=record.first.author,
         source=Source("", case.line),
         repeats=tuple(record.repeats),
     )

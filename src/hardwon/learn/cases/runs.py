@@ -4,6 +4,7 @@ import re
 from functools import cached_property
 
 from hardwon import signature
+from hardwon.learn.cases.complaints import is_absence
 from hardwon.learn.cases.purposes import Purpose, purpose_of
 from hardwon.learn.cases.scope import covers, scope_of
 from hardwon.learn.cases.shell import Job, jobs_of
@@ -14,13 +15,14 @@ _MISSING_PROGRAM = re.compile(
 )
 # "$ tsc --noEmit" of bun and yarn, "> eslint ." of npm, "[lint] $ ruff check" of mise
 _ANNOUNCED = re.compile(r"(?m)^(?:\[\S+\] )?[$>] ([a-z][^@\n]*)$")
+_RULER = re.compile(r"([━─=_])\1{4,}")
 _PASSIVE = (Purpose.LOOK, Purpose.PREPARE)
 MOST_LINES = 200
 
 
 def error_of(signed: signature.Signature) -> str:
     """The key lines that the signature is made of. Any after those are only suspects."""
-    return "\n".join(signed.key_lines[: signed.normalised.count("\n") + 1])
+    return "\n".join(_RULER.sub("", line).strip() for line in signed.key_lines[: signed.normalised.count("\n") + 1])
 
 
 class Run:
@@ -35,7 +37,8 @@ class Run:
             for job, purpose in self.jobs
             if purpose not in _PASSIVE and not (job.piped and purpose is not Purpose.CHANGE)
         ) or tuple((job, purpose) for job, purpose in self.jobs if purpose not in _PASSIVE)
-        """The jobs that do the work, without those that only look or filter."""
+        """The jobs that do the work, without those that only look or filter, unless one of those was misused."""
+        self.goals = self._misused_looker() or self.goals
         self.exit_code = 0 if call.outcome == "ok" else call.exit_code
         if call.outcome == "failed" and self._found_nothing():
             self.exit_code = 0
@@ -49,6 +52,12 @@ class Run:
     def _status(self, call: Call) -> int | None:
         return 1 if self.exit_code is None and call.outcome == "failed" else self.exit_code
 
+    def _misused_looker(self) -> tuple[tuple[Job, Purpose], ...]:
+        """`grep -P` on macOS is worth a case. `ls` of a missing folder is not."""
+        first = self.turn.text[:300].lstrip().partition("\n")[0]
+        lookers = tuple(job for job in self.jobs if job[1] is Purpose.LOOK and first.startswith(f"{job[0].program}: "))
+        return lookers[-1:] if lookers and not is_absence(first) else ()
+
     def _only_looked(self) -> bool:
         """The complaint is a help text that was asked for, or comes from a job that only looked around."""
         if "--help" in self.command and "usage" in self.turn.text[:2000].lower():
@@ -57,7 +66,7 @@ class Run:
             self.cause.startswith(f"{job.program}: ")
             or any(self.cause.endswith(f"found: {word}") for word in job.arguments)
             for job, purpose in self.jobs
-            if purpose is Purpose.LOOK
+            if purpose is Purpose.LOOK and (job, purpose) not in self.goals
         )
 
     def _found_nothing(self) -> bool:
@@ -81,8 +90,9 @@ class Run:
         missing = [goal for goal in self.goals if goal[0].program == self.missing_program]
         named = [goal for goal in self.goals if self.cause.startswith(f"{goal[0].program}: ")]
         tested = [goal for goal in self.goals if goal[1] in (Purpose.CHECK, Purpose.RUN)]
-        low = self.excerpt.lower() if len(tested) > 1 else ""
-        mentioned = [goal for goal in tested if (scope_of(goal[0]).task or (goal[0].program,))[0] in low]
+        said = set(re.findall(r"[a-z]+", self.excerpt.lower())) if len(self.goals) > 1 else ()
+        mentioned = [goal for goal in self.goals if (scope_of(goal[0]).task or (goal[0].program,))[0] in said]
+        mentioned = [goal for goal in mentioned if goal in tested] or mentioned
         return (missing or named or mentioned or tested or self.goals)[-1]
 
     @property
@@ -93,10 +103,14 @@ class Run:
     def does(self, purpose: Purpose) -> bool:
         return any(found is purpose for _, found in self.jobs)
 
+    def rivals(self, failed: "Run") -> list[Job]:
+        """The jobs that may stand in for the failed one."""
+        return [job for job, _ in (self.jobs if failed.culprit[1] is Purpose.LOOK else self.goals)]
+
     def repeats(self, failed: "Run") -> Job | None:
         """The job of this run that does the failed job's work again, if there is one."""
         culprit, _ = failed.culprit
-        for job, _ in self.goals:
+        for job in self.rivals(failed):
             if job.program == culprit.program == failed.missing_program or covers(job, culprit, failed.turn.text):
                 return job
         return self._runs_script(failed.script)

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 
 from msgspec import Struct
 
+from hardwon.learn.cases.complaints import is_outside
 from hardwon.learn.cases.purposes import Purpose
 from hardwon.learn.cases.runs import Run
 from hardwon.redact import redact
@@ -57,7 +58,7 @@ def change_of(run: Run) -> Change | None:
     """The run as a possible step for the failures before it."""
     if not (run.passed or run.conflicted):
         return None
-    for purpose in (Purpose.CHANGE, Purpose.FORMAT, Purpose.RUN):
+    for purpose in (Purpose.CHANGE, Purpose.FORMAT, Purpose.RUN, Purpose.RECORD):
         if run.does(purpose):
             return Change(run.turn, run.command, purpose=purpose)
     if run.jobs and all(purpose is Purpose.PREPARE for _, purpose in run.jobs):
@@ -80,13 +81,14 @@ def choose(changes: Sequence[Change], failed: Run) -> Fix:
 
 
 def _plausible(changes: Sequence[Change], failed: Run) -> list[Change]:
-    """Sure changes. Only where there is none can formatting, a build or an unknown command have been the fix."""
+    """Sure changes. Only where there is none can formatting, a build or a commit have been the fix."""
     wanted = {Purpose.CHANGE, Purpose.FORMAT} if _UNTIDY.search(failed.error) else {Purpose.CHANGE}
     relevant = [change for change in changes if not _is_aside(change, failed)]
     return (
         [change for change in relevant if change.purpose in wanted or _supplies(change, failed)]
         or [change for change in relevant if change.purpose in (Purpose.FORMAT, Purpose.PREPARE)]
-        or relevant
+        or [change for change in relevant if change.purpose is Purpose.RUN]
+        or (relevant if failed.culprit[0].program == "git" and not is_outside(failed.error) else [])
     )
 
 

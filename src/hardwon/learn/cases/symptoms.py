@@ -15,10 +15,10 @@ from hardwon.types.cases import KnownFix
 MOST_KINDS = 2
 _FRAMING = frozenset({"cd", "echo", "true", "source", ".", "export"})
 
-# (how tools say it, how people say it, example)
+# (how a tool or a question says it, the words that stand for it, example)
 KINDS = (
     (
-        r"modulenotfound|no module named|cannot find (?:module|package)|module_not_found"
+        r"\bimporting\b|modulenotfound|no module named|cannot find (?:module|package)|module_not_found"
         r"|no required module|unresolved import|cannot load such|classnotfound|can't locate",
         "cannot import a missing package or library",
         "No module named 'yaml'",
@@ -47,7 +47,7 @@ KINDS = (
     (r"\.h(?:pp)?'?: no such file|\.h(?:pp)?' file not found", "a header is missing", "zlib.h: No such file"),
     (r"no such file|enoent|filenotfound|no rule to make", "a file or folder is missing, does not exist", "ENOENT"),
     (
-        r"permission denied|eacces|eperm|not permitted|read-only file",
+        r"not allowed|permission denied|eacces|eperm|not permitted|read-only file",
         "not allowed, no permission or access",
         "Permission denied",
     ),
@@ -64,7 +64,7 @@ KINDS = (
     ),
     (r"connection reset|econnreset|hang up|broken pipe|empty reply", "the connection is dropped", "socket hang up"),
     (
-        r"could not resolve host|no such host|enotfound|name or service not|name resolution",
+        r"could not resolve host|no such host|\benotfound|name or service not|name resolution",
         "the host name does not resolve, DNS",
         "no such host",
     ),
@@ -144,6 +144,8 @@ TOOLS = {
     "remote login": "ssh scp rsync",
     "archive": "tar zip unzip",
 }
+LANGUAGES = {"c": "C", "cpp": "C++", "cc": "C++", "rs": "Rust", "go": "Go", "ts": "TypeScript", "tsx": "TypeScript",
+    "java": "Java", "rb": "Ruby", "tf": "Terraform", "sh": "shell script"}  # fmt: skip
 _TOOL_OF = {program: words for words, programs in TOOLS.items() for program in programs.split()}
 
 
@@ -167,6 +169,7 @@ def describe(error: str, command: str = "", notes: Iterable[str] = ()) -> str:
     low = error.lower()
     kinds = [words for pattern, words, _ in KINDS if re.search(pattern, low)][:MOST_KINDS]
     task = task_words(command)
-    tool = f"{_TOOL_OF.get(task.partition(' ')[0], '')} {task} fails:" if task else ""
+    languages = [LANGUAGES[ending] for ending in re.findall(r"\w\.(\w+)\b", low) if ending in LANGUAGES][:1]
+    tool = " ".join((*languages, _TOOL_OF.get(task.partition(" ")[0], ""), f"{task} fails:" if task else ""))
     said = clip(one_line(re.sub(r"<\w+>", " ", error)), 300)
     return one_line(" ".join((tool, *(f"{kind}." for kind in kinds), said, *(clip(note, 200) for note in notes))))

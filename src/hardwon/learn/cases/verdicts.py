@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 from enum import Enum
 
+from hardwon.learn.cases.complaints import is_misuse, is_outside, stops_early
 from hardwon.learn.cases.purposes import Purpose, purpose_of
 from hardwon.learn.cases.runs import Run
 from hardwon.learn.cases.scope import includes, scope_of
@@ -14,28 +15,10 @@ SOON = 3
 """A corrected command follows its mistake within this many commands."""
 ALIKE = 0.6
 
-# The command was wrong, and the work was never tried: "unknown flag: --json", "no such file or directory".
-_MISUSE = re.compile(
-    r"not found|no such|no match|unknown|unrecogni[sz]ed|invalid|illegal|usage:|permi(?:ssion|tted)|not allowed|denied"
-    r"|(?:cannot|can't|could not|unable to) (?:run|find|open|exec|access|stat)|exec format|not a (?:git|dir)"
-    r"|missing (?:script|argument|operand)|no (?:tests?|module|upstream)|must (?:be|specify)|is required|did you mean"
-    r"|too (?:many|few)|ignored by|unexpected argument",
-    re.I,
-)
-_TEST_FAILED = re.compile(r"\bFAIL(?!ED: )|\(fail\)|[Aa]ssert|^not ok", re.M)
-# The run stopped before it could reach the earlier error: "SyntaxError", "undefined: cfg", "timed out".
-_EARLY = re.compile(
-    r"syntax ?error|parse error|indentationerror|unexpected token|build failed|setup failed|compil\w+ (?:error|fail)"
-    r"|could not compile|undefined: |not used|importerror|modulenotfound|cannot find module"
-    r"|command not found|timed out",
-    re.I,
-)
 # git commit --no-verify, mvn -DskipTests, pytest --deselect
 _EVASION = re.compile(
     r"--no-verify|\bHUSKY=0|\bSKIP=|skip-?tests?\b|--deselect|--ignore[ =]|-exec[ =]|passWithNo", re.I
 )
-
-
 _CONCLUDES = re.compile(r"git (?:\S+ --continue|commit)\b")
 
 
@@ -68,9 +51,9 @@ def judge(run: Run, failed: Run, distance: int) -> Verdict:
         return Verdict.PASSED
     if not run.signature or run.signature == failed.signature:
         return Verdict.NONE
-    order = [goal for goal, _ in run.goals]
+    order = [other for other, _ in run.jobs]
     reached = order.index(job) <= order.index(run.culprit[0])
-    hidden = _EARLY.search(run.error) and not (_EARLY.search(failed.excerpt) and not run.missing_program)
+    hidden = run.missing_program or (stops_early(run.error) and not stops_early(failed.excerpt))
     return Verdict.MOVED_ON if reached and not hidden else Verdict.NONE
 
 
@@ -80,7 +63,9 @@ def is_own_fix(run: Run, failed: Run, verdict: Verdict, changes: Sequence[Change
         return True
     before = {(job.text, job.script) for job, _ in failed.jobs}
     changed = any(change.purpose is Purpose.CHANGE for change in changes)
-    changing = (Purpose.CHANGE,) if changed else (Purpose.CHANGE, Purpose.FORMAT)
+    changing = {Purpose.CHANGE} if changed or is_outside(failed.error) else {Purpose.CHANGE, Purpose.FORMAT}
+    if not changed and failed.culprit[1] is Purpose.RECORD and not is_outside(failed.error):
+        changing.add(Purpose.RECORD)
     job = run.repeats(failed)
     if any(
         purpose in changing and other != job and (other.text, other.script) not in before for other, purpose in run.jobs
@@ -107,7 +92,7 @@ def _manner(run: Run, job: Job) -> set[str]:
 
 
 def _misused(failed: Run) -> bool:
-    return bool(_MISUSE.search(failed.error)) and not _TEST_FAILED.search(failed.error)
+    return is_misuse(failed.error, failed.excerpt, failed.culprit[0].program)
 
 
 def _evades(run: Run, failed: Run) -> bool:
@@ -145,7 +130,7 @@ def _corrects(run: Run, failed: Run) -> bool:
     culprit, _ = failed.culprit
     if not _misused(failed):
         return False
-    for job, _ in run.goals:
+    for job in run.rivals(failed):
         if job.program != culprit.program:
             renamed = job.program.startswith(culprit.program) or (job.arguments and job.arguments == culprit.arguments)
             wrapped = job.text.endswith(f" {culprit.text}") or culprit.text.endswith(f" {job.text}")

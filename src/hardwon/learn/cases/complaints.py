@@ -1,0 +1,54 @@
+"""What kind of complaint an error is, as far as that bears on what can have fixed it."""
+
+import re
+
+# The command was wrong, and the work was never tried: "unknown flag: --json", "no such file or directory".
+_MISUSE = re.compile(
+    r"not found|no such|no match|unknown|unrecogni[sz]ed|invalid|illegal|usage:|permi(?:ssion|tted)|not allowed|denied"
+    r"|(?:cannot|can't|could not|unable to) (?:run|find|open|exec|access|stat)|exec format|not a (?:git|dir)"
+    r"|missing (?:script|argument|operand)|no (?:tests?|module|upstream)|must (?:be|specify)|is required|did you mean"
+    r"|too (?:many|few)|ignored by|unexpected argument|rejected\]",
+    re.I,
+)
+# "--- FAIL: TestTotal", "FAILED tests/test_cart.py::test_total"
+_TEST_FAILED = re.compile(
+    r"\bFAIL:|FAILED \S+::|FAIL +\S+ > |\(fail\)|\.\.\. FAIL|AssertionError|^\s*(?:not ok|●) ", re.M
+)
+# "src/a.ts(4,2): error", "a.py:3:1: F821"
+_ABOUT_CODE = re.compile(r"^\S+\.\w+[:(]\d+.*(?:cannot find|unknown|invalid|not found|too many)", re.I)
+# "SyntaxError", "undefined: cfg", "timed out"
+_EARLY = re.compile(
+    r"syntax ?error|parse error|indentationerror|unexpected token|build failed|setup failed|compil\w+ (?:error|fail)"
+    r"|could not compile|undefined: |not used|importerror|modulenotfound|cannot find module|timed out",
+    re.I,
+)
+# "connection refused", "429"
+_OUTSIDE = re.compile(
+    r"permission denied|not permitted|refused|no such host|could not resolve|unreachable|timed out|rate limit"
+    r"|already in use|connection reset|error connecting|\b(?:429|502|503|ECONN\w+|ETIMEDOUT|ENOTFOUND)\b",
+    re.I,
+)
+# "ls: cannot access 'dist': No such file or directory"
+_ABSENCE = re.compile(r"no such|not found|does not exist|no match|is a directory|not a directory|\bno \S+ in ", re.I)
+
+
+def is_misuse(error: str, output: str, program: str) -> bool:
+    """Is the complaint about how `program` was called, and not about the code that it worked on?"""
+    if _TEST_FAILED.search(output) or _ABOUT_CODE.match(error):
+        return False
+    return bool(_MISUSE.search(error)) or error.startswith(f"{program}: ")
+
+
+def stops_early(error: str) -> bool:
+    """Would it end a run before other errors could show?"""
+    return bool(_EARLY.search(error))
+
+
+def is_outside(error: str) -> bool:
+    """Is the machine or the network at fault? Such trouble comes and goes whatever is done meanwhile."""
+    return bool(_OUTSIDE.search(error))
+
+
+def is_absence(error: str) -> bool:
+    """To a command that looks around, this is an answer and no failure."""
+    return bool(_ABSENCE.search(error))
