@@ -102,6 +102,12 @@ def test_only_the_failed_step_of_a_ci_log_counts():
     assert sign(log, exit_code=1).normalised == "error: the bucket is gone"
 
 
+def test_progress_bars_and_links_sign_as_what_they_leave_on_the_screen():
+    raw = "Building 1/2\r\x1b[K⠙\x1b[1G\x1b[31merror:\x1b(B no \x1b]8;;file:///a\x07'ledger'\x1b]8;;\x07\x07\r\n"
+    assert lines.on_screen(raw) == "error: no 'ledger'\n"
+    assert sign(raw) == sign(lines.on_screen(raw))
+
+
 def test_a_secret_is_neither_signed_nor_shown():
     secret = "s3cr3t" + "Value99"
     text = f"fatal: cannot reach postgres://app:{secret}@db/shop"

@@ -2,6 +2,8 @@
 
 import re
 
+from hardwon.text import printable
+
 LONGEST_LINE = 1000
 
 ESCAPES = r"\x1b(?:\[[0-9;?]*[ -/]*[@-~]|\][^\x07\x1b\n]*(?:\x07|\x1b\\)?|[()][A-Z0-9]|[=>78])"
@@ -39,9 +41,19 @@ def plain(text: str) -> str:
     return text.replace("\r\n", "\n") if "\r" in text else text
 
 
+def on_screen(text: str) -> str:
+    """`text` as a terminal leaves it, which signs as `text` does. Merely dropping control characters would not."""
+    text = plain(text)
+    return printable("\n".join(map(_overwritten, text.split("\n"))) if "\r" in text else text)
+
+
+def _overwritten(line: str) -> str:
+    return line.rstrip().rpartition("\r")[2]
+
+
 def shown(line: str) -> str:
     """What is left on the screen of one line, less the runner's prefix, at a bounded length."""
-    line = shorten(line.rstrip().rpartition("\r")[2]).removeprefix("\ufeff")
+    line = shorten(printable(_overwritten(line))).removeprefix("\ufeff")
     if line.startswith(("travis_time:", "travis_fold:", "##[group]", "##[endgroup]")):
         return ""
     for needle, pattern, _ in PREFIXES:

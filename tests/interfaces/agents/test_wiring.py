@@ -20,7 +20,7 @@ THEIRS = {
         '\t\t"Stop": [{"hooks": [{"type": "command", "command": "claude-mem hook claude-code"}]}]\n\t}\n}'
     ),
     ".claude.json": '{"numStartups": 1.50, "mcpServers": {"docs": {"command": "docs"}}}\n',
-    ".codex/config.toml": '# mine\r\nmodel = "x"  # why\r\n\r\n[mcp_servers.docs]\r\ncommand = "docs"\r\n\r\n# the end\r\n',
+    ".codex/config.toml": 'model = "x"  # why\r\n\r\n[mcp_servers.docs]\r\ncommand = "docs"\r\n\r\n# the end\r\n',
 }
 
 

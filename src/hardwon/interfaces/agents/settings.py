@@ -135,7 +135,7 @@ def pi_extension(text: str, launcher: Launcher | None) -> str:
         raise ValueError("`mem install` did not write it")
     if launcher is None:
         return ""
-    source = resources.files(__package__).joinpath("pi_extension.ts").read_text(encoding="utf-8")
+    source = resources.files("hardwon.interfaces.agents").joinpath("pi_extension.ts").read_text(encoding="utf-8")
     return source.replace('["mem", "hook", "pi"]', json.dumps(launcher.hook("pi")), 1)
 
 

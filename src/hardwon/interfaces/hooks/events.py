@@ -7,7 +7,6 @@ import re
 
 from hardwon.home import is_paused
 from hardwon.interfaces.hooks import state
-from hardwon.signature import sign
 from hardwon.text import MARK_OPEN, clip, one_line
 
 TYPE_CHECKING = False  # importing `typing` would cost a tenth of the hook's time
@@ -41,6 +40,8 @@ def _after_command(home: str, agent: str, event: Event) -> str:
         "mem" in command and re.search(r"\bmem (?:context|query|cases|show|signature)\b", command)
     ):
         return ""  # the agent is reading about old failures
+    from hardwon.signature import sign
+
     signed = sign(output, command, exit_code)
     if signed.signature is None or signed.vague:
         return ""
