@@ -72,7 +72,7 @@ def test_a_model_labels_the_same_sample_as_the_person_and_is_trusted_if_it_agree
 
 def test_nonsense_is_no_label(mem, store, server):
     server.answer = lambda _: "nonsense"
-    assert "2 chunks got no label" in mem("label", "--model", "tiny", "-n", 2, "--yes").stderr
+    assert "without a label: 2" in mem("label", "--model", "tiny", "-n", 2, "--yes").stderr
     assert labels(store) == []
 
 

@@ -11,6 +11,7 @@ from hardwon.errors import HardwonError
 from hardwon.learn.gates import Gate
 from hardwon.learn.gates.extractive import ExtractiveGate
 from hardwon.learn.gates.llm import LlmGate, Undecided, gate_name
+from hardwon.learn.gates.llm.estimate import estimate
 from hardwon.learn.gates.llm.loop import Usage
 from hardwon.learn.reading import default_gate
 from hardwon.operations.standing import gate_weights, queries_of
@@ -89,6 +90,8 @@ def _measure(store: Store, name: str, held: Sequence[Labelled]) -> tuple[Measure
         return _run(store, Measured(name), [_extractive(name)], held)
     llm = required_llm(store, name.removeprefix(LLM))
     with metered(store, llm) as meter:
+        work = [([each.chunk], queries_of(store, each.project)) for each in held]
+        store.reporter.warn(estimate(work, llm, meter.budget))
         prefilter = [default_gate(gate_weights(store))] if llm.prefilter else []
         return _run(store, Measured(name, usage=meter.loop.usage), [*prefilter, LlmGate(meter.loop)], held)
 

@@ -1,6 +1,6 @@
 """Labels in the log: who found which evidence in a chunk."""
 
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import Literal
@@ -12,10 +12,12 @@ from hardwon.config import did_you_mean
 from hardwon.errors import HardwonError, NotFound
 from hardwon.ids import stable_id
 from hardwon.learn.gates.llm import LlmGate, Undecided
+from hardwon.learn.gates.llm.estimate import estimate
 from hardwon.learn.gates.llm.windows import locate, piece_of
 from hardwon.operations.chunks import archived_chunks
 from hardwon.operations.standing import queries_of
 from hardwon.operations.store import Store
+from hardwon.operations.usage import metered, required_llm
 from hardwon.training.labelled import Labelled, Mark
 from hardwon.types.events import Draft, Event, new_id, now
 from hardwon.types.gating import Chunk
@@ -97,16 +99,22 @@ def save_labels(store: Store, labeller: Labeller, labels: Sequence[tuple[Archive
             store.append(project, drafts, "archive")
 
 
-def label_by_model(store: Store, gate: LlmGate, chunks: Sequence[Archived]) -> int:
+def label_by_model(store: Store, model: str, chunks: Sequence[Archived], approve: Callable[[str], None]) -> int:
     """Each label is saved at once. A chunk that the model cannot decide stays without one."""
-    labeller, saved = Labeller(gate.loop.llm.model, "model"), 0
-    with store.reporter.task("Labelling", len(chunks)) as advance:
-        for each in chunks:
-            with suppress(Undecided):
-                quotes = gate.decide(each.chunk, queries_of(store, each.project), {}).quotes
-                save_labels(store, labeller, [(each, [Mark(q.standing, q.start, q.end) for q in quotes])])
-                saved += 1
-            advance(1)
+    llm, saved = required_llm(store, model), 0
+    queries = {project: queries_of(store, project) for project in {each.project for each in chunks}}
+    with metered(store, llm) as meter:
+        approve(estimate([([each.chunk], queries[each.project]) for each in chunks], llm, meter.budget))
+        with store.reporter.task("Labelling", len(chunks)) as advance:
+            for each in chunks:
+                with suppress(Undecided):
+                    quotes = LlmGate(meter.loop).decide(each.chunk, queries[each.project], {}).quotes
+                    marks = [Mark(quote.standing, quote.start, quote.end) for quote in quotes]
+                    save_labels(store, Labeller(model, "model"), [(each, marks)])
+                    saved += 1
+                advance(1)
+    if missed := len(chunks) - saved:
+        store.reporter.warn(f"Chunks left without a label: {missed}. The replies did not parse or quoted nothing real.")
     return saved
 
 

@@ -62,7 +62,11 @@ def train_lora(recipe: Recipe) -> Trained:
     # TRL prints its log, and stdout is for results.
     with redirect_stdout(sys.stderr):
         trainer = (_supervised if recipe.method == "sft" else _grpo)(recipe, rows)
-        trainer.train()
+        try:
+            trainer.train()
+        except KeyboardInterrupt:  # Hours of work should outlive an impatient moment.
+            if not trainer.state.global_step:
+                raise
         trainer.model.save_pretrained(recipe.out, selected_adapters=["default"])
     measure = "loss" if recipe.method == "sft" else "reward"
     history = [round(entry[measure], 4) for entry in trainer.state.log_history if measure in entry]

@@ -6,14 +6,12 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from hardwon.errors import Unavailable
-from hardwon.interfaces.cli.labels import Against
+from hardwon.interfaces.cli.labels import Against, approver
 from hardwon.interfaces.cli.terminal import (
     Json,
     Project,
     Yes,
-    confirm,
     emit,
-    open_store,
     paint,
     plural,
     read_store,
@@ -23,7 +21,6 @@ from hardwon.interfaces.cli.training import Force, HoldOut, Labellers
 from hardwon.text import clip, one_line
 
 if TYPE_CHECKING:
-    from hardwon.operations.regate.steps import Estimate
     from hardwon.training.evaluation import Comparison
 
 gate = typer.Typer(help="Compare gates on your labels.", no_args_is_help=True)
@@ -65,19 +62,14 @@ def regate(
     as_json: Json = False,
 ) -> None:
     """Run a gate over the archive. The LLM gate shows an estimate first, and goes on where it stopped."""
-    from hardwon.operations.regate import describe, regate_default, regate_llm
-    from hardwon.operations.usage import required_llm
+    from hardwon.operations.regate import regate_default, regate_llm
 
     store = read_store()
 
-    def approve(cost: "Estimate", budget: int) -> None:
-        say(describe(cost, budget, required_llm(store)))
-        confirm("Send them?", yes)
-
     if kind is GateKind.llm:
-        report = regate_llm(open_store(), project, approve=approve, budget=budget)
+        report = regate_llm(store, project, approve=approver(yes), budget=budget)
     else:
-        report = regate_default(open_store(), project)
+        report = regate_default(store, project)
     if as_json:
         emit(report)
     else:

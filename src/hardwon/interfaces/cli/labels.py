@@ -3,7 +3,7 @@
 import getpass
 import re
 import sys
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -58,7 +58,9 @@ def make_labels(
             for line in labels.sheet(store, chunks):
                 emit(line)
             return
-        saved = _by_model(store, model, chunks, yes) if model else _by_person(store, labeller, chunks)
+        saved = (
+            labels.label_by_model(store, model, chunks, approver(yes)) if model else _by_person(store, labeller, chunks)
+        )
     print(paint(f"Saved {plural(saved, 'label')} by the {labeller.kind} {labeller.name}."))
 
 
@@ -81,28 +83,18 @@ def calibrate(
     return print(f"Not trusted for training: {cause}." if cause else "Trusted for training.")
 
 
+def approver(yes: bool) -> Callable[[str], None]:
+    """Shows an estimate, and returns only if the user agrees to it."""
+
+    def approve(estimate: str) -> None:
+        say(estimate)
+        confirm("Send them?", yes)
+
+    return approve
+
+
 def _interval(estimate: "Estimate | None") -> str:
     return f"{estimate.value:.2f} ({estimate.low:.2f} to {estimate.high:.2f})" if estimate else "unknown"
-
-
-def _by_model(store: "Store", model: str, chunks: Sequence["Archived"], yes: bool) -> int:
-    from hardwon.learn.gates.llm import LlmGate
-    from hardwon.operations.regate import describe
-    from hardwon.operations.regate.steps import Batch, estimate
-    from hardwon.operations.standing import queries_of
-    from hardwon.operations.usage import metered, required_llm
-    from hardwon.training.labels import label_by_model
-
-    llm = required_llm(store, model)
-    with metered(store, llm) as meter:
-        queries = {project: tuple(queries_of(store, project)) for project in {each.project for each in chunks}}
-        batches = [Batch(each.transcript, [each.chunk], queries[each.project]) for each in chunks]
-        say(describe(estimate(batches, llm), meter.budget, llm))
-        confirm("Send them?", yes)
-        saved = label_by_model(store, LlmGate(meter.loop), chunks)
-    if saved < len(chunks):
-        say(f"{plural(len(chunks) - saved, 'chunk')} got no label: the replies did not parse or quoted nothing real.")
-    return saved
 
 
 def _by_person(store: "Store", labeller: "Labeller", chunks: Sequence["Archived"]) -> int:

@@ -7,14 +7,14 @@ from msgspec import Struct
 
 from hardwon.errors import ConfigError, Unavailable
 from hardwon.learn.gates.llm import gate_name
+from hardwon.learn.gates.llm.estimate import estimate
 from hardwon.learn.gates.llm.loop import Usage
 from hardwon.learn.gating import decision_draft, evidence_drafts
 from hardwon.learn.reading import default_gate
-from hardwon.models.chat import Llm
 from hardwon.operations.chunks import archived_chunks
 from hardwon.operations.guard import CycleGuard
 from hardwon.operations.regate.by_model import ModelPass
-from hardwon.operations.regate.steps import Backlog, Batch, Estimate, estimate
+from hardwon.operations.regate.steps import Backlog, Batch
 from hardwon.operations.regate.verdicts import Verdicts
 from hardwon.operations.regate.written import publish_memories, write_brief
 from hardwon.operations.standing import gate_weights, queries_of
@@ -71,19 +71,19 @@ def regate_llm(
     store: Store,
     project: str | None = None,
     *,
-    approve: Callable[[Estimate, int], None],
+    approve: Callable[[str], None],
     budget: int | None = None,
     unattended: bool = False,
 ) -> Regated:
-    """Decide what is pending. `approve` is shown the estimate and the budget before the first call, and may raise."""
+    """Decide what is pending. `approve` is shown the estimate before the first call, and may raise."""
     llm, projects = required_llm(store), _projects(store, project)
     report = Regated(gate_name(llm))
     try:
         with FileLock(store.home / "regate.lock", timeout=0), metered(store, llm, budget) as meter:
             backlogs = [Backlog(store, llm, key, retry=not unattended) for key in projects]
             work = [(backlog, backlog.batches()) for backlog in backlogs]
-            if batches := [batch for _, batches in work for batch in batches]:
-                approve(estimate(batches, llm), meter.budget)
+            if due := [(batch.chunks, batch.queries) for _, batches in work for batch in batches]:
+                approve(estimate(due, llm, meter.budget))
             try:
                 for backlog, batches in work:
                     _decide(store, meter, backlog, batches, unattended)
@@ -102,13 +102,9 @@ def regate_llm(
 
 def after_ingest(store: Store) -> None:
     """The ingest has succeeded, whatever the model does."""
-
-    def announce(cost: Estimate, budget: int) -> None:
-        store.reporter.warn(describe(cost, budget, llm))
-
-    if (llm := llm_settings(store)).gate:
+    if llm_settings(store).gate:
         try:
-            report = regate_llm(store, approve=announce, unattended=True)
+            report = regate_llm(store, approve=store.reporter.warn, unattended=True)
         except (Unavailable, ConfigError) as error:
             return store.reporter.warn(f"The LLM gate did not run. {error}")
         if report.pending:
@@ -120,13 +116,6 @@ def after_ingest(store: Store) -> None:
 def pending_chunks(store: Store) -> int:
     llm = llm_settings(store)
     return sum(len(Backlog(store, llm, key, retry=True).pending()) for key in _projects(store, None)) if llm.gate else 0
-
-
-def describe(cost: Estimate, budget: int, llm: Llm) -> str:
-    return (
-        f"For {llm.model} at {llm.shown_url}: chunks {cost.chunks:,}, calls {cost.calls:,}, "
-        f"tokens about {cost.tokens:,}. The budget is {budget:,}."
-    )
 
 
 def _decide(store: Store, meter: Meter, backlog: Backlog, batches: Sequence[Batch], unattended: bool) -> None:

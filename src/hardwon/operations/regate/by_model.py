@@ -7,6 +7,7 @@ from hardwon.learn.gates.llm import gate_name, quotes_of
 from hardwon.learn.gates.llm.loop import Step
 from hardwon.learn.gates.llm.prompts import VERSION
 from hardwon.learn.gates.llm.replies import with_quotes
+from hardwon.learn.gates.llm.windows import pack, piece_of
 from hardwon.learn.gating import decision_draft, evidence_drafts
 from hardwon.operations.guard import CycleGuard
 from hardwon.operations.regate.steps import Backlog, Batch, StepData
@@ -61,7 +62,7 @@ class ModelPass:
     def _read(self, batch: Batch, query: StandingQuery) -> Step:
         """All of the batch's windows as one step, which fails if any of them does."""
         memory, spans = self._backlog.memory(query), ()
-        for window in batch.windows(self._loop.llm):
+        for window in pack(map(piece_of, batch.chunks), self._loop.llm.step_tokens):
             step = self._loop.step(query.question, window, memory)
             if not step.decided:
                 return step

@@ -10,9 +10,8 @@ from hardwon.ids import stable_id
 from hardwon.learn.gates.extractive import ExtractiveGate
 from hardwon.learn.gates.llm import gate_name
 from hardwon.learn.gates.llm.loop import Verdict
-from hardwon.learn.gates.llm.prompts import VERSION, step_prompt
-from hardwon.learn.gates.llm.windows import Window, pack, piece_of
-from hardwon.models.chat import Llm, prompt_tokens
+from hardwon.learn.gates.llm.prompts import VERSION
+from hardwon.models.chat import Llm
 from hardwon.operations.chunks import archived_chunks
 from hardwon.operations.standing import queries_of
 from hardwon.operations.store import Store
@@ -42,9 +41,6 @@ class Batch(Struct, frozen=True):
     transcript: Transcript
     chunks: list[Chunk]
     queries: tuple[StandingQuery, ...]
-
-    def windows(self, llm: Llm) -> list[Window]:
-        return list(pack(map(piece_of, self.chunks), llm.step_tokens))
 
 
 class Backlog:
@@ -105,24 +101,6 @@ class Backlog:
             for query in (self.queries if chunk in self.shown else ())
             if (chunk, query.id) not in self.decided and (self._retry or self._failures[chunk, query.id] < ATTEMPTS)
         )
-
-
-class Estimate(Struct, frozen=True):
-    chunks: int
-    calls: int
-    tokens: int
-
-
-def estimate(batches: Sequence[Batch], llm: Llm) -> Estimate:
-    """It supposes a memory that is half full, and written again at every other step."""
-    prompts = [
-        prompt_tokens(step_prompt(query.question, window, "", llm.memory_tokens))
-        for batch in batches
-        for window in batch.windows(llm)
-        for query in batch.queries
-    ]
-    tokens = sum(prompts) + len(prompts) * llm.memory_tokens * 3 // 4
-    return Estimate(sum(len(batch.chunks) for batch in batches), len(prompts), tokens)
 
 
 def _fitting(chunks: Iterator[Chunk], tokens: int) -> Iterator[list[Chunk]]:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import product
 
 from msgspec import Struct
 
@@ -58,13 +59,11 @@ def pack(pieces: Iterable[Piece], tokens: int) -> Iterator[Window]:
 
 
 def locate(quote: str, window: Window) -> Span | None:
-    """Where `quote` occurs in the window, if it really does."""
-    wanted = _letters(quote.strip().rstrip(".…"))[0]
-    if count_tokens(wanted) < SHORTEST_QUOTE:
-        return None
-    for piece in window:
+    """Where `quote` occurs in the window, if it really does. Models like to end a fragment with a full stop."""
+    whole = _letters(quote)[0]
+    for wanted, piece in product((whole, whole.rstrip(".…")), window):
         letters, places = _letters(piece.text)
-        if (found := letters.find(wanted)) >= 0:
+        if count_tokens(wanted) >= SHORTEST_QUOTE and (found := letters.find(wanted)) >= 0:
             return Span(piece.id, piece.start + places[found], piece.start + places[found + len(wanted) - 1] + 1)
     return None
 
