@@ -97,6 +97,14 @@ def test_the_log_alone_gives_the_same_sections_and_vault(docs, store, home, open
     assert "b.md" not in listing
 
 
+def test_a_copy_of_the_vault_is_not_read_back(docs, store, home):
+    synced(store)
+    shutil.copytree(home / "vault", docs.root / "memory")
+    report = synced(store)
+    assert not report.added
+    assert {skip.reason for skip in report.skipped} == {"hardwon wrote it"}
+
+
 def test_a_log_restored_from_an_older_backup_is_filled_up_again(docs, store, home, tmp_path):
     synced(store)
     shutil.copytree(home / "log", tmp_path / "backup")

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Mapping
-from typing import Any
+from typing import Any, TypeAlias
 
 import msgspec
 from msgspec import Struct
@@ -12,6 +12,7 @@ from hardwon.errors import ConfigError
 from hardwon.sources.connector import SourceConnector
 from hardwon.sources.registry import connector_class, source_types
 
+ConnectorClass: TypeAlias = type[SourceConnector]
 COMMON_KEYS = ("type", "project")
 NAME_RULE = "a source's name has up to 64 letters, digits, dots, dashes and underscores"
 _NAME = re.compile(r"\w[\w.-]{0,63}")
@@ -22,7 +23,7 @@ class Source(Struct, frozen=True):
     type: str
     project: str
     """A project's name; empty if it serves all."""
-    connector: type[SourceConnector]
+    connector: ConnectorClass
     settings: Any
 
     @property

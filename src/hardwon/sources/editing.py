@@ -27,7 +27,7 @@ def edited_config(path: Path, name: str, block: Mapping[str, Any] | None) -> byt
         after = _edited(_EMPTY_SECTION.sub(r"\1", before), name, block)
         sound = _with(after, name, None) == _with(before, name, None) and _with(after, name, block) == _parsed(after)
     except YAMLError:
-        sound = False
+        after, sound = before, False
     if not sound:  # Such as `sources: {…}` on one line, or a block that another one refers to.
         raise ConfigError(f'The way {path} is written keeps hardwon from changing source "{name}". Edit it by hand.')
     return (after.replace("\n", "\r\n") if b"\r" in content else after).encode("utf-8")

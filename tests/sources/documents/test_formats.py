@@ -37,6 +37,10 @@ def test_binary_content_is_skipped_whatever_its_name(content):
     assert "binary" in read("a.md", content).reason
 
 
+def test_a_stray_nul_byte_does_not_cost_the_page():
+    assert read("a.txt", "Words. " * 20 + "\0").text.startswith("Words.")
+
+
 def test_front_matter_gives_title_tags_and_description_and_the_body_keeps_its_lines():
     page = "---\ntitle: TLS\nlayout: wide\ndescription: Renew it.\ntags: [Ops, web]\n---\n\n## Steps\n\nRun it.\n"
     assert sections("a.md", page) == [("TLS\n\nRenew it.", 2), ("TLS > Steps\n\nRun it.", 8)]

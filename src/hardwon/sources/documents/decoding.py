@@ -15,7 +15,7 @@ def decode(content: bytes) -> str:
         text = content.decode(json.detect_encoding(content))  # UTF-8, -16 or -32, with or without a BOM
     except UnicodeDecodeError:
         text = _legacy(content)
-    if "\0" in text:
+    if text.count("\0") * 100 > len(text):  # A stray one, as a crash or a bad export leaves, makes no binary.
         raise NotText("it is a binary file")
     return text.replace("\r\n", "\n").replace("\r", "\n")
 

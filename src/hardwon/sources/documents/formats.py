@@ -1,5 +1,7 @@
 """Which files are documents, and what reads each. The converters are slow to import, so each loads when needed."""
 
+import re
+from collections.abc import Callable
 from pathlib import PurePosixPath
 
 from hardwon.sources.documents.decoding import NotText, decode
@@ -12,6 +14,8 @@ HTML = (".html", ".htm")
 PLAIN = (".txt", ".text", ".adoc", ".org")
 SUFFIXES = (*MARKDOWN, *HTML, *PLAIN, ".rst", ".pdf")
 UNKNOWN_FORMAT = "it is not in a document format (to read it as plain text, name its ending in `include`)"
+_OWN_NOTE = re.compile(r"---\ngenerated: hardwon-[0-9a-f]{12}\n")
+"""How a note of hardwon's vault begins, wherever it has been copied to."""
 
 
 def is_document(key: str, settings: FileSettings) -> bool:
@@ -22,7 +26,9 @@ def is_document(key: str, settings: FileSettings) -> bool:
     return any(pattern.endswith(file.suffix or file.name) for pattern in settings.include)
 
 
-def read_document(key: str, path: str, content: bytes) -> Document | Skipped:
+def read_document(
+    key: str, path: str, content: bytes, markdown: Callable[[str, str, str], Document] = markdown_page
+) -> Document | Skipped:
     suffix = PurePosixPath(key).suffix.lower()
     if suffix == ".pdf":
         from hardwon.sources.documents.pdf import pdf_page
@@ -33,7 +39,7 @@ def read_document(key: str, path: str, content: bytes) -> Document | Skipped:
     except NotText as error:
         return Skipped(path, str(error))
     if suffix in MARKDOWN:
-        return markdown_page(key, path, text)
+        return Skipped(path, "hardwon wrote it") if _OWN_NOTE.match(text) else markdown(key, path, text)
     if suffix in HTML:
         from hardwon.sources.documents.html import html_page
 

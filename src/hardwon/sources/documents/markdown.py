@@ -44,4 +44,4 @@ def replace_frontmatter(text: str, body_start: int, lines: list[str]) -> str:
 def tags_of(properties: dict[str, Any], more: Iterable[str] = ()) -> list[str]:
     written = [*strings(properties.get("tags")), *strings(properties.get("tag"))]
     tags = [tag for value in written for tag in re.findall(r"[^\s,#]+", value)]
-    return sorted({tag.casefold() for tag in (*tags, *more)})
+    return sorted({tag.lower() for tag in (*tags, *more)})

@@ -2,15 +2,15 @@
 
 import re
 from collections.abc import Iterator
+from functools import partial
 from pathlib import PurePosixPath
 
-from hardwon.sources.documents.decoding import NotText, decode
 from hardwon.sources.documents.files import existing_folder
 from hardwon.sources.documents.folder import FolderConnector, scan_folder
 from hardwon.sources.documents.formats import read_document
 from hardwon.sources.documents.frontmatter import strings
 from hardwon.sources.documents.markdown import lenient_frontmatter, replace_frontmatter, tags_of
-from hardwon.types.documents import Document, Found, Skipped
+from hardwon.types.documents import Document, Found
 
 _SYNTAX = re.compile(
     r"""
@@ -27,16 +27,8 @@ _STYLE_PROPERTIES = ("cssclasses", "cssclass", "cover")
 
 class ObsidianConnector(FolderConnector):
     def scan(self) -> Iterator[Found]:
-        return scan_folder(existing_folder(self._settings.path), self._settings, self._home, _read)
-
-
-def _read(key: str, path: str, content: bytes) -> Document | Skipped:
-    if not key.lower().endswith(".md"):
-        return read_document(key, path, content)
-    try:
-        return note_page(key, path, decode(content))
-    except NotText as error:
-        return Skipped(path, str(error))
+        read = partial(read_document, markdown=note_page)
+        return scan_folder(existing_folder(self._settings.path), self._settings, self._home, read)
 
 
 def note_page(key: str, path: str, text: str) -> Document:
