@@ -182,6 +182,21 @@ FAILURES = {
         "Please make sure you have the correct access rights\nand the repository exists.",
         "git.example.org code.example.org",
     ),
+    "npm install": (
+        "npm error code ERESOLVE\nnpm error ERESOLVE unable to resolve dependency tree\nnpm error\n"
+        "npm error While resolving: shop@1.0.0\nnpm error\nnpm error Could not resolve dependency:\n"
+        'npm error peer $C@"^17" from widgets@1.0.0\nnpm error A complete log of this run can be found in: $home/a.log',
+        "react vue",
+    ),
+    "pip conflict": (
+        "ERROR: Cannot install shop because these package versions have conflicting dependencies.\n\n"
+        "The conflict is caused by:\n    shop 1.0 depends on $C<2\n\nTo fix this you could try to:\n1. loosen it\n\n"
+        "ERROR: ResolutionImpossible",
+        "numpy click",
+    ),
+    "cargo manifest": ("error: failed to parse manifest at `$home/Cargo.toml`\n\nCaused by:\n  no `$C`", "name path"),
+    "bare assertion": ('  File "$home/a.py", line $n, in main\n    assert $C > 0\nAssertionError', "total price"),
+    "shellcheck": ("In run.sh line $n:\necho a\n     ^-- $C (info): Mind this.", "SC2086 SC2046"),
     "apt": ("Reading package lists...\nE: Unable to locate package php-$C", "pgsql mssql"),
     "mysql": ("ERROR $C (42000) at line $n: refused", "1064 1071"),
     "json log": ('{"time":"2026-03-02T${clock}Z","level":"error","trace":"$hash","msg":"$C is down"}', "redis kafka"),

@@ -81,7 +81,7 @@ def has_words(line: str) -> bool:
 def is_frame(line: str) -> bool:
     """A stack frame or a pointer to a place: `at f (a.js:1:2)`, `File "a.py", line 1`, `--> a.rs:1:2`."""
     line = line.strip()
-    if line.startswith(("at ", "from ", "on ", "#", "... ")):
+    if line.startswith(("at ", "from ", "on ", "... ")) or (line[:1] == "#" and line[1:2].isdigit()):
         return "━" not in line and (any(map(str.isdigit, line)) or line.endswith(")"))
     return line.startswith(('File "', "LINE ", "--> ", "node:", "goroutine ")) or line.endswith(": in <module>")
 
@@ -91,7 +91,7 @@ def is_quoted_source(line: str) -> bool:
     line = line.lstrip(" \t>")
     rest = line.lstrip("0123456789 ")
     numbered = len(rest) < len(line)
-    if rest.startswith("├─▶"):
+    if rest.startswith("├─▶") or (rest.startswith("^-") and "(" in rest):  # these arrows lead to a message
         return False
     return rest.startswith(("|", "│", "├─", "^", "~~", "+++", "@@")) or (
         numbered and rest.startswith((": ", "→", "\t", "+ ", "- "))
@@ -100,7 +100,8 @@ def is_quoted_source(line: str) -> bool:
 
 def is_advice(line: str) -> bool:
     """What a tool says after any failure of a kind: `hint: …`, `For more information…`."""
-    return without_label(line).lower().startswith(ADVICE)
+    low = without_label(line).lower()
+    return low.startswith(ADVICE) and "ld: " not in low  # rustc passes on the linker's error as a note
 
 
 def is_routine(line: str) -> bool:

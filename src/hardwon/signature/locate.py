@@ -9,6 +9,8 @@ from hardwon.signature.output import Output
 from hardwon.signature.rules import ASSERTIONS, EXPLAINED, FINDING, HINT, LABELLED, RAISED, REASON, SURE, TEST, VERDICT
 
 NEARBY = 40
+REPORT = 12
+"""Lines within which two errors are taken for parts of one report."""
 MOST_DETAILS = 3
 
 
@@ -47,6 +49,8 @@ def explain(output: Output) -> list[int]:
     if output.weight(cause) == TEST:
         return _failed_test(output, cause)
     found = [cause, *_details(output, cause), *_chained(output, cause)]
+    if output.weight(cause) < RAISED and not _is_listed(output, cause):
+        found += _rest_of_report(output, cause, found)
     if output.weight(cause) < RAISED:
         found.sort(key=lambda number: not cues.speaks_for_the_system(output[number].lower()))
     if output.weight(cause) == EXPLAINED and not stands_alone(output[cause]):
@@ -59,7 +63,7 @@ def _first_of_its_kind(output: Output, number: int) -> int:
     weight, listed = output.weight(number), _is_listed(output, number)
     if weight >= TEST:
         return min(n for n in output.weights if output.weight(n) == weight)
-    reach = 3 * NEARBY if listed else 1 if weight == RAISED else 6
+    reach = 3 * NEARBY if listed else 1 if weight == RAISED else REPORT if weight == LABELLED else 6
     for earlier in sorted((n for n in output.weights if n < number), reverse=True):
         if number - earlier > reach:
             break
@@ -109,33 +113,31 @@ def _continues(output: Output, message: list[int], number: int, *, vague: bool, 
         return False
     if output.weight(number) >= REASON:
         return adjacent or open_ended
+    if is_routine(line):
+        return False
     wrapped = len(message) > 1 and len(last) > 60 and not last.endswith(".") and line[:1].islower()
-    heads_a_block = any(
-        indent(output[n]) > indent(line) and not _is_scenery(output, n) for n in output.after(number, 1)
-    )
-    after_source = any(
-        is_quoted_source(output[n]) or output[n].lstrip().startswith("on ") for n in range(message[-1], number)
-    )
-    return not is_routine(line) and (
-        (adjacent and (wrapped or (vague and heads_a_block) or (open_ended and output.weight(message[0]) < RAISED)))
-        or (open_ended and after_source)
-    )
+    if adjacent and (wrapped or (vague and _heads_a_block(output, number))):
+        return True
+    # Terraform explains below the source that it quotes. What follows an exception is some other output.
+    between = [output[n] for n in range(message[-1] + 1, number)]
+    after_source = any(is_quoted_source(text) or text.lstrip().startswith("on ") for text in between)
+    return open_ended and (after_source or (adjacent and output.weight(message[0]) < RAISED))
+
+
+def _heads_a_block(output: Output, number: int) -> bool:
+    below = output.after(number, 1)
+    return any(indent(output[n]) > indent(output[number]) and not _is_scenery(output, n) for n in below)
 
 
 def _is_scenery(output: Output, number: int) -> bool:
     """Blank lines, frames and the source code shown with them."""
     line = output[number]
-    if (
-        is_frame(line)
-        or is_quoted_source(line)
-        or not any(map(str.isalnum, without_label(line)))
-        or line.strip().isdigit()
-    ):
+    says_nothing = line.strip().isdigit() or not any(map(str.isalnum, without_label(line)))
+    if says_nothing or is_frame(line) or is_quoted_source(line):
         return True
     underlined = any(output[n].lstrip().startswith(("^", "~")) for n in output.after(number, 1))
-    return (underlined and not output.weight(number) >= SURE) or (
-        number > 0 and output[number - 1].lstrip().startswith('File "') and indent(line) > 0
-    )
+    below_frame = any(output[n].lstrip().startswith('File "') for n in output.before(number, 1))
+    return (underlined and output.weight(number) < SURE) or (below_frame and indent(line) > 0)
 
 
 def _chained(output: Output, cause: int) -> list[int]:
@@ -143,6 +145,8 @@ def _chained(output: Output, cause: int) -> list[int]:
     if _is_listed(output, cause) or output.weight(cause) == EXPLAINED:
         return []
     raised = output.weight(cause) == RAISED
+    if raised and " " not in output[cause].strip():  # a bare `AssertionError` is told apart by the code that raised it
+        return [n for n in output.before(cause, 2) if has_words(output[n])][:1]
     for number in output.before(cause, 120 if raised else 0):
         if output[number].startswith(("The above exception was", "During handling of")):
             return [n for n in output.before(number, 6) if output.weight(n) == RAISED][:1]
@@ -153,25 +157,37 @@ def _chained(output: Output, cause: int) -> list[int]:
     ][:2]
 
 
+def _rest_of_report(output: Output, cause: int, found: list[int]) -> list[int]:
+    """Package managers give the reason some lines from their headline: as another error, or after `Caused by:`."""
+    rest: list[int] = []
+    for number in (*output.after(cause, REPORT), *output.before(cause, 6)):
+        low = output[number].lower()
+        if low.endswith(":") and ("caused by" in low or output.weight(number) >= REASON):
+            rest += [n for n in output.after(number, 1) if not _is_scenery(output, n) and not is_advice(output[n])]
+        elif number > cause and output.weight(number) >= LABELLED and cues.gives_reason(low):
+            rest.append(number)
+    return [number for number in rest if number not in found][:2]
+
+
 def _failed_test(output: Output, test: int) -> list[int]:
     """A test's name with its complaint: below the name, or above one that is printed with its duration at the end."""
     sides = [output.after(test, 25), output.before(test, 25)]
     nested = any(indent(output[n]) > indent(output[test]) and has_words(output[n]) for n in output.after(test, 1))
     if output[test].endswith(("s)", "s]")) and not nested and output.weight(test + 1) != RAISED:
         sides.reverse()
-    complaints: list[int] = []
-    for side in sides:
-        complaints = complaints or [
-            n
-            for n in takewhile(lambda n: output.weight(n) != TEST and "truncated" not in output[n], side)
-            if output.weight(n) >= REASON
-        ]
-    complaints = complaints or [n for n, weight in output.weights.items() if n > test and FINDING <= weight != TEST][:1]
+    later = [n for n, weight in output.weights.items() if n > test and FINDING <= weight != TEST]
+    complaints = _complaints(output, sides[0]) or _complaints(output, sides[1]) or later[:1]
     if not complaints:
         return [test, *_details(output, test)]
     complaint = max(complaints, key=lambda number: min(output.weight(number), FINDING))
     # A long detail is a dump of the value received, which changes while the test goes on failing.
     return [complaint, *(n for n in _details(output, complaint) if len(output[n]) < 200), test]
+
+
+def _complaints(output: Output, side: range) -> list[int]:
+    """As far as the next test, or a place where the agent cut the output."""
+    own = takewhile(lambda n: output.weight(n) != TEST and "truncated" not in output[n], side)
+    return [number for number in own if output.weight(number) >= REASON]
 
 
 def _last_words(output: Output, order: list[int]) -> list[int]:

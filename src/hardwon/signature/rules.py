@@ -19,6 +19,7 @@ TESTS = (
     ),
     ("fail", r"FAIL +\S+ > |Failure:$", "FAIL  src/cart.test.ts > adds"),
     ("error", r"ERROR:? +(?:test\w+ \(|\S+::)|.* <<< ERROR!", "ERROR: test_pay (shop.CartTest.test_pay)"),
+    ("failed test", r"# +Failed test ", "#   Failed test 'adds an item'"),
     ("not ok", r"not ok \d+(?!.*# (?:TODO|SKIP))", "not ok 3 - adds an item"),
     ("● ", r"● (?!Console|\S+\.(?:service|socket|timer))", "● cart › adds an item"),
     ("1) ", r"1\) \S", "1) Cart adds an item"),
@@ -85,6 +86,8 @@ MARKED = (
         "Caused by: java.io.IOException: closed",
     ),
     ("panic", r"panic: |thread .* panicked", RAISED, "panic: index out of range"),
+    ("terminate called", r"terminate called", RAISED, "terminate called after throwing an instance of 'x'"),
+    ("^-", r"\^-+\^? [A-Z]+\d+ ", SURE, "^-- SC2086 (info): Double quote it"),
     ("** (", r"\*\* \(", RAISED, "** (Mix) No such task"),
     (
         "error",
@@ -136,8 +139,8 @@ REASONS = (
     "invalid", "unknown", "unrecognized", "unexpected", "undefined", "unresolved", "unsupported", "unterminated",
     "unmet", "illegal", "missing", "denied", "refus", "forbidden", "unauthorized", "timed out", "exceeded", "expected",
     "must ", "mismatch", "already exists", "conflict", "is required", "requires", "too many", "too long", "bad ",
-    "corrupt", "crashed", "assert", "violat", "incorrect", "malformed", "expired", "duplicate", "undeclared", "wrong ",
-    "need to", "needs ", "would ",
+    "corrupt", "crashed", "assert", "violat", "incorrect", "malformed", "expired", "duplicate", "prevent",
+    "undeclared", "wrong ", "need to", "needs ", "would ",
 )  # fmt: skip
 ASSERTIONS = ("assert", "expect", " got", "want", "should", "equal", "==", "!=", "match", "timed out", "timeout")
 MENTIONS = ("error", "error:", "fail", "exception", "fatal")
