@@ -59,3 +59,17 @@ def test_hardwon_never_reads_its_own_vault(tmp_path, source_type):
     documents, skipped = scan(vault.block | {"path": str(tmp_path)}, tmp_path)
     assert not documents
     assert "own home" in skipped["home"].reason
+
+
+def test_a_subfolder_that_cannot_be_listed_marks_the_listing_as_incomplete(folder, tmp_path, monkeypatch):
+    def listdir(path, real=os.listdir):  # Permissions would not stop root, nor work on Windows.
+        if str(path).endswith("locked"):
+            raise PermissionError(13, "Permission denied")
+        return real(path)
+
+    folder.put("locked/a.md", "Text")
+    folder.put("open/b.md", "Text")
+    monkeypatch.setattr(os, "listdir", listdir)
+    documents, skipped = scan(folder.block, tmp_path)
+    assert list(documents) == ["open/b.md"]
+    assert (skipped["locked"].failed, skipped["locked"].key) == (True, "")

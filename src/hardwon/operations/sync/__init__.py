@@ -19,14 +19,17 @@ def sync(store: Store, names: Iterable[str] = (), *, dry_run: bool = False, embe
     wanted = list(dict.fromkeys(names)) or list(known)
     if unknown := [name for name in wanted if name not in known]:
         raise NotFound(f'{config.path} has no source "{unknown[0]}"{did_you_mean(unknown[0], known)}.')
-    reports = [_sync_named(store, config, name, dry_run) for name in wanted]
+    reports = [_sync_named(store, name, dry_run) for name in wanted]
     embedded = embed_if_possible(store) if embed and reports and not dry_run else 0
     return SyncReport(all(report.ok for report in reports), reports, embedded, dry_run)
 
 
-def _sync_named(store: Store, config: Config, name: str, dry_run: bool) -> SourceReport:
+def _sync_named(store: Store, name: str, dry_run: bool) -> SourceReport:
     state = SourceState(store.home, name)
     with state.lock():
+        config = Config(store.home)
+        if name not in blocks(config):  # It was removed while an earlier source was synced.
+            return SourceReport(name)
         try:
             source = configured_source(config, name)
         except ConfigError as error:
