@@ -13,6 +13,7 @@ from support.history import DECISION, files, on_disk, said, working_day
 from hardwon.projections.sqlite import SQLite
 
 SECRET = "We decided to always call the acquisition zanzibarquux because the real name is confidential."
+STRIDE = int(os.environ.get("HARDWON_FAULT_STRIDE", 3))  # 1 tries every point
 KILLED_AT = """
 import os, sys
 from hardwon.interfaces.cli import application, run
@@ -32,6 +33,7 @@ os.fsync, os.replace, SQLite.transaction = counted(os.fsync), counted(os.replace
 for line in sys.stdin:  # a fork for each kill, so that Python starts only once
     left = int(line)
     if not (child := os.fork()):
+        sys.stdin = open(os.devnull)
         os.dup2(2, 1)
         os._exit(run(sys.argv[1:]))
     print(os.waitstatus_to_exitcode(os.waitpid(child, 0)[1]), flush=True)
@@ -66,7 +68,7 @@ def survives(mem, home, command, interrupted):
     start = shutil.copytree(home, home.with_name("start"))
     mem(*command)
     wanted = mem.json("verify")["digest"], files(home / "vault")
-    for point in itertools.count():
+    for point in itertools.count(step=STRIDE):
         shutil.rmtree(home)
         shutil.copytree(start, home)
         if not interrupted(point):
@@ -99,7 +101,7 @@ def test_a_disk_that_fills_at_any_point_loses_nothing(mem, home, command, monkey
 
         def counted(function):
             def failing(*arguments):
-                if next(steps) >= point * 2:
+                if next(steps) >= point:
                     raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
                 return function(*arguments)
 

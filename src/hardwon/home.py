@@ -32,10 +32,13 @@ def is_paused(home: str) -> bool:
     return os.path.exists(os.path.join(home, "paused"))
 
 
-def write_atomically(path: str | os.PathLike[str], content: bytes, *, durable: bool = True) -> None:
-    """Readers see the old content or the new, never a part. `durable` also makes it outlast a power cut."""
+def write_atomically(path: str | os.PathLike[str], content: bytes, *, durable: bool = True, via: str = "") -> None:
+    """Readers see the old content or the new, never a part. `durable` also makes it outlast a power cut.
+
+    `via` names the temporary file, so that a caller who holds a lock can find what a kill left behind.
+    """
     folder, name = os.path.split(os.fspath(path))
-    temporary = os.path.join(folder, f".{name[:40]}.{os.urandom(4).hex()}.tmp")
+    temporary = via or os.path.join(folder, f".{name[:40]}.{os.urandom(4).hex()}.tmp")
     try:
         with open(temporary, "wb") as file:
             file.write(content)

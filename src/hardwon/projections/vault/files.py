@@ -11,7 +11,7 @@ from hardwon.projections.records import Records
 from hardwon.projections.vault.markup import link, note, ownership
 from hardwon.types.events import SHARED
 
-FRONT_PAGE = "hardwon.md"
+FRONT_PAGE, HALF_WRITTEN = "hardwon.md", ".hardwon.tmp"
 
 
 def render(records: Records, project: str) -> dict[str, str]:
@@ -34,6 +34,7 @@ class Vault:
 
     def update(self, projects: Collection[str]) -> None:
         """Write the notes of these projects that changed, and remove those that are gone."""
+        (self._folder / HALF_WRITTEN).unlink(missing_ok=True)
         for project in projects:
             self._replace(project, render(self._records, project))
         self._replace("", {FRONT_PAGE: self._front_page()})
@@ -96,20 +97,19 @@ class Vault:
         return opening is not None and ownership(path).encode() in opening
 
     def _own_files(self) -> Iterator[str]:
-        for file in self._folder.rglob("*"):
+        for file in self._folder.rglob("*.md"):
             path = file.relative_to(self._folder).as_posix()
-            half_written = file.name.startswith(".") and file.match("*.md.????????.tmp")
-            if not path.startswith(".obsidian/") and (half_written or (file.suffix == ".md" and self._is_own(path))):
+            if self._is_own(path):
                 yield path
 
     def _write(self, path: str, content: bytes) -> None:
         present = self._read(path)
         if present != content and (not present or self._is_own(path)):
             (self._folder / path).parent.mkdir(parents=True, exist_ok=True)
-            write_atomically(self._folder / path, content, durable=False)
+            write_atomically(self._folder / path, content, durable=False, via=str(self._folder / HALF_WRITTEN))
 
     def _remove(self, path: str) -> None:
-        if path.endswith(".tmp") or self._is_own(path):
+        if self._is_own(path):
             (self._folder / path).unlink()
             with suppress(OSError):  # stops at the first folder that is not empty
                 for parent in Path(path).parents[:-1]:

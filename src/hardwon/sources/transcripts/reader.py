@@ -10,6 +10,7 @@ from msgspec.structs import asdict, astuple, replace
 
 from hardwon.errors import HardwonError
 from hardwon.ids import stable_id
+from hardwon.signature.lines import on_screen
 from hardwon.sources.transcripts import chat, claude_code, codex, pi
 from hardwon.sources.transcripts.dialect import Dialect, Identity, Ran, Said, State
 from hardwon.sources.transcripts.injected import cut_recalled, is_recall
@@ -105,7 +106,7 @@ class Reader:
         if isinstance(step, Ran):
             if not recalled and is_recall(step.call):
                 text, recalled = "", text
-            yield self._turn(step.key, "tool", printable(text).rstrip().lstrip("\n"), state, _printable(step.call))
+            yield self._turn(step.key, "tool", on_screen(text).rstrip().lstrip("\n"), state, _printable(step.call))
         elif step.role and (text := printable(text).strip()):
             yield self._turn(step.key, step.role, text, state)
         if recalled and (recalled := printable(recalled).strip()):
