@@ -46,7 +46,7 @@ def _exchange(
             withheld[event.reason].append(f"{event.type} {event.id[:8]}")
         for reason, events in withheld.items():
             named = ", ".join(events[:IDS_NAMED]) + ", …" * (len(events) > IDS_NAMED)
-            say(f"mem: {moved.project}: the server left out {plural(len(events), 'event')} ({named}): {reason}.")
+            say(f"mem: {moved.project}: left out {plural(len(events), 'event')} ({named}): {reason}.")
         for problem in moved.problems:
             say(f"mem: {moved.project}: {problem}")
         if not as_json:

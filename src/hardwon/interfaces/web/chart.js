@@ -5,6 +5,7 @@ import { percent, plural, svg } from "./dom.js";
 const [WIDTH, HEIGHT, LEFT, RIGHT, TOP, BOTTOM] = [860, 250, 44, 44, 14, 28];
 const DAY = 86400e3;
 const MOST_POINTS = 90;
+const LONGEST_GAP = 28 * DAY;
 
 export function rateChart(days, overall) {
   const { points, label } = grouped(days);
@@ -16,6 +17,7 @@ export function rateChart(days, overall) {
   const quarters = [0, 0.25, 0.5, 0.75, 1];
   const dates = new Set(quarters.map((share) => first + Math.round((share * (last - first)) / DAY) * DAY));
   const most = Math.max(...points.map(({ chunks }) => chunks));
+  const isJoined = (n) => n > 0 && points[n].time - points[n - 1].time <= LONGEST_GAP;
   return svg(
     "svg",
     { class: "chart", viewBox: `0 0 ${WIDTH} ${HEIGHT}`, role: "img", "aria-label": `Update rate over time, ${percent(overall)} overall` },
@@ -26,7 +28,7 @@ export function rateChart(days, overall) {
     [...dates].map((time) => svg("text", { x: x(time), y: HEIGHT - 6, "text-anchor": "middle" }, date(time))),
     rule(overall, "overall"),
     svg("text", { x: WIDTH - RIGHT + 12, y: y(overall) + 4 }, "all"),
-    svg("polyline", { points: points.map(({ time, rate }) => `${x(time)},${y(rate)}`).join(" ") }),
+    svg("path", { d: points.map(({ time, rate }, n) => `${isJoined(n) ? "L" : "M"}${x(time)},${y(rate)}`).join("") }),
     points.map(({ time, rate, chunks }) =>
       svg(
         "circle",

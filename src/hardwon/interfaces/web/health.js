@@ -24,7 +24,7 @@ function tiles({ update_rate, chunks, transcripts, nodes, pending }) {
     transcripts: count(transcripts),
     "statements kept": count((nodes.evidence ?? 0) + (nodes.note ?? 0)),
     cases: count(nodes.case ?? 0),
-    "waiting to be indexed": count(Math.max(0, ...Object.values(pending))),
+    "not yet indexed": count(Math.max(0, ...Object.values(pending))),
   };
   const tile = ([label, figure]) => h("div", { class: "card" }, h("b", {}, figure), h("span", { class: "muted" }, label));
   return h("div", { class: "tiles" }, Object.entries(figures).map(tile));

@@ -5,14 +5,14 @@ from collections.abc import Callable, Sequence
 from msgspec import Struct
 
 from hardwon.config import did_you_mean
-from hardwon.errors import HardwonError, LogError, NotFound
-from hardwon.log import lines
+from hardwon.errors import HardwonError, NotFound
 from hardwon.log.lines import LOST
 from hardwon.log.streams import Stream
-from hardwon.log.transfer import Diverged, receive
+from hardwon.log.transfer import Diverged
 from hardwon.operations.embed import embed_if_possible
 from hardwon.operations.store import Store
-from hardwon.operations.team.holdings import claims
+from hardwon.operations.team.admission import admit, beyond_head, parse
+from hardwon.operations.team.holdings import Holdings, pulled_writers
 from hardwon.operations.team.remote import Remote
 from hardwon.operations.team.wire import UNNAMED, Identity, StreamHead, TeamProject, Withheld, batches
 from hardwon.projections.projects import Project, Projects
@@ -54,7 +54,8 @@ def _push_project(store: Store, remote: Remote, identity: Identity, project: Pro
     if not (shared and set(keys) <= set(shared.keys)):
         shared = remote.share(shared.name if shared else project.name, keys)
     heads = {head.name: head for head in remote.streams(shared.keys[0])}
-    pulled, moved = _pulled_writers(store, user), Moved(shared.name)
+    pulled, moved = pulled_writers(store.records, user), Moved(shared.name)
+    # A writer that was not pulled is this home, now or before it was copied, or a home that was merged in.
     # Memory first: it holds the erasures, which must not wait behind a long archive.
     for stream in sorted(streams, key=lambda stream: stream.kind != "memory"):
         head = heads.get(stream.name) or StreamHead(stream.name, "" if stream.writer in pulled else user, 0, "")
@@ -86,13 +87,6 @@ def _is_called(project: Project, name: str) -> bool:
     return name.casefold() in map(str.casefold, [project.name, *project.given_names])
 
 
-def _pulled_writers(store: Store, user: str) -> set[str]:
-    """Teammates and servers. Any other writer is this home before it was copied, or a home that was merged in."""
-    sql = "SELECT DISTINCT writer FROM events WHERE type = 'writer' OR author != ''"
-    servers = {writer for (writer,) in store.records.db.execute(sql)}
-    return servers | {writer for writer, author in claims(store.records).items() if author != user}
-
-
 def _push_stream(moved: Moved, store: Store, remote: Remote, stream: Stream, head: StreamHead) -> None:
     _check_agreement(store, stream, head)
     seq, end = head.seq, store.log.head(stream).seq
@@ -122,34 +116,29 @@ def _pull_project(store: Store, remote: Remote, shared: TeamProject, archive: bo
                 f"give it that name first, with `mem project rename` or `mem project merge`."
             )
     heads = [(Stream.parse(head.name), head) for head in remote.streams(shared.keys[0])]
-    try:
-        # The server's own streams first: they name the project and its authors, and hold the team's erasures.
-        for stream, head in sorted(heads, key=lambda pair: (pair[0].kind != "memory", bool(pair[1].author))):
-            if _travels(stream, archive) and stream.project in shared.keys:
-                _attempt(moved, _pull_stream, store, remote, stream, head)
-    finally:
-        store.catch_up()
+    # The server's own streams first: they name the project and its authors, and hold the team's erasures.
+    for stream, head in sorted(heads, key=lambda pair: (pair[0].kind != "memory", bool(pair[1].author))):
+        if _travels(stream, archive) and stream.project in shared.keys:
+            _attempt(moved, _pull_stream, store, remote, stream, head, shared.keys)
     _warn_of_namesake(store, before, shared)
     return moved
 
 
-def _pull_stream(moved: Moved, store: Store, remote: Remote, stream: Stream, head: StreamHead) -> None:
+def _pull_stream(moved: Moved, store: Store, remote: Remote, stream: Stream, head: StreamHead, keys: list[str]) -> None:
     _check_agreement(store, stream, head)
     with store.reporter.task(f"Pulling {stream.kind}", max(head.seq - store.log.head(stream).seq, 0)) as advance:
         while (seq := store.log.head(stream).seq) < head.seq:
-            batch = remote.read(stream, max(seq - 1, 0))  # with our last event again, which must be the same
-            if seq and len(batch) == 1:  # the next line fills a batch by itself
-                batch += remote.read(stream, seq)
-            try:
-                named = {id_ for event in map(lines.decode, batch) for id_ in (event.id, *event.sources)}
-                with store.locked():
-                    added = receive(store.log, stream, batch, store.records.erased(named))
-            except ValueError as error:
-                raise LogError(f"The server sent a damaged line of stream {stream.name}: {error}.") from None
-            if not added:
-                return
-            moved.events += added
-            advance(added)
+            sent = parse(remote.read(stream, max(seq - 1, 0)))  # with our last event again, which must be the same
+            if seq and len(sent) == 1:  # the next line fills a batch by itself
+                sent += parse(remote.read(stream, seq))
+            with store.writing():
+                if not (new := beyond_head(store, stream, sent)):
+                    return
+                # The server cannot know what else is stored here, and ids span projects.
+                holdings = Holdings(store.records, set(map(store.records.projects().canonical, keys)))
+                moved.withheld += admit(store, stream, new, holdings)
+            moved.events += len(new)
+            advance(len(new))
 
 
 def _warn_of_namesake(store: Store, before: Projects, shared: TeamProject) -> None:

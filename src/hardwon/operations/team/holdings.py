@@ -13,32 +13,42 @@ def claims(records: Records) -> dict[str, str]:
     return {event.about: event.data.author for event in records.events("writer", WriterData)}
 
 
-class Holdings:
-    """What one caller controls in one project: their own events, or as its admin all but the server's claims."""
+def pulled_writers(records: Records, user: str = "") -> set[str]:
+    """Servers, and the writers of users other than `user`."""
+    servers = records.db.execute("SELECT DISTINCT writer FROM events WHERE type = 'writer' OR author != ''")
+    return {writer for (writer,) in servers} | {writer for writer, author in claims(records).items() if author != user}
 
-    def __init__(self, records: Records, project: str, access: Access) -> None:
-        authors, is_admin = claims(records), access.may("admin", project)
+
+class Holdings:
+    """What one party controls among these projects' events.
+
+    A user controls their own, and an admin all but the server's claims. Without `access` it is the server that they
+    are pulled from, which controls them all. `records` must show every project.
+    """
+
+    def __init__(self, records: Records, projects: Collection[str], access: Access | None = None) -> None:
+        authors = claims(records)
         self._own: set[str] = set()
         self._others: set[str] = set()
         self._outside: set[str] = set()
         self._derived: dict[str, list[str]] = defaultdict(list)
-        for id_, type_, owner, writer, author, sources in records.db.execute(
+        for id_, type_, project, writer, author, sources in records.db.execute(
             "SELECT id, type, project, writer, author, sources FROM events"
         ):
-            controlled = type_ != "writer" and (is_admin or authors.get(writer, author) == access.author)
-            (self._outside if owner != project else self._own if controlled else self._others).add(id_)
+            controlled = access is None or (
+                type_ != "writer" and (access.may("admin", project) or authors.get(writer, author) == access.author)
+            )
+            (self._outside if project not in projects else self._own if controlled else self._others).add(id_)
             for source in sources.split():
                 self._derived[source].append(id_)
 
     def is_own(self, event_id: str) -> bool:
         return event_id in self._own
 
-    def is_taken(self, event_id: str) -> bool:
-        """Whether an event with this id would replace another's, or let its author erase what derives from it."""
-        return event_id not in self._own and not self._own.issuperset(self._directly_covered([event_id]))
-
-    def is_outside(self, event_id: str) -> bool:
-        return event_id in self._outside
+    def is_taken(self, event_id: str, sources: Iterable[str]) -> bool:
+        """Whether such an event would replace another's, give a hold on what derives from it, or tie two projects."""
+        is_others = event_id not in self._own and not self._own.issuperset(self._directly_covered([event_id]))
+        return is_others or not self._outside.isdisjoint(sources)
 
     def may_erase(self, records: Collection[str]) -> bool:
         """Others' events go only where they derive from the caller's, as feedback on a case does."""
@@ -46,8 +56,7 @@ class Holdings:
 
     def erasable(self, records: Collection[str]) -> set[str]:
         """The ids of the caller's own events among what erasing `records` would cover."""
-        own = self._own & self._covered(records)
-        return own if self._outside.isdisjoint(self._covered(own)) else set()
+        return self._own & self._covered(records)
 
     def _directly_covered(self, records: Iterable[str]) -> set[str]:
         found: set[str] = set()

@@ -2,26 +2,20 @@
 
 from collections.abc import Sequence
 
-from hardwon.errors import Forbidden, HardwonError, NotFound
-from hardwon.log import lines
-from hardwon.log.lines import ERASE, LOST, Envelope
+from hardwon.errors import Forbidden, NotFound
 from hardwon.log.streams import Stream
-from hardwon.log.transfer import Gap, receive
 from hardwon.operations import forget as forgetting
 from hardwon.operations.looking import find_node, presented
 from hardwon.operations.projects import checked_name, record
 from hardwon.operations.store import Access, Store
-from hardwon.operations.team.admission import NOT_YOURS_TO_ERASE, Admission
+from hardwon.operations.team.admission import NOT_YOURS_TO_ERASE, Line, admit, beyond_head, objections_to_push, parse
 from hardwon.operations.team.holdings import Holdings, claims
 from hardwon.operations.team.rights import EVERY, Caller
-from hardwon.operations.team.screening import Refused, parse, screen, try_folds
-from hardwon.operations.team.wire import UNNAMED, Identity, Receipt, StreamHead, TeamProject, Withheld, batches
-from hardwon.projections.records import pages
+from hardwon.operations.team.screening import Refused, screen, try_folds
+from hardwon.operations.team.wire import UNNAMED, Identity, Receipt, StreamHead, TeamProject, batches
 from hardwon.types.events import SHARED, Draft, new_id, now
-from hardwon.types.logged import EraseData, ProjectData, WriterData
+from hardwon.types.logged import ProjectData, WriterData
 from hardwon.types.nodes import Node
-
-Line = tuple[Envelope, bytes]
 
 
 def identity(store: Store, caller: Caller) -> Identity:
@@ -83,12 +77,16 @@ def accept(store: Store, caller: Caller, stream: Stream, content: bytes) -> Rece
     sound, refusal = _screened(parse(content), user)
     with store.writing():
         project, access = _may_push(store, caller, stream, user)
-        new = _beyond_head(store, stream, sound)
+        new = beyond_head(store, stream, sound)
         try:
             try_folds(store.records, project, [event for event, _ in new])
         except Refused as error:
             new, refusal = [line for line in new if line[0].seq < error.seq], error
-        withheld = _commit(store, stream, project, access, new, user) if new else []
+        withheld = []
+        if new:
+            _claim(store, stream.writer, project, user)
+            objections = objections_to_push(store.records, stream, [event for event, _ in new])
+            withheld = admit(store, stream, new, Holdings(store.records, [project], access), objections)
     if refusal:
         raise refusal
     return Receipt(store.log.head(stream).seq, withheld)
@@ -102,7 +100,7 @@ def forget_node(store: Store, caller: Caller, node_id: str, *, dry_run: bool = F
         if not view.access.may("write", node.project):
             raise Forbidden("You may not write to this project.")
         plan = forgetting.plan_forget(view, ids=[node.id])
-        if not Holdings(store.records, node.project, view.access).may_erase(plan.records):
+        if not Holdings(store.records, [node.project], view.access).may_erase(plan.records):
             raise Forbidden(f"{NOT_YOURS_TO_ERASE.capitalize()}.")
         going = [presented(view.records, each) for each in plan.nodes]
         if not dry_run:
@@ -138,32 +136,9 @@ def _screened(parsed: list[Line], user: str) -> tuple[list[Line], Refused | None
     return parsed, None
 
 
-def _beyond_head(store: Store, stream: Stream, sent: list[Line]) -> list[Line]:
-    """Raises `Gap` or `Diverged` before anything is written."""
-    head = store.log.head(stream).seq
-    if sent and [event.seq for event, _ in sent] != list(range(start := sent[0][0].seq, start + len(sent))):
-        raise HardwonError("The events are not numbered in order.")
-    if sent and sent[0][0].seq > head + 1:
-        raise Gap(stream, head + 1)
-    receive(store.log, stream, [line for event, line in sent if event.seq <= head], frozenset())
-    return [(event, line) for event, line in sent if event.seq > head]
-
-
-def _commit(store: Store, stream: Stream, project: str, access: Access, new: list[Line], user: str) -> list[Withheld]:
-    """The stream's own lines go last: a push that is cut short and repeated then misses no step."""
-    if stream.writer == store.writer:
-        raise Forbidden(f"Stream {stream.name} is the server's own.")
-    if not store.records.events("writer", WriterData, project=project, about=stream.writer):
-        store.append(project, [Draft("writer", new_id(), WriterData(user), stream.writer, time=now())])
-    admission = Admission(store.records, stream, access, [event for event, _ in new])
-    admitted, withheld = [], []
-    for event, line in new:
-        if reason := admission.objection(event):
-            withheld.append(Withheld(event.id, event.type, reason))
-        admitted.append(lines.placeholder(LOST, event.seq, event.id) if reason else line)
-    erased = store.records.erased({id_ for event, _ in new for id_ in (event.id, *event.sources)})
-    erasures = [Draft(ERASE, new_id(), EraseData(tuple(ids)), time=now()) for ids in pages(sorted(admission.to_erase))]
-    if erasures:
-        store.log.append(Stream(store.writer, project, "memory"), erasures, access.author)
-    receive(store.log, stream, admitted, erased)
-    return withheld
+def _claim(store: Store, writer: str, project: str, user: str) -> None:
+    """Once in each project, since projects are pulled one by one."""
+    if writer == store.writer:
+        raise Forbidden("That writer is the server itself.")
+    if not store.records.events("writer", WriterData, project=project, about=writer):
+        store.append(project, [Draft("writer", new_id(), WriterData(user), writer, time=now())])

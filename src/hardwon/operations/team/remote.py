@@ -82,9 +82,8 @@ class Remote:
     def streams(self, project: str) -> list[StreamHead]:
         return self._decoded(self._request("GET", "/streams", params={"project": project}), Streams).streams
 
-    def read(self, stream: Stream, after: int) -> list[bytes]:
-        content = self._request("GET", f"/streams/{stream.name}", params={"after": after})
-        return [line + b"\n" for line in content.split(b"\n") if line]
+    def read(self, stream: Stream, after: int) -> bytes:
+        return self._request("GET", f"/streams/{stream.name}", params={"after": after})
 
     def append(self, stream: Stream, lines: list[bytes]) -> Receipt:
         sent = self._request(

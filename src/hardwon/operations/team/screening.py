@@ -11,8 +11,7 @@ from typing import Any
 import msgspec
 
 from hardwon.errors import HardwonError, Unavailable
-from hardwon.log import lines
-from hardwon.log.lines import ERASE, Envelope, NewerEnvelope
+from hardwon.log.lines import ERASE, Envelope
 from hardwon.projections.folds import Fold, all_folds
 from hardwon.projections.records import Records, decoder
 from hardwon.redact import redact_all, secret_kinds
@@ -44,18 +43,6 @@ class Refused(HardwonError):
         advice = f" To go on without it, run `mem forget {event.id}` and push again." if name else ""
         super().__init__(f"Event {event.seq}{name} is refused: {fault}.{advice}")
         self.seq = event.seq
-
-
-def parse(content: bytes) -> list[tuple[Envelope, bytes]]:
-    parsed = []
-    for number, line in enumerate(content.removesuffix(b"\n").split(b"\n") if content else (), 1):
-        try:
-            parsed.append((lines.decode(line), line))
-        except NewerEnvelope:
-            raise HardwonError(f"Line {number} is in a newer log format. Upgrade the server.") from None
-        except ValueError:
-            raise HardwonError(f"Line {number} is no event, or does not match its checksum.") from None
-    return parsed
 
 
 def screen(event: Envelope, line: bytes, user: str) -> None:

@@ -39,7 +39,7 @@ class Streams(Struct, frozen=True):
 
 
 class Withheld(Struct, frozen=True):
-    """An event that went beyond its author's rights. The server holds a placeholder for it, so the stream goes on."""
+    """An event that went beyond its sender's rights. A placeholder stands for it, so the stream goes on."""
 
     id: str
     type: str
