@@ -90,7 +90,7 @@ def _conclusions(points: Sequence[Point]) -> list[float]:
 
 
 def _established(points: Sequence[Point]) -> list[float]:
-    """A name that comes up on several days is part of the project, above all as the subject. One seen on a single day may be long gone."""
+    """A name that comes up on several days is part of the project. It counts most as the line's subject."""
     days: dict[str, set[str]] = defaultdict(set)
     for point in points:
         for name in _names(point.line):

@@ -71,7 +71,8 @@ SIGNS = (
          r"[a-z]{2}[A-Z][a-z].* \S*[a-z]{2}[A-Z][a-z]|\w\(\)|\w\.\w+\.\w+\.\w"),
     Sign(-0.6, "It starts in src/app/main.go.",
          r"\w/\w[\w-]*\.(?:go|[jt]sx?|py|rs|rb|java|c|cpp|cs|php)\b|\btyped as\b"),
-    Sign(-1.2, '"Skipped" only means hidden.', r"^(?:The )?[\"“]|\bAdded an? (?:note|comment|section)|\bi feel\b"),
+    Sign(-1.2, '"Skipped" only means hidden.',
+         r"^(?:The )?[\"“]|\bAdded an? (?:note|comment|section)|\bi feel\b"),
     Sign(-0.3, "Entries 3 to 7 are kept.", r" \d\d?\b"),
     # It is no sentence, or not one to hand on.
     Sign(-1.5, "`parser.ts` — added a guard",
