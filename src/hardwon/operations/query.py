@@ -1,16 +1,22 @@
 """Asking the memory a question."""
 
 from collections.abc import Collection
+from datetime import date, timedelta
 
 from msgspec.structs import replace
 
 from hardwon.errors import HardwonError
+from hardwon.models import reranker
 from hardwon.operations.store import Store, healing
-from hardwon.recall.search import Request, search
+from hardwon.recall.search import STRATEGIES, Request, search
+from hardwon.recall.search.fusion import FUSIONS
+from hardwon.text import clip, printable
 from hardwon.types.answers import Answer
 from hardwon.types.entries import Filter
 from hardwon.types.events import SHARED
-from hardwon.types.nodes import DEFAULT_LEVELS
+from hardwon.types.nodes import DEFAULT_LEVELS, LEVELS
+
+MOST_HITS = 1000
 
 
 @healing
@@ -24,15 +30,58 @@ def query(
     k: int = 10,
     strategy: str = "auto",
     floor: float | None = None,
+    fusion: str = "scores",
+    agent: str | None = None,
+    standing: str | None = None,
+    since: str | None = None,
+    until: str | None = None,
+    prefer: str | None = None,
+    rerank: bool = False,
+    explain: bool = False,
 ) -> Answer:
-    """`project` is a name or a key. The reserved project's references belong to every project."""
-    if not text.strip():
-        raise HardwonError("The query is empty.")
+    """`project` keeps to one project, and `prefer` ranks one first; both are names or keys.
+
+    The reserved project's references belong to every project. `since` and `until` are days, and both count.
+    """
+    text = printable(text)
+    _check(text, levels, k, strategy, floor, fusion)
+    if rerank:
+        reranker.require_reranker()
     records = store.records
     projects = records.projects()
     allowed = frozenset((projects.find(project), SHARED)) if project else None
     if store.access.read is not None:
         allowed = store.access.read & allowed if allowed else store.access.read
-    only = Filter(allowed, frozenset(levels), frozenset(kinds) if kinds else None)
-    answer = search(store.indexes, records, store.embedder, Request(text, only, k, strategy, floor))
+    only = Filter(
+        project=allowed,
+        level=frozenset(levels),
+        kind=frozenset(kinds) if kinds else None,
+        agent=frozenset([printable(agent)]) if agent else None,
+        standing=frozenset([printable(standing)]) if standing else None,
+        since=_day(since),
+        until=_day(until, later=1),
+    )
+    first = projects.find(prefer) if prefer and not project else None
+    request = Request(text, only, k, strategy, floor, fusion, first, reranker.rerank if rerank else None, explain)
+    answer = search(store.indexes, records, store.embedder, request)
     return replace(answer, hits=[replace(hit, project=projects.name(hit.project)) for hit in answer.hits])
+
+
+def _check(text: str, levels: Collection[str], k: int, strategy: str, floor: float | None, fusion: str) -> None:
+    if not text.strip():
+        raise HardwonError('The query is empty. Ask something, such as "why did we drop Redis?".')
+    choices = [("strategy", strategy, STRATEGIES), ("fusion", fusion, FUSIONS), *(("level", n, LEVELS) for n in levels)]
+    for name, given, known in choices:
+        if given not in known:
+            raise HardwonError(f'There is no {name} "{clip(given, 40)}". Use one of {", ".join(known)}.')
+    if not 1 <= k <= MOST_HITS:
+        raise HardwonError(f"k must be from 1 to {MOST_HITS}, not {k}. `mem export` prints everything.")
+    if floor is not None and not 0 <= floor <= 1:
+        raise HardwonError(f"The floor must be from 0 (off) to 1, not {floor}.")
+
+
+def _day(text: str | None, later: int = 0) -> str:
+    try:
+        return (date.fromisoformat(text) + timedelta(later)).isoformat() if text else ""
+    except (ValueError, OverflowError):
+        raise HardwonError(f'"{clip(text or "", 40)}" is no day. Write it as 2026-03-02.') from None

@@ -7,7 +7,6 @@ import re
 import zlib
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -16,7 +15,7 @@ from tantivy import FieldType, Occur, Query
 
 from hardwon.errors import IndexDamaged
 from hardwon.projections.protocols import Scored
-from hardwon.projections.tokens import tokens
+from hardwon.projections.tokens import spaced, stemmer, stems, tokens
 from hardwon.types.entries import Entry, Facets, Filter, time_number
 
 CONTEXT_WEIGHT = 0.3
@@ -32,16 +31,6 @@ def _schema() -> tantivy.Schema:
     for name in ("high", "low", "time"):  # the id is kept as two numbers, which read far faster than stored text
         builder.add_integer_field(name, fast=True, indexed=name == "time")
     return builder.build()
-
-
-@cache
-def _analyzer() -> tantivy.TextAnalyzer:
-    return tantivy.TextAnalyzerBuilder(tantivy.Tokenizer.whitespace()).filter(tantivy.Filter.stemmer("english")).build()
-
-
-def stems(words: Iterable[str]) -> list[str]:
-    """One stem for each token."""
-    return _analyzer().analyze(" ".join(words))
 
 
 class TantivyIndex:
@@ -77,7 +66,7 @@ class TantivyIndex:
         with self._explained():
             if not (terms and (searcher := self._searcher())):
                 return []
-            query = self._query(terms, only, phrases)
+            query = self._query(searcher, terms, only, phrases)
             # Ties must break by id, not by the order of arrival, so look beyond the cut while they go on.
             for reach in (limit + 16, limit * 20):
                 hits = searcher.search(query, reach, count=False).hits
@@ -110,7 +99,9 @@ class TantivyIndex:
             hits = searcher.search(Query.all_query(), searcher.num_docs + 1).hits if searcher else []
             return iter(_ids(searcher, hits) if searcher else [])
 
-    def _query(self, terms: Mapping[str, float], only: Filter, phrases: Sequence[str]) -> Query:
+    def _query(
+        self, searcher: tantivy.Searcher, terms: Mapping[str, float], only: Filter, phrases: Sequence[str]
+    ) -> Query:
         schema = self._schema
         weights = dict(zip(stems(terms), terms.values(), strict=True))
         matches = [
@@ -118,10 +109,12 @@ class TantivyIndex:
             for field, share in (("words", 1.0), ("context", CONTEXT_WEIGHT))
             for stem, weight in weights.items()
         ]
-        tests = [
-            Query.term_set_query(schema, "tags", [f"{name}:{value}" for value in allowed])
-            for name, allowed in only.facets.items()
-        ]
+        tests = []
+        for name, allowed in only.facets.items():
+            tags = [f"{name}:{value}" for value in allowed]
+            # A test that every entry passes is left out, because tantivy skips weak matches only where there is none.
+            if sum(searcher.doc_freq("tags", tag) for tag in tags) < searcher.doc_freq("tags", "*"):
+                tests.append(Query.boolean_query([(Occur.Should, Query.term_query(schema, "tags", t)) for t in tags]))
         if only.since or only.until:
             bounds = max(time_number(only.since), 1), time_number(only.until or "9999")
             tests.append(Query.range_query(schema, "time", FieldType.Integer, *bounds, include_upper=False))
@@ -143,7 +136,7 @@ class TantivyIndex:
             if empty and not create:
                 return None
             index = tantivy.Index(self._schema, str(self._folder)) if empty else tantivy.Index.open(str(self._folder))
-            index.register_tokenizer("code", _analyzer())
+            index.register_tokenizer("code", stemmer())
             index.config_reader("manual")
             (self._folder / "EMPTY").unlink(missing_ok=True) if empty else None
             self._index = index
@@ -187,9 +180,9 @@ class TantivyIndex:
 
 def _document(entry: Entry) -> tantivy.Document:
     node, document = entry.node, tantivy.Document()
-    document.add_text("words", " ".join(tokens(entry.words)))
+    document.add_text("words", spaced(entry.words))
     if entry.context:
-        document.add_text("context", " ".join(tokens(entry.context)))
+        document.add_text("context", spaced(entry.context))
     for tag in ("*", node.id, *map("{}:{}".format, Facets._fields, Facets.of(node))):
         document.add_text("tags", tag)
     document.add_integer("high", int(node.id[:12], 16))

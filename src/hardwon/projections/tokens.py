@@ -2,13 +2,15 @@
 
 import re
 import unicodedata
-from functools import lru_cache
+from collections.abc import Iterable
+from functools import cache
+from typing import Any
 
 _CJK = "\u3040-\u30ff\u3400-\u4dbf\u4e00-\u9fff\uac00-\ud7af\uf900-\ufaff\u0e00-\u0e7f"
-_WORD = re.compile(r"\w+(?:[./-]\w+)*")
-_RUN = re.compile(rf"[{_CJK}]+|[^\W_{_CJK}]+")
+_NAME = re.compile(r"\w+(?:-\w+)*")
 _HUMP = re.compile(r"[A-Z]{2,}s(?![a-z])|[A-Z]+[0-9]*(?![a-z])|[A-Z]?[a-z]+[0-9]*|[0-9]+[a-z]*")
 LONGEST_TOKEN = 40
+REMEMBERED = 60_000
 FUNCTION_WORDS = """
     a about after all also am an and any are as at be because been before being both but by can could d did didn do
     does doesn doing don each for from had has have having he her here him his how i if in into is isn it its just ll
@@ -21,9 +23,12 @@ STOP_WORDS = frozenset(FUNCTION_WORDS.split())
 
 def tokens(text: str) -> list[str]:
     """Lower-case words, unstemmed. `src/getUser.ts` gives `src get user getuser ts`; CJK runs give bigrams."""
-    if not text.isascii():
-        text = unicodedata.normalize("NFKC", text)
-    return [token for word in _WORD.findall(text) for token in _split(word)]
+    return spaced(text).split()
+
+
+def spaced(text: str) -> str:
+    """`tokens` with white space between them, which is how an index takes them."""
+    return " ".join(map(_PIECES.__getitem__, text.split()))
 
 
 def content_tokens(text: str) -> list[str]:
@@ -31,22 +36,66 @@ def content_tokens(text: str) -> list[str]:
     return [token for token in tokens(text) if token not in STOP_WORDS]
 
 
-@lru_cache(maxsize=50_000)
-def _split(word: str) -> tuple[str, ...]:
-    found: list[str] = []
-    for run in _RUN.findall(word):
-        if run.isascii():
-            humps = _HUMP.findall(run) if not (run.islower() or run.isupper()) else [run]
-            found += [*humps, run] if len(humps) > 1 else [run]
-        elif re.match(f"[{_CJK}]", run):
-            found += [run[i : i + 2] for i in range(max(len(run) - 1, 1))]
-        else:
-            plain = "".join(c for c in unicodedata.normalize("NFD", run) if not unicodedata.combining(c))
-            found.append(plain)
+def stems(words: Iterable[str]) -> list[str]:
+    """One stem for each token."""
+    return stemmer().analyze(" ".join(words))
+
+
+def is_cjk(token: str) -> bool:
+    return not token.isascii() and bool(re.match(f"[{_CJK}]", token))
+
+
+@cache
+def stemmer() -> Any:
+    import tantivy
+
+    return tantivy.TextAnalyzerBuilder(tantivy.Tokenizer.whitespace()).filter(tantivy.Filter.stemmer("english")).build()
+
+
+class _Pieces(dict[str, str]):
+    """The tokens of what stands between two spaces. Most pieces were seen before, and then run no Python."""
+
+    def __missing__(self, piece: str) -> str:
+        if len(self) > REMEMBERED:
+            self.clear()
+        names = _NAME.findall(piece if piece.isascii() else _unaccented(piece))
+        found = (
+            _name(piece) if names == [piece] else " ".join(map(self.__getitem__ if piece.isascii() else _name, names))
+        )
+        if len(piece) <= 4 * LONGEST_TOKEN:
+            self[piece] = found
+        return found
+
+
+_PIECES = _Pieces()
+
+
+def _name(name: str) -> str:
+    runs = name.replace("_", " ").replace("-", " ").split()
+    found = [token for run in runs for token in (_humps(run) if run.isascii() else _scripts(run))]
     # snake_case and kebab-case also as one word, so that they meet camelCase and outrank their parts
-    found += [
-        re.sub("[_-]", "", name)
-        for name in re.split("[./]", word)
-        if name.isascii() and re.search(r"[^_-][_-]+[^_-]", name)
-    ]
-    return tuple(token.casefold() for token in found if len(token) <= LONGEST_TOKEN)
+    if len(runs) > 1 and name.isascii():
+        found.append("".join(runs))
+    return " ".join([token for token in found if len(token) <= LONGEST_TOKEN]).casefold()
+
+
+def _humps(run: str) -> list[str]:
+    humps = [] if run.islower() or run.isupper() or run.isdigit() else _HUMP.findall(run)
+    return [*humps, run] if len(humps) > 1 else [run]
+
+
+def _scripts(run: str) -> list[str]:
+    found: list[str] = []
+    for part in re.findall(f"[{_CJK}]+|[^{_CJK}]+", run):
+        if is_cjk(part):
+            for at, character in enumerate(part):
+                is_word = len(part) == 1 or "\u3400" <= character <= "\u9fff"  # an ideograph can be a word alone
+                found += [character] * is_word + [part[at : at + 2]] * (at + 1 < len(part))
+        else:
+            found += _humps(part) if part.isascii() else [part]
+    return found
+
+
+def _unaccented(piece: str) -> str:
+    """`café` as `cafe`, and full-width letters as plain ones. The marks of kana and Hangul stay."""
+    return unicodedata.normalize("NFC", re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFKD", piece)))

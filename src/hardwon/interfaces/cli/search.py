@@ -1,9 +1,14 @@
-"""Searching."""
+"""Searching, and measuring the search."""
 
-from typing import Annotated
+import os
+import shutil
+from functools import partial
+from pathlib import Path
+from typing import Annotated, Any
 
 import typer
 
+from hardwon.interfaces.cli.nodes import indented, parse_levels, print_node
 from hardwon.interfaces.cli.terminal import (
     Batch,
     Json,
@@ -11,33 +16,132 @@ from hardwon.interfaces.cli.terminal import (
     Request,
     answer_batch,
     emit,
+    open_store,
     paint,
+    plural,
     read_store,
+    say,
     text_or_stdin,
 )
-from hardwon.operations import query as querying
 from hardwon.types.answers import Answer
-from hardwon.types.nodes import DEFAULT_LEVELS, LEVELS
+from hardwon.types.nodes import DEFAULT_LEVELS
+
+FIRST_SNIPPET, LATER_SNIPPETS, WIDEST = 700, 330, 110
+Fusion = Annotated[str, typer.Option(help="How the engines' results are joined: scores or rrf.")]
+Rerank = Annotated[bool, typer.Option("--rerank", help="Reorder the best 20 with a cross-encoder (an extra).")]
+
+
+def _optional(help: str, metavar: str) -> Any:
+    return typer.Option(help=help, metavar=metavar, show_default=False)
 
 
 def query(
-    text: Annotated[str | None, typer.Argument(help="A question, or words to find.")] = None,
+    text: Annotated[str | None, typer.Argument(help='A question, words, a name or a "phrase".')] = None,
     project: Project = None,
-    level: str = ",".join(DEFAULT_LEVELS),
-    strategy: str = "auto",
-    floor: float | None = None,
-    k: Annotated[int, typer.Option("-k", min=1)] = 5,
+    level: Annotated[str, typer.Option(help="Any of L0,L1,L2,T,R, or all.")] = ",".join(DEFAULT_LEVELS),
+    k: Annotated[int, typer.Option("-k", help="The most hits to show.")] = 5,
+    agent: Annotated[str | None, _optional("Only this agent's conversations, such as codex.", "NAME")] = None,
+    standing: Annotated[str | None, _optional("Only evidence for this standing query.", "ID")] = None,
+    since: Annotated[str | None, _optional("From this day on, such as 2026-03-02.", "DAY")] = None,
+    until: Annotated[str | None, _optional("Up to and including this day.", "DAY")] = None,
+    strategy: Annotated[str, typer.Option(help="auto, hybrid, lexical or semantic.")] = "auto",
+    fusion: Fusion = "scores",
+    floor: Annotated[float | None, _optional("The relevance that an answer needs, from 0 (off) to 1.", "X")] = None,
+    rerank: Rerank = False,
+    explain: Annotated[bool, typer.Option("--explain", help="Show the route, and each hit's ranks.")] = False,
     as_json: Json = False,
     batch: Batch = False,
 ) -> None:
     """Ask what is known about something."""
-    store, levels = read_store(), LEVELS if level == "all" else level.split(",")
+    from hardwon.operations.query import query as ask
+
+    levels, store = parse_levels(level), read_store()
+    options = {"levels": levels, "k": k, "agent": agent, "standing": standing, "since": since, "until": until}
+    options |= {"strategy": strategy, "fusion": fusion, "floor": floor, "rerank": rerank}
+    options |= {"explain": explain or not (as_json or batch), "prefer": None if project else _project_here()}
 
     def answer(request: Request) -> Answer:
-        options = {"levels": levels, "k": k, "strategy": strategy, "floor": floor}
-        return querying.query(store, request.text, project=request.project or project, **options)
+        found = ask(store, request.text, project=request.project or project, **options)
+        if as_json or batch:
+            for notice in found.notices:
+                store.reporter.warn(notice)
+        return found
 
     if batch:
         return answer_batch(answer)
     found = answer(Request(text_or_stdin(text)))
-    return emit(found) if as_json else print("\n\n".join(paint(hit.text) for hit in found.hits) or "Nothing known.")
+    if as_json:
+        return emit(found)
+    _print_answer(found, explain)
+    if not found.hits and not list(store.records.projects()) and "R" not in levels:
+        say("Nothing has been learnt yet: run `mem ingest`.")
+    return None
+
+
+def _project_here() -> str | None:
+    from hardwon.operations.projects import project_at
+
+    try:
+        return project_at(open_store().records.projects(), os.getcwd())
+    except FileNotFoundError:  # the folder was deleted under the shell
+        return None
+
+
+def _print_answer(found: Answer, explain: bool) -> None:
+    from hardwon.interfaces.cli.snippets import highlighted, snippet
+
+    assert found.explanation
+    terms, width = found.explanation["route"]["terms"], max(min(shutil.get_terminal_size().columns, WIDEST) - 3, 20)
+    if explain:
+        print(paint(_route_line(found.explanation, found.search_strategy), "dim"), end="\n\n")
+    for number, (hit, scores) in enumerate(zip(found.hits, found.explanation["hits"], strict=True)):
+        if number:
+            print()
+        room = FIRST_SNIPPET if number == 0 or hit.kind == "case" else LATER_SNIPPETS
+        text = snippet(hit.text, hit.details.get("quote", hit.text), terms, room, width)
+        print_node(hit, text, render=partial(highlighted, terms=terms))
+        if explain:
+            print(indented(paint(_scores_line(scores), "dim")))
+    if not found.hits:
+        print("Nothing known.")
+    for notice in found.notices:
+        say(f"mem: {notice}")
+
+
+def _route_line(explanation: dict[str, Any], ran: str) -> str:
+    route = explanation["route"]
+    how = f"hybrid, fused by {explanation['fusion']}" if ran == "hybrid" else ran
+    how += f", {route['lexical_weight']:.0%} lexical" if ran == "hybrid" and explanation["fusion"] != "rrf" else ""
+    lines = [f"route: {route['kind']} → {how}", f"terms: {' '.join(route['terms'])}"]
+    if period := route["period"]:
+        lines.append(f"dates: {period['words']} → from {period['since']}, before {period['until']}")
+    lines.append(f"floor: {explanation['floor']:g}, best relevance {explanation['best_relevance']:.2f}")
+    return "\n".join(lines)
+
+
+def _scores_line(scores: dict[str, Any]) -> str:
+    ranks = [
+        f"{engine} #{found['rank']} ({measure} {found['score']:.2f})"
+        for engine, measure in (("lexical", "BM25"), ("semantic", "cosine"))
+        if (found := scores[engine])
+    ]
+    return " · ".join([*ranks, f"fused {scores['fused']:.3g}", f"relevance {scores['relevance']:.2f}"])
+
+
+def eval(
+    folder: Annotated[Path, typer.Argument(help="With corpus.jsonl, queries.jsonl and qrels.tsv, as in BEIR.")],
+    k: Annotated[int, typer.Option("-k", min=1, max=100, help="The K of P@K.")] = 5,
+    rerank: Rerank = False,
+    as_json: Json = False,
+) -> None:
+    """Measure each search strategy on a set of questions with known answers."""
+    from hardwon.operations.evaluate import evaluate
+
+    report = evaluate(open_store(), folder, k=k, rerank=rerank)
+    if as_json:
+        return emit(report)
+    print(f"{plural(report.documents, 'document')}, {plural(report.questions, 'question')}\n")
+    print(paint(f"{'strategy':<14}{'nDCG@10':>9}{'MRR':>8}{f'P@{k}':>8}", "bold"))
+    for row in report.strategies:
+        print(f"{row.strategy:<14}{row.ndcg_at_10:>9.3f}{row.mrr:>8.3f}{row.precision_at_k:>8.3f}")
+    return None

@@ -13,6 +13,7 @@ from hardwon.types.logged import TurnData
 from hardwon.types.nodes import Node, Source
 
 PASSAGE = 900
+SHORTEST = PASSAGE // 2
 LEAD_IN = 200
 BOUNDS = ("\n\n", "\n", ". ", "。", " ")
 
@@ -35,24 +36,39 @@ def call_text(turn: TurnData) -> str:
 
 def build(records: Records, project: str, turns: Sequence[Event[TurnData]]) -> Iterator[Entry]:
     """An entry's indexed text depends on earlier turns only, so a growing transcript re-indexes nothing."""
-    previous = ""
-    for turn in in_order(turns):
-        data = turn.data
-        if data.call is None:
-            for start, end in _spans(data.text):
-                text = data.text[start:end].strip()
-                node = _node(turn, "passage", start, text, {"role": data.role, "start": start, "end": end})
-                yield Entry(node, text, previous[-LEAD_IN:], text, turn.about)
-                previous = text
-        elif data.call.kind == "command" and data.call.outcome != "refused":
-            text = call_text(data)
-            node = _node(turn, "call", 0, text, {"role": "tool", "outcome": data.call.outcome})
-            yield Entry(node, text, group=turn.about)
+    turns = in_order(turns)
+    spans = [(turn, *span) for turn in turns if turn.data.call is None for span in _spans(turn.data.text)]
+    ids = ["", *(passage_id(turn.id, start) for turn, start, _ in spans), ""]
+    said = ""
+    for number, (turn, start, end) in enumerate(spans, 1):
+        text = turn.data.text[start:end].strip()
+        details = {"role": turn.data.role, "start": start, "end": end}
+        details |= {"previous": ids[number - 1], "next": ids[number + 1]}
+        yield Entry(_node(ids[number], turn, "passage", text, details), text, said, text, turn.about)
+        said = _lead_in(f"{said}\n{text}")
+    for turn in turns:
+        if (call := turn.data.call) and call.kind == "command" and call.outcome != "refused":
+            text, details = call_text(turn.data), {"role": "tool", "outcome": call.outcome}
+            yield Entry(_node(call_id(turn.id), turn, "call", text, details), text, group=turn.about)
 
 
-def _node(turn: Event[TurnData], kind: str, start: int, text: str, details: dict[str, Any]) -> Node:
+def passage_id(turn: str, start: int) -> str:
+    """Passages start at least `SHORTEST` apart, so that few ids can be that of the one around a given place."""
+    return stable_id(turn, "passage", start // SHORTEST)
+
+
+def passages_near(turn: str, offset: int) -> list[str]:
+    """Ids, one of which is that of the passage that holds this character of the turn."""
+    return [passage_id(turn, start) for start in range(offset, max(offset - PASSAGE, 0) - 1, -SHORTEST)]
+
+
+def call_id(turn: str) -> str:
+    return stable_id(turn, "call", 0)
+
+
+def _node(id_: str, turn: Event[TurnData], kind: str, text: str, details: dict[str, Any]) -> Node:
     return Node(
-        id=stable_id(turn.id, kind, start),
+        id=id_,
         level="T",
         kind=kind,
         project=turn.project,
@@ -65,12 +81,16 @@ def _node(turn: Event[TurnData], kind: str, start: int, text: str, details: dict
     )
 
 
+def _lead_in(said: str) -> str:
+    return said if len(said) <= LEAD_IN else said[-LEAD_IN:].split(" ", 1)[-1]
+
+
 def _spans(text: str) -> Iterator[tuple[int, int]]:
     start = 0
     while start < len(text):
         end = len(text)
         if end - start > PASSAGE:
-            cuts = ((text.rfind(bound, start + PASSAGE // 2, start + PASSAGE), len(bound)) for bound in BOUNDS)
+            cuts = ((text.rfind(bound, start + SHORTEST, start + PASSAGE), len(bound)) for bound in BOUNDS)
             end = next((at + width for at, width in cuts if at >= 0), start + PASSAGE)
         if text[start:end].strip():
             yield start, end

@@ -1,15 +1,33 @@
-"""Search over both indexes."""
+"""Search: route the query, run both engines, fuse their scores, and keep what reaches the floor."""
 
+from collections.abc import Callable, Sequence
+from itertools import islice, pairwise
+from typing import Any
+
+import msgspec
 from msgspec import Struct
-from msgspec.structs import asdict
+from msgspec.structs import asdict, replace
 
-from hardwon.errors import Unavailable
 from hardwon.models.embedder import Embedder
 from hardwon.projections.indexes import Indexes
 from hardwon.projections.records import Records
-from hardwon.projections.tokens import content_tokens
+from hardwon.recall.search.engines import Engines, Matches
+from hardwon.recall.search.hits import Candidate, candidates, searched
+from hardwon.recall.search.ranking import ranked
+from hardwon.recall.search.relevance import FLOOR, FOLLOWERS, Relevance
+from hardwon.recall.search.route import Route, route
 from hardwon.types.answers import Answer, Hit
 from hardwon.types.entries import MEMORY, REFERENCE, Filter
+from hardwon.types.events import SHARED
+from hardwon.types.nodes import Node
+
+STRATEGIES = ("auto", "hybrid", "lexical", "semantic")
+DEPTH = 100
+"""How many matches each engine gives."""
+JUDGED, RERANKED = 10, 20
+"""How many of the best places decide whether anything is known, and how many a reranker reads."""
+Reranker = Callable[[str, Sequence[str]], Sequence[float]]
+"""A query and passages, to how well each answers it, from 0 to 1."""
 
 
 class Request(Struct, frozen=True):
@@ -18,31 +36,135 @@ class Request(Struct, frozen=True):
     k: int = 10
     strategy: str = "auto"
     floor: float | None = None
+    fusion: str = "scores"
+    prefer: str | None = None
+    """The key of the project whose hits come first."""
+    reranker: Reranker | None = None
+    explain: bool = False
 
 
 def search(indexes: Indexes, records: Records, embedder: Embedder | None, request: Request) -> Answer:
-    levels = request.only.level or frozenset()
-    corpora = [corpus for corpus, wanted in ((MEMORY, levels - {"R"}), (REFERENCE, "R" in levels)) if wanted]
-    scores: dict[str, float] = {}
-    ran, notices = set(), []
-    for corpus in corpora:
-        rankings = []
-        if request.strategy != "lexical" and embedder and indexes.vectors(corpus).model:
-            try:
-                found = indexes.vectors(corpus).search(embedder.embed([request.text])[0], request.only, 100)
-                rankings.append([hit for hit in found if request.floor == 0 or hit[1] > 0.3])
-                ran.add("semantic")
-            except Unavailable as error:
-                notices.append(str(error))
-        if request.strategy != "semantic" or not rankings:
-            terms = dict.fromkeys(content_tokens(request.text)[:100], 1.0)
-            rankings.append(indexes.lexical(corpus).search(terms, request.only, 100))
-            ran.add("lexical")
-        for ranking in rankings:
-            for rank, (id_, _) in enumerate(ranking, 1):
-                scores[id_] = scores.get(id_, 0) + 1 / (60 + rank)
-    best = sorted(scores, key=lambda id_: (-scores[id_], id_))[: request.k]
-    entries = records.entries(best)
-    nodes = records.located([entries[id_] for id_ in best if id_ in entries])
-    hits = [Hit(**asdict(node), score=round(scores[node.id], 5)) for node in nodes]
-    return Answer("hybrid" if len(ran) > 1 else next(iter(ran), "lexical"), hits, notices)
+    """Hits have their project's key, not its name."""
+    run = _Search(indexes, records, embedder, request)
+    found = [candidate for only in _own_then_others(records, request) for candidate in run.within(only)]
+    shown = found[: request.k]
+    nodes = records.located([candidate.entry for candidate in shown])
+    hits = list(map(_hit, nodes, shown))
+    notices = sorted(set(run.engines.notices))
+    unseen = {candidate.entry.node.project for candidate in found} - {hit.project for hit in hits} - {SHARED}
+    if unseen and request.prefer and run.floor:
+        notices.append(f"More is known in: {', '.join(sorted(map(records.projects().name, unseen)))}.")
+    return Answer(run.engines.ran, hits, notices, run.explanation(shown) if request.explain else None)
+
+
+class _Search:
+    def __init__(self, indexes: Indexes, records: Records, embedder: Embedder | None, request: Request) -> None:
+        self._indexes, self._records, self._request = indexes, records, request
+        self._route = route(request.text, lambda: _newest(records, request.only))
+        self._matches: list[Matches] = []
+        self._best = 0.0
+        self.engines = Engines(indexes, embedder, self._route, request.strategy)
+        self.floor = FLOOR if request.floor is None else request.floor
+
+    def within(self, only: Filter) -> list[Candidate]:
+        levels = only.level or frozenset()
+        corpora = [corpus for corpus, wanted in ((MEMORY, levels - {"R"}), (REFERENCE, "R" in levels)) if wanted]
+        found = [candidate for corpus in corpora for candidate in self._in_corpus(corpus, only)]
+        return sorted(found, key=lambda candidate: -candidate.score)[: self._request.k]
+
+    def explanation(self, shown: Sequence[Candidate]) -> dict[str, Any]:
+        return {
+            "route": _described(self._route),
+            "fusion": self._request.fusion,
+            "floor": self.floor,
+            "best_relevance": self._best,
+            "hits": [self._explained(candidate) for candidate in shown],
+        }
+
+    def _in_corpus(self, corpus: str, only: Filter) -> list[Candidate]:
+        request = self._request
+        matches = self.engines.match(corpus, searched(only), max(DEPTH, 4 * request.k))
+        self._matches.append(matches)
+        places = ranked(self._records, matches, self._route, request.fusion)
+        wanted = max(request.k, RERANKED if request.reranker else JUDGED)
+        found = list(islice(candidates(self._records, places, only), wanted))
+        if not found:
+            return []
+        relevance, cosines = Relevance(self._route, self._indexes.lexical(corpus)), dict(matches.semantic or ())
+        for candidate in found:
+            candidate.relevance = _relevance(candidate, relevance, cosines)
+        _share_relevance(found)
+        best = max(candidate.relevance for candidate in found[:JUDGED])
+        self._best = max(self._best, best)
+        if best < self.floor:
+            return []
+        found = [candidate for candidate in found if candidate.relevance >= FOLLOWERS * self.floor]
+        if request.reranker:
+            return _reranked(found, request.reranker, self._route.meaning)
+        # The best hit scores how well the query is known here, which also makes two corpora comparable.
+        top = found[0].score or 1.0
+        return [replace(candidate, score=max(best, 0.01) * candidate.score / top) for candidate in found]
+
+    def _explained(self, candidate: Candidate) -> dict[str, Any]:
+        members = set(candidate.place.members)
+        explained: dict[str, Any] = {"id": candidate.entry.node.id}
+        for engine in ("lexical", "semantic"):
+            rankings = (enumerate(getattr(matches, engine) or (), 1) for matches in self._matches)
+            ranks = [(rank, score) for ranking in rankings for rank, (id_, score) in ranking if id_ in members]
+            explained[engine] = dict(zip(("rank", "score"), min(ranks), strict=True)) if ranks else None
+        return explained | {"fused": candidate.place.score, "relevance": candidate.relevance}
+
+
+def _hit(node: Node, candidate: Candidate) -> Hit:
+    quote = {"quote": node.text} if candidate.text != node.text and node.level in ("L0", "T") else {}
+    shown = replace(node, text=candidate.text, details=node.details | quote)
+    return Hit(**asdict(shown), score=round(candidate.score, 4))
+
+
+def _own_then_others(records: Records, request: Request) -> list[Filter]:
+    only = request.only
+    if request.prefer is None:
+        return [only]
+    allowed = frozenset({SHARED, *(p.key for p in records.projects())}) if only.project is None else only.project
+    own = allowed & {request.prefer, SHARED}
+    return [replace(only, project=projects) for projects in (own, allowed - own) if projects]
+
+
+def _newest(records: Records, only: Filter) -> str:
+    clause, values = records.where(kind=("passage", "evidence", "note"), project=only.project)
+    return records.db.execute(f"SELECT max(time) FROM nodes{clause}", values)[0][0] or ""
+
+
+def _relevance(candidate: Candidate, relevance: Relevance, cosines: dict[str, float]) -> float:
+    place = candidate.place
+    # What the vectors did not bring up is at most as close as the last that they did.
+    cosine = max((cosines[id_] for id_ in place.members if id_ in cosines), default=min(cosines.values(), default=None))
+    return relevance.of(f"{candidate.text}\n{place.entry.words}\n{place.entry.context}", cosine)
+
+
+def _share_relevance(found: Sequence[Candidate]) -> None:
+    """What replaced a statement is as relevant as that was, whatever its own words."""
+    for later, earlier in pairwise(found):
+        if earlier.place.entry.node.details.get("superseded_by") and later.place.members is earlier.place.members:
+            later.relevance = max(later.relevance, earlier.relevance)
+
+
+def _reranked(found: Sequence[Candidate], reranker: Reranker, text: str) -> list[Candidate]:
+    """Those beyond `RERANKED` keep their order, at the end."""
+    scores = [*reranker(text, [candidate.text for candidate in found[:RERANKED]]), *[0.0] * len(found[RERANKED:])]
+    by_id = {candidate.entry.node.id: n for n, candidate in enumerate(found)}
+    for n, candidate in reversed(list(enumerate(found))):
+        if (later := by_id.get(candidate.entry.node.details.get("superseded_by", ""))) is not None:
+            scores[later] = max(scores[later], scores[n])
+    return [replace(candidate, score=round(score, 6)) for candidate, score in zip(found, scores, strict=True)]
+
+
+def _described(chosen: Route) -> dict[str, Any]:
+    return {
+        "kind": chosen.kind,
+        "strategy": chosen.plan.strategy,
+        "lexical_weight": chosen.plan.lexical,
+        "terms": list(chosen.terms),
+        "literals": list(chosen.literals),
+        "period": msgspec.to_builtins(chosen.period),
+    }
