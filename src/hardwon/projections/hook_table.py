@@ -6,7 +6,7 @@ from contextlib import closing
 from pathlib import Path
 
 from hardwon.home import write_atomically
-from hardwon.projections.folds.memory import brief_id
+from hardwon.ids import brief_id
 from hardwon.projections.records import Records
 
 FILE = "hooks.sqlite"
