@@ -77,7 +77,8 @@ SIGNS = (
     # It is no sentence, or not one to hand on.
     Sign(-1.5, "`parser.ts` — added a guard",
          r"^`[^`]+`(?: \([^)]*\))?(?::| [-—–→]) |→|->|^(?:By|To \w+ the) |"
-         r"^(?!Pass|This|Always|Unless)(?:[A-Za-z]+s|[A-Z][a-z]+ing) (?:`|the |an? |every |all )|^(?:Faster|Better|More) "),
+         r"^(?!Pass|This|Always|Unless)(?:[A-Za-z]+s|[A-Z][a-z]+ing) (?:`|the |an? |every |all )|"
+         r"^(?:Faster|Better|More) "),
     Sign(-1.2, "Performance: much faster", r"^[^:.]{1,45}(?::| [-—–]) "),
     Sign(-0.8, "this is crap...", r"(?i)\b(?:shit\w*|fuck\w*|wtf|crap|damn|stupid)\b|\.\.|:[(/](?:\s|$)"),
     # It is about the project as its users and maintainers meet it.
