@@ -117,9 +117,15 @@ def fit(found: Sequence[Example], directions: Mapping[str, int]) -> dict[str, fl
     direction = np.array(list(directions.values()))
     weights, velocity = np.zeros(len(direction)), np.zeros(len(direction))
     step = 1 / max(signals.var(axis=0).sum(), 1) ** 2
+
+    def shares(values: np.ndarray) -> np.ndarray:
+        return values / np.bincount(owner, values)[owner]
+
     for _ in range(3000):
         odds = np.exp(signals @ weights)
-        error = odds / np.bincount(owner, odds)[owner] - right / np.bincount(owner, right)[owner]
+        # Of several right answers, each should rank high, and at least one of them first.
+        wanted = (shares(right) + shares(odds * right)) / 2
+        error = shares(odds) - wanted
         gradient = (importance * error) @ signals + SHRINKAGE * weights * abs(direction)
         velocity = 0.95 * velocity - step * gradient / len(found)
         weights += velocity

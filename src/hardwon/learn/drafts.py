@@ -14,7 +14,7 @@ LONGEST_NAME, LONGEST_DESCRIPTION = 64, 1024  # the Agent Skills specification
 VALID_NAME = re.compile(r"[a-z0-9]+(-[a-z0-9]+)*")
 MOST_TOPICS = 12
 # `code`, file.ext, snake_case and camelCase: the words by which a later task will resemble this skill.
-_TOPIC = re.compile(r"`([^`\n]{2,40})`|\b([\w/-]{2,40}\.[a-z]{2,4}|[a-z]+(?:_[a-z]+)+|[a-z]+(?:[A-Z][a-z]+)+)\b")
+_TOPIC = re.compile(r"```.*?```|`([^`\n]+)`|\b([\w/-]{2,40}\.[a-z]{2,4}|[a-z]+(?:_[a-z]+)+|[a-z]+(?:[A-Z][a-z]+)+)\b")
 
 
 class Step(Struct, frozen=True):
@@ -40,7 +40,7 @@ def skill_name(*parts: str) -> str:
 def topics(texts: Sequence[str]) -> list[str]:
     """The commands, files and identifiers that `texts` name, the commonest first."""
     found = Counter(code or name for text in texts for code, name in _TOPIC.findall(text))
-    return [topic for topic, _ in found.most_common(MOST_TOPICS)]
+    return [topic for topic, _ in found.most_common() if 2 < len(topic) <= 40][:MOST_TOPICS]
 
 
 def skill_text(name: str, outline: Outline) -> str:

@@ -1,6 +1,7 @@
 """From memory to new skills: drafting one, and accepting it."""
 
 import os
+import re
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -132,8 +133,9 @@ def _from_memory(store: Store, key: str, standing: str) -> _Material:
     about = f", above all on {', '.join(named)}" if named else ""
     outline = Outline(
         description=f"The {standing.replace('-', ' ')} of {project}. Use when working in {project}{about}.",
-        when=inline(f"When working in {project}. It answers: {questions[standing]}"),
-        steps=[Step(inline(node.text), _provenance(node)) for node in nodes],
+        when=inline(f"When working in {project}. It answers: {questions[standing]}")
+        + "\n\nEach step below was said on its own, the oldest first. Take those that bear on the task.",
+        steps=[Step(_quoted(node.text), _provenance(node)) for node in nodes],
     )
     return _Material(key, skill_name(project, standing), outline, [node.id for node in nodes])
 
@@ -153,6 +155,13 @@ def _from_case(records: Records, node: Node, fix: KnownFix) -> _Material:
     events = [node.id, *node.details.get("events", ()), *(e.id for e in said if e.data.text in fix.explanation)]
     words = [word for word in skill_name(error).split("-") if word.isalpha() and word != "error"]
     return _Material(node.project, skill_name("fix", project, *words[:4]), outline, events)
+
+
+def _quoted(text: str) -> str:
+    """Prose stays text in the vault, and commands stay as they were typed."""
+    parts = re.split(r"```(?:[a-z]+(?=\s))?(.*?)```", text, flags=re.S)
+    blocks = (fence(part) if n % 2 else inline(re.sub(r"\*\*(?!/)", "", part)) for n, part in enumerate(parts))
+    return "\n".join(filter(None, blocks))
 
 
 def _provenance(node: Node) -> str:

@@ -33,7 +33,7 @@ def chances(candidates: Sequence[Candidate], weights: Weights, twins: Sequence[s
     scores = {c.place: sum(weights[name] * value for name, value in c.signals.items()) for c in candidates}
     whole = sum(map(math.exp, [*scores.values(), weights[NO_PLAYBOOK]]))
     shares = {c.place: 0.0 if c.is_ruled_out else math.exp(scores[c.place]) / whole for c in candidates}
-    shares |= {c.place: min(shares[c.place], UNSURE) for c in candidates if c.is_unsure}
+    shares |= {c.place: min(shares[c.place], UNSURE) for c in candidates if c.is_unsure or c.only_sounds_alike}
     for places in twins:
         present = sorted(places & shares.keys())
         shares |= dict.fromkeys(present, sum(shares[place] for place in present) / len(places))

@@ -86,6 +86,8 @@ def read_intent(text: str, speller: Speller, environments: Mapping[str, str]) ->
     _, clause, verb = requests[0] if requests else (0, _fullest(wanted), Verb((), ()))
     rest = [word for place, word in enumerate(clause.words) if place not in verb.places]
     rest = rest[1:] if rest and rest[0] in LIGHT_VERBS else rest
+    if verb.actions == ("restore",):  # "from the backup" goes without saying, and would suit every restore
+        rest = [word for word in rest if not any("backup" in said.actions for said in verbs([word]))]
     others = [word for other in wanted if other is not clause for word in _without_verbs(other)]
     head, subject, background = (
         [w for w in content(ws) if w not in environments] for ws in (_head(rest), rest, others)

@@ -7,7 +7,7 @@ import numpy as np
 from msgspec import Struct
 
 from hardwon.models.embedder import Embedder
-from hardwon.recall.match.index import Index, Indexed, Roots, action_agreement, environment_agreement
+from hardwon.recall.match.index import Index, Indexed, Roots, action_agreement, environment_agreement, roots
 from hardwon.recall.match.intent import Intent
 from hardwon.recall.match.spelling import is_english
 from hardwon.recall.match.vectors import catalog_vectors, embed
@@ -52,6 +52,11 @@ class Candidate(Struct, frozen=True):
         """Its action or environment disagrees, so it is never named, however well the rest fits."""
         return bool(self.signals["other_action"] or self.signals["other_environment"])
 
+    @property
+    def only_sounds_alike(self) -> bool:
+        """The intent is an unknown name and no more. To the model, gitlab is much like gitea."""
+        return bool(self.signals["strange_name"] and not self.signals["explained"])
+
 
 class Judge:
     """Hybrid search over a catalog, then a closer look at the best few."""
@@ -59,7 +64,8 @@ class Judge:
     def __init__(self, index: Index, embedder: Embedder | None, cache: Path | None = None) -> None:
         self._index, self._embedder = index, embedder
         playbooks = [entry.playbook for entry in index.entries]
-        vectors = catalog_vectors([*map(_whole, playbooks), *map(_about, playbooks)], embedder, cache)
+        wholes = [_whole(playbook, _introduction(index, place)) for place, playbook in enumerate(playbooks)]
+        vectors = catalog_vectors([*wholes, *map(_about, playbooks)], embedder, cache)
         self._wholes, self._abouts = vectors[: len(playbooks)], vectors[len(playbooks) :]
 
     def candidates(self, intent: Intent) -> list[Candidate]:
@@ -99,11 +105,17 @@ class Judge:
         return {
             "named": float(named),
             "explained": self._share(said, explained),
-            "words_shared": min(sum(index.weight(word) for word in sorted(said) if _among(word, entry.words)), 3),
+            "words_shared": min(
+                sum(index.weight(word) for word in sorted(said) if _among(word, entry.words | self._kin_names(place))),
+                3,
+            ),
             "strange_name": float(not all(map(_is_everyday, in_head))),
             "leftover": float(named and bool(in_head)),
             "unexplained_rest": min(len(left) - len(in_head), 3) / 3,
         }
+
+    def _kin_names(self, place: int) -> Roots:
+        return roots(" ".join(_introduction(self._index, place)))
 
     def _longest_name(self, entry: Indexed, said: Roots) -> float:
         names = [name for name in entry.names if all(_among(word, said) for word in name)]
@@ -148,8 +160,9 @@ def _among(word: str, words: Roots) -> bool:
     """Also by a slightly longer or shorter form: rabbit and rabbitmq, but not vault and vaultwarden."""
     if word in words or len(word) < 5:
         return word in words
-    forms = (other for other in words if other.startswith(word[:5]) and abs(len(other) - len(word)) <= 3)
-    return any(other.startswith(word) or word.startswith(other) for other in forms)
+    pairs = (sorted((word, other), key=len) for other in words if other.startswith(word[:5]))
+    endings = (longer.removeprefix(shorter) for shorter, longer in pairs)
+    return any(len(ending) <= 4 and not (len(ending) > 2 and is_english(ending)) for ending in endings)
 
 
 def _is_everyday(word: str) -> bool:
@@ -160,9 +173,16 @@ def _roots(words: Iterable[str]) -> Roots:
     return frozenset(map(root, words))
 
 
-def _whole(playbook: PlaybookMetadata) -> str:
+def _introduction(index: Index, place: int) -> Sequence[str]:
+    """What the service is called in its deploy playbook, for the others, which take that for known."""
+    entry = index.entries[place]
+    kin = (index.entries[other] for other in index.families[place] if entry.action != "deploy")
+    return next((k.playbook.aliases for k in kin if k.action == "deploy" and k.names[0] == entry.names[0]), ())
+
+
+def _whole(playbook: PlaybookMetadata, introduction: Sequence[str]) -> str:
     title = f"{playbook.action} {playbook.service} {playbook.environment or ''}"
-    return _sentences([title, *playbook.aliases, playbook.description, *playbook.steps[:8]])
+    return _sentences([title, *(playbook.aliases or introduction), playbook.description, *playbook.steps[:8]])
 
 
 def _about(playbook: PlaybookMetadata) -> str:

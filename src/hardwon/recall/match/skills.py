@@ -20,12 +20,12 @@ from hardwon.types.catalog import NO_SKILLS, SKILL_BUDGET, Skill, SkillHit, Skil
 SIGNALS = {
     "words": "BM25 over its name, description and headings",
     "nearest_part": "the cosine with the part of the task that is most like it",
-    "whole_task": "the cosine with the whole task",
+    "opening": "the cosine with its first part, which says what it is about",
     "named": "the share of its name that the task holds",
     "file_type": "the task names report.xlsx, and it is called xlsx",
 }
 GRAPH_WEIGHT = 6.0
-FITS, FITS_BY_MEANING, CLEARLY_FITS = 0.2, 0.3, 0.45
+FITS, FITS_BY_MEANING, CLEARLY_FITS = 0.2, 0.25, 0.45
 """The least cosine with some part of the task: with a word in common, without one, and for `strict`."""
 PART_LENGTH, MOST_PARTS = 300, 16
 
@@ -76,11 +76,11 @@ class SkillMatcher:
         """Each of `SIGNALS` for every skill, as measured."""
         terms, types = set(_terms(task)), set(re.findall(r"\w\.([a-z0-9]{2,5})\b", task.lower()))
         # A long task asks for several things, each in a sentence or two.
-        cosines = embed(list(dict.fromkeys([task, *_parts(task)])), self._embedder) @ self._vectors.T
+        cosines = embed(_parts(task), self._embedder) @ self._vectors.T
         return {
             "words": self._bm25(terms),
             "nearest_part": cosines.max(axis=0),
-            "whole_task": cosines[0],
+            "opening": cosines[0],
             "named": np.array([self._name_share(name, terms) for name in self._names]),
             "file_type": np.array([len(types & set(name)) / max(len(name), 1) for name in self._names]),
         }

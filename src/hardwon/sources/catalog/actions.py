@@ -15,7 +15,8 @@ PHRASES = table("""
     deploy: deploy, deployment, redeploy, install, installation, reinstall, setup, set up, roll out, rollout, provision,
         configure, reconfigure, spin up, stand up, bring up, fire up, launch, ship, release, publish, push, host, build,
         rebuild, create, add, bootstrap, init, initialise, initialize, onboard, join, register, grant, issue, enroll,
-        generate, get running, get going, get working, put on, put onto, get onto, stick on, converge, promote to
+        generate, get running, get going, get working, put on, put onto, get onto, stick on, converge, promote to,
+        manage
     remove: remove, removal, uninstall, undeploy, delete, destroy, teardown, tear down, decommission, decom, get rid,
         take away, take out, take down, take off, rip out, drop, nuke, retire, offboard, deprovision, deregister,
         revoke, purge, wipe, erase, kill, ditch, dismantle, kick out, terminate, can go, trash, throw away, evict,

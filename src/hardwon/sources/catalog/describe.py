@@ -127,10 +127,8 @@ def _action_of_tasks(contents: Contents) -> str:
         if (verb := next(verbs(split(role)), None)) and "deploy" not in verb.actions:
             return _narrowest(verb)
     states = {_STATES.get(str(task.arguments.get("state")), "deploy") for task in contents.tasks if _has_state(task)}
-    if "deploy" in states or (not states and (contents.roles or contents.imports)):
-        return "deploy"
-    places_files = any(task.module in _PLACERS for task in contents.tasks)
-    if (contents.roles and "remove" not in states) or (places_files and (states & {"start", "restart"} or not states)):
+    # Nearly every role removes or restarts something on its way to a deploy.
+    if "deploy" in states or contents.roles or contents.imports or any(t.module in _PLACERS for t in contents.tasks):
         return "deploy"
     ranked = ("remove",) if states >= {"remove", "stop"} else ("start", "restart", "remove", "stop")
     return next((action for action in ranked if action in states), UNSTATED)
@@ -177,7 +175,7 @@ def _opening_comment(text: str) -> str:
     """The comment above the first play, without rules, licences, commands and pointers to other files."""
     opening = re.match(r"(?:[ \t]*(?:#.*|---.*|%.*)?\n)*", text)
     lines = [line.strip("#=-* \t") for line in re.findall(r"#.*", opening[0] if opening else "")]
-    noise = r"^!|\.ya?ml\b|ansible-playbook|copyright|licen[sc]e|^(vim?|code|author|usage):|yamllint|noqa"
+    noise = r"^!|://|\.ya?ml\b|ansible-playbook|copyright|licen[sc]e|^(vim?|code|author|usage):|yamllint|noqa"
     sentences = [sentence for line in lines for sentence in re.split(r"(?<=[.;!])\s+", line)]
     kept = [sentence for sentence in sentences if not re.search(noise, sentence, re.I)]
     return one_line(" ".join(kept)).rstrip(".;")

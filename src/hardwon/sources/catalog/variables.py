@@ -12,6 +12,7 @@ _BUILT_IN = word_set("""
     and else environment false group_names groups hostvars if in inventory_dir inventory_file inventory_hostname
     inventory_hostname_short is item loop none not omit or play_hosts playbook_dir role_name role_path true vars
 """)
+_FACTS = ("ansible_", "getent_")
 _EXPRESSION = re.compile(r"\{\{(.{1,500}?)\}\}", re.S)
 _QUOTED = re.compile(r"'[^']*'|\"[^\"]*\"")
 # A name that is no attribute, filter, test, function or keyword argument.
@@ -40,7 +41,7 @@ def required_variables(contents: Contents, inventory: set[str]) -> list[str]:
         name
         for expression in _EXPRESSION.findall(text)
         for operator, name in _NAME.findall(_QUOTED.sub("''", expression))
-        if not operator and name not in known and name.lower() not in _BUILT_IN and not name.startswith("ansible_")
+        if not operator and name not in known and name.lower() not in _BUILT_IN and not name.startswith(_FACTS)
     ]
     return list(dict.fromkeys([*contents.prompts, *used]))
 

@@ -1,4 +1,4 @@
-"""The words of playbooks and intents. No table here names a service."""
+"""The words of playbooks and intents. The tables hold general words: the catalog names its own services."""
 
 import re
 import unicodedata
