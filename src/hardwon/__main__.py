@@ -1,5 +1,6 @@
 """The `mem` command."""
 
+import gc
 import sys
 
 
@@ -9,6 +10,7 @@ def main() -> None:
         from hardwon.interfaces.hooks import main as hook
 
         sys.exit(hook(sys.argv[2:]))
+    gc.set_threshold(100_000)  # imports and ingests make many objects and next to no cycles
     from hardwon.interfaces.cli import run
 
     sys.exit(run(sys.argv[1:]))

@@ -4,6 +4,7 @@ A worker is a plain subprocess on two pipes. So it inherits no lock, needs no gu
 ends by itself when its parent is killed.
 """
 
+import gc
 import os
 import pickle
 import queue
@@ -22,17 +23,22 @@ WORTH_WORKERS = 4 << 20
 MOST_WORKERS, READ_AHEAD = 4, 24
 
 
-def all_lessons(jobs: Sequence[Job], size: int) -> Iterator[tuple[int, Lesson]]:
+def all_lessons(jobs: Sequence[Job], sizes: Sequence[int]) -> Iterator[tuple[int, Lesson]]:
     """Each lesson with its job's place in `jobs`, in that order."""
     count = min(os.cpu_count() or 1, MOST_WORKERS, len(jobs))
-    if count < 2 or size < WORTH_WORKERS or not sys.executable:
+    if count < 2 or sum(sizes) < WORTH_WORKERS or not sys.executable:
         yield from ((n, lesson) for n, job in enumerate(jobs) for lesson in lessons(job))
         return
+    loads, owners = [0] * count, []
+    for size in sizes:
+        owners.append(loads.index(min(loads)))
+        loads[owners[-1]] += size
     with ExitStack() as stack:
-        workers = [stack.enter_context(_worker(jobs[first::count])) for first in range(count)]
+        shares = ([job for job, owner in zip(jobs, owners, strict=True) if owner == n] for n in range(count))
+        workers = [stack.enter_context(_worker(share)) for share in shares]
         for n, job in enumerate(jobs):
             while True:
-                if (lesson := workers[n % count].get()) is None:
+                if (lesson := workers[owners[n]].get()) is None:
                     raise HardwonError(f"The process that was reading {job.path} died. What came before it is stored.")
                 yield n, lesson
                 if lesson.ending or lesson.failure:
@@ -67,6 +73,7 @@ def _relay(jobs: Sequence[Job], requests: IO[bytes], replies: IO[bytes], results
 
 
 if __name__ == "__main__":
+    gc.set_threshold(100_000)  # as in `mem` itself
     try:
         for job in pickle.load(sys.stdin.buffer):
             for lesson in lessons(job):

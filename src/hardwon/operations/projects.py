@@ -183,6 +183,3 @@ def _is_namesake(project: Project, root: str, remote: str) -> bool:
 
 def _stem(folder_or_remote: str) -> str:
     return re.sub(r"[\W_]", "", base_name(folder_or_remote)).casefold()
-
-
-_checked = checked_name

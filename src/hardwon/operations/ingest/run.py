@@ -75,11 +75,11 @@ class Ingestion:
         # A transcript that names its remote can place those that only name a folder, so it goes first.
         opened.sort(key=lambda found: not self._filing.locate(found.transcript.place)[1])
         plans = [self._plan(found) for found in opened]
-        size = sum(plan.unread for plan in plans)
-        with self._store.reporter.task("Reading transcripts", size) as advance:
-            for n, lesson in all_lessons([plan.job for plan in plans], size):
+        sizes = [plan.unread for plan in plans]
+        with self._store.reporter.task("Reading transcripts", sum(sizes)) as advance:
+            for n, lesson in all_lessons([plan.job for plan in plans], sizes):
                 self._take(plans[n], lesson)
-                advance(plans[n].unread if lesson.ending or lesson.failure else 0)
+                advance(sizes[n] if lesson.ending or lesson.failure else 0)
                 if sum(map(len, self._pending.values())) >= COMMIT_EVENTS:
                     self._commit()
                     self._store.catch_up(finish=False)
