@@ -12,6 +12,8 @@ from hardwon.operations.sync import reading, run, sync
 from hardwon.sources import registry
 from hardwon.sources.connector import SourceSettings
 from hardwon.types.documents import Deferred, Document, Entry, Skipped
+from hardwon.types.events import Draft, new_id
+from hardwon.types.logged import WriterData
 
 
 @pytest.fixture
@@ -230,12 +232,25 @@ def test_a_git_hit_cites_a_commit_that_holds_its_lines(store, home, tmp_path):
 def test_giving_a_source_a_project_moves_its_pages(docs, store, home):
     synced(store)
     configure(home, docs=docs.block | {"project": "zoo"})
-    assert len(synced(store).changed) == 2
+    assert len(synced(store).retired) == 2
     assert [node.project for node in store.records.nodes(level="R")] == [store.records.projects().find("zoo")] * 2
     assert [path.as_posix() for path in contents(home / "vault") if path.name == "docs.md"] == [
         "projects/zoo/references/docs.md"
     ]
     assert synced(store).unchanged == 2
+
+
+def test_a_teammates_source_of_the_same_name_is_left_alone(docs, store, home, open_store, tmp_path):
+    theirs, teammate = Folder(tmp_path / "theirs"), open_store(tmp_path / "teammate")
+    theirs.put("c.md", "Count the emus.")
+    add_source(teammate, "docs", theirs.block | {"project": "zoo"}, embed=False)
+    zoo = teammate.records.projects().find("zoo")
+    teammate.append(zoo, [Draft("writer", new_id(), WriterData("kim"), about=teammate.writer)])
+    shutil.copytree(teammate.home / "log", home / "log")
+    configure(home, docs=docs.block | {"project": "zoo"})
+    assert not synced(store).retired
+    assert "Count the emus." in pages(store)
+    assert synced(teammate).unchanged == 1
 
 
 def test_a_source_of_transcripts_goes_to_the_gate(store, home, tmp_path):

@@ -66,7 +66,7 @@ def add_source(store: Store, name: str, block: Mapping[str, Any], *, embed: bool
 def remove_source(store: Store, name: str, pipeline: Pipeline | None = None) -> int:
     """Take its block out and retire its items, whose number is returned. What transcripts taught stays."""
     config, state = Config(store.home), SourceState(store.home, name)
-    known = {*blocks(config), *items.item_counts(store.records)}
+    known = {*blocks(config), *items.item_counts(store)}
     if name not in known:
         raise NotFound(f'There is no source "{name}"{did_you_mean(name, known)}.')
     if pipeline:
@@ -74,7 +74,7 @@ def remove_source(store: Store, name: str, pipeline: Pipeline | None = None) -> 
     with state.lock(), store.writing():
         if name in blocks(config):
             _save(store, name, None)
-        live = items.live_items(store.records, name)
+        live = items.live_items(store, name)
         items.retire(store, name, live)
         state.delete()
     return len(live)
@@ -82,7 +82,7 @@ def remove_source(store: Store, name: str, pipeline: Pipeline | None = None) -> 
 
 def list_sources(store: Store, pipeline: Pipeline | None = None) -> list[SourceStatus]:
     """With their health. It contacts no source. Those whose pipeline cannot be told are always listed."""
-    config, counts = Config(store.home), items.item_counts(store.records)
+    config, counts = Config(store.home), items.item_counts(store)
     names = dict.fromkeys([*blocks(config), *sorted(counts)])
     statuses = [_status(store, config, name, counts[name]) for name in names]
     return [status for status in statuses if pipeline is None or status.pipeline in (pipeline, "")]

@@ -1,13 +1,14 @@
 """A source's documents and entries in the log. An item keeps one event id: a change or a retirement is a revision."""
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
 from msgspec import Struct
 
 from hardwon.ids import stable_id
 from hardwon.operations.store import Store
+from hardwon.operations.team.holdings import claims
 from hardwon.projections.records import Records
 from hardwon.types.events import Draft, now
 
@@ -29,8 +30,8 @@ class Change(Struct, frozen=True):
     sources: tuple[str, ...] = ()
 
 
-def item_id(source: str, key: str) -> str:
-    return stable_id("item", source, key)
+def item_id(project: str, source: str, key: str) -> str:
+    return stable_id("item", project, source, key)
 
 
 def place_id(path: str, key: str) -> str:
@@ -39,22 +40,25 @@ def place_id(path: str, key: str) -> str:
     return stable_id("place", path, "" if is_whole_file else key)
 
 
-def live_items(records: Records, source: str) -> dict[str, Live]:
-    clause, values = records.where(type=ITEM_TYPES)
-    rows = records.db.execute(f"SELECT id, about, project, revision, time FROM events{clause}", values)
-    return {
-        id_: Live(project, f"{revision} {time}")
-        for id_, about, project, revision, time in rows
-        if about == _about(source, id_)
-    }
+def live_items(store: Store, source: str) -> dict[str, Live]:
+    return {id_: live for name, id_, live in _own_items(store) if name == source}
 
 
-def item_counts(records: Records) -> Counter[str]:
+def item_counts(store: Store) -> Counter[str]:
     """By source."""
+    return Counter(name for name, _, _ in _own_items(store))
+
+
+def _own_items(store: Store) -> Iterator[tuple[str, str, Live]]:
+    """With their sources' names. A teammate's source may have the name of one here, and is not ours to retire."""
+    records = store.records
+    users = claims(records)
+    me = users.get(store.writer) if users else None
     clause, values = records.where(type=ITEM_TYPES)
-    return Counter(
-        about.rpartition("/")[0] for (about,) in records.db.execute(f"SELECT about FROM events{clause}", values)
-    )
+    rows = records.db.execute(f"SELECT id, about, project, revision, time, writer FROM events{clause}", values)
+    for id_, about, project, revision, time, writer in rows:
+        if users.get(writer, me) == me:
+            yield about.rpartition("/")[0], id_, Live(project, f"{revision} {time}")
 
 
 def commit(store: Store, source: str, project: str, changes: Sequence[Change]) -> dict[str, Live]:
@@ -62,7 +66,7 @@ def commit(store: Store, source: str, project: str, changes: Sequence[Change]) -
     with store.writing():
         revisions, time = store.records.revisions(change.id for change in changes), now()
         drafts = [
-            Draft(c.type, c.id, c.data, _about(source, c.id), c.sources, time, revisions.get(c.id, -1) + 1)
+            Draft(c.type, c.id, c.data, f"{source}/{c.id}", c.sources, time, revisions.get(c.id, -1) + 1)
             for c in changes
         ]
         logged = store.append(project, drafts, "archive", redacted=True)
@@ -79,7 +83,3 @@ def retire(store: Store, source: str, items: dict[str, Live]) -> None:
 
 def paths_of(records: Records, ids: Iterable[str]) -> list[str]:
     return sorted(event.data.get("path", "") for id_ in ids if (event := records.event(id_)))
-
-
-def _about(source: str, id_: str) -> str:
-    return f"{source}/{id_}"

@@ -33,7 +33,7 @@ class SyncRun:
         self._reading = Reading(source, state.folders)
         self._report = SourceReport(source.name)
         self._project = self._project_key()
-        self._live = items.live_items(store.records, source.name)
+        self._live = items.live_items(store, source.name)
         self._seen = state.seen()
         self._handled: set[str | Skipped] = set()
         self._kept: set[str] = set()
@@ -63,7 +63,7 @@ class SyncRun:
     def _take(self, found: Found) -> None:
         if not isinstance(found, Skipped | Deferred | Document | Entry):
             raise SourceFailed(self._misfit(found))
-        mark = found if isinstance(found, Skipped) else items.item_id(self._source.name, found.key)
+        mark = found if isinstance(found, Skipped) else items.item_id(self._project, self._source.name, found.key)
         if mark in self._handled:
             return
         self._handled.add(mark)
@@ -76,12 +76,12 @@ class SyncRun:
         listed = self._report.failed if skipped.failed else self._report.skipped
         listed.append(Skip(shown(skipped.path), shown(skipped.reason)))
         if skipped.failed:
-            self._kept.add(items.item_id(self._source.name, skipped.key))
+            self._kept.add(items.item_id(self._project, self._source.name, skipped.key))
             self._complete &= bool(skipped.key)
 
     def _compare(self, id_: str, found: Deferred | Document | Entry) -> None:
         content = found.version if isinstance(found, Deferred) else repr(found)
-        wanted = stable_id(_release(), self._source.type, self._project, found.path, content)
+        wanted = stable_id(_release(), self._source.type, found.path, content)
         seen, live = self._seen.get(id_, Seen("")), self._live.get(id_)
         place = items.place_id(found.path, found.key)
         if seen.version == wanted and live and seen.stamp == live.stamp:
@@ -115,7 +115,7 @@ class SyncRun:
         live = self._live.get(change.id)
         stored = self._store.records.event(change.id) if live else None
         ignored = {"commit": ""}
-        if live and stored and live.project == self._project and stored.data | ignored == change.data | ignored:
+        if live and stored and stored.data | ignored == change.data | ignored:
             self._seen[change.id] = Seen(wanted, live.stamp)
             self._keep(change.id)
             return
