@@ -25,10 +25,9 @@ from hardwon.operations.store import Store
 from hardwon.projections.folds.cases import TYPES
 from hardwon.sources.transcripts import NotATranscript, open_transcript
 from hardwon.text import one_line
-from hardwon.types.cases import Step
 from hardwon.types.events import Event
 
-REPLAY = ("failures", "met before", "fix served", "then fixed", "by that fix", "in the same files")
+REPLAY = ("failures", "met before", "fix served", "then fixed", "by that fix")
 LABELS = ("real fixes", "served", "right")
 
 
@@ -59,12 +58,8 @@ def replay(events: Sequence[Event[Any]]) -> Counter[str]:
         if known and known.cases and not known.cases[0].doubt:
             served = known.cases[0].steps
             later = [e.data.steps for e in events if e.type == "case" and (e.about, e.data.symptom.signature) == key]
-            counts.update({"fix served": 1, "then fixed": bool(later)})
-            if later:
-                same = essence(served) <= essence(later[0])
-                counts.update(
-                    {"by that fix": same, "in the same files": not same and bool(_files(served) & _files(later[0]))}
-                )
+            same = any(essence(served) <= essence(steps) for steps in later[:1])
+            counts.update({"fix served": 1, "then fixed": bool(later), "by that fix": same})
     return counts
 
 
@@ -87,10 +82,6 @@ def table(columns: Sequence[str], rows: dict[str, Counter[str]]) -> Iterator[str
     yield "|---" * (len(columns) + 1) + "|"
     for name, counts in (*rows.items(), ("all", sum(rows.values(), Counter[str]()))):
         yield f"| {name} | {' | '.join(str(int(counts[column])) for column in columns)} |"
-
-
-def _files(steps: Iterable[Step]) -> set[str]:
-    return {step.text.partition("\n")[0] for step in steps if step.kind == "edit"}
 
 
 def main() -> None:

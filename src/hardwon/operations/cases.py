@@ -1,13 +1,23 @@
 """Failures: what fixed one before, which keep coming back, and saying whether a fix worked."""
 
 import re
+from functools import partial
 
 from msgspec.structs import replace
 
 from hardwon.errors import HardwonError
 from hardwon.operations.store import Store, healing
 from hardwon.projections.folds.cases import failures
-from hardwon.recall.context import DESCRIBED, PASTED, Question, closest_first, located, same_failure, similar_failures
+from hardwon.recall.context import (
+    DESCRIBED,
+    PASTED,
+    Question,
+    closest_first,
+    located,
+    own_pages,
+    same_failure,
+    similar_failures,
+)
 from hardwon.recall.context_text import fitted, render
 from hardwon.redact import redact
 from hardwon.signature import Signature, excerpt, sign
@@ -22,6 +32,9 @@ BUDGET = 1200
 SMALLEST_BUDGET = 100
 MOST_CASES = 3
 MOST_HITS = 2
+NEAR_PAGES = 20
+EVIDENCE_FLOOR = 0.45
+"""Above a query's, since nobody asked for this evidence and most errors share a word or two with some."""
 LONGEST_DESCRIPTION = 3
 """In lines. More than that without a failure in it is the output of something that worked."""
 
@@ -65,15 +78,17 @@ def _question(text: str, command: str, exit_code: int | None, signed: Signature)
     body, stated = unwrap(text)
     ran = bool(command) or exit_code is not None or stated is not None
     lines = body.strip().count("\n") + 1
-    if signed.signature and (ran or lines > 1):
+    if signed.signature and (ran or lines > 1 or ": " in body):
         if signed.vague:
             return None
         error = re.sub(r"<\w+>", " ", signed.normalised)
-        return Question(f"{task_words(command)} {one_line(error)[:400]}".strip(), describe(error, command), PASTED)
+        return Question(
+            f"{task_words(command)} {one_line(error)[:400]}".strip(), describe(error, command), PASTED, command
+        )
     if lines > LONGEST_DESCRIPTION or 0 in (exit_code, stated) or not body.strip():
         return None
     words = one_line(redact(body[:4000]))[:600]
-    return Question(f"{task_words(command)} {words}".strip(), describe(words, command), DESCRIBED)
+    return Question(f"{task_words(command)} {words}".strip(), describe(words, command), DESCRIBED, command)
 
 
 def _similar(store: Store, question: Question, signed: Signature, same: list[KnownFix], project: str | None) -> Context:
@@ -86,14 +101,19 @@ def _similar(store: Store, question: Question, signed: Signature, same: list[Kno
         for fix in similar_failures(store.indexes, records, store.embedder, question)
         if fix.signature != signed.signature
     ]
-    evidence = query(store, question.words, project=project, levels=("L0",), kinds=("evidence", "note"), k=MOST_HITS)
-    references = query(store, question.words, project=project, levels=("R",), k=MOST_HITS)
+    ask = partial(query, store, question.words, project=project, k=MOST_HITS)
+    evidence = ask(levels=("L0",), kinds=("evidence", "note"), floor=EVIDENCE_FLOOR, prefer=question.prefer)
+    references = ask(levels=("R",))
+    pages = references.hits
+    if question.command:
+        near = ask(levels=("R",), k=NEAR_PAGES, floor=0)
+        pages = [*own_pages(near.hits, question.command, question.words), *pages]
     return Context(
         2,
         signed.signature,
         cases=located(records, [*same[:1], *similar][:MOST_CASES]),
         evidence=tuple(evidence.hits),
-        references=tuple(references.hits),
+        references=tuple({hit.id: hit for hit in pages}.values())[:MOST_HITS],
         skills=tuple(match_skills(store, question.words, k=MOST_HITS, strict=True).skills),
         notices=tuple(dict.fromkeys([*evidence.notices, *references.notices])),
     )

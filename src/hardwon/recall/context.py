@@ -1,6 +1,7 @@
 """What fixed this before? The same failure by its signature, and similar ones by meaning and by words."""
 
 import math
+import re
 from collections.abc import Iterable, Sequence
 from itertools import groupby
 
@@ -13,6 +14,7 @@ from hardwon.projections.folds.cases import failures
 from hardwon.projections.indexes import Indexes
 from hardwon.projections.records import Records
 from hardwon.projections.tokens import content_tokens
+from hardwon.types.answers import Hit
 from hardwon.types.cases import Case, KnownFix
 from hardwon.types.entries import MEMORY, Entry, Filter
 
@@ -21,6 +23,7 @@ MOST_TERMS = 60
 WORDS_WEIGHT = 0.3
 """What holding every word of the question adds to a case's cosine."""
 DOUBT_PENALTY = 0.05
+SHARED_WORDS = 2
 BEHIND_BEST = 0.2
 """A case that scores this far below the best one is not worth its tokens."""
 
@@ -42,6 +45,7 @@ class Question(Struct, frozen=True):
     words: str
     meaning: str
     floor: Floor
+    command: str = ""
     projects: frozenset[str] | None = None
     prefer: str | None = None
 
@@ -99,6 +103,17 @@ def fixes_of(records: Records, entries: Iterable[Entry]) -> list[KnownFix]:
     return [fix for fix in bests if fix]
 
 
+def own_pages(hits: Iterable[Hit], command: str, error: str) -> list[Hit]:
+    """The reference hits titled with the command that failed, provided that its pages speak of the error."""
+    typed = set(re.findall(r"[a-z0-9]+", command[:2000].lower()))
+    complaint = set(content_tokens(error)) - set(content_tokens(f"error {command[:2000]}"))
+    titled = [hit for hit in hits if _title(hit) and _title(hit) <= typed]
+    if not any(len(complaint & set(content_tokens(hit.text))) >= SHARED_WORDS for hit in titled):
+        return []
+    longest = max(len(_title(hit)) for hit in titled)
+    return [hit for hit in titled if len(_title(hit)) == longest]
+
+
 def located(records: Records, fixes: Sequence[KnownFix]) -> tuple[KnownFix, ...]:
     """With their projects' names and their transcripts' paths."""
     if not fixes:
@@ -122,3 +137,7 @@ def _cosines(indexes: Indexes, embedder: Embedder | None, text: str, only: Filte
 
 def _share(held: set[str], rarity: dict[str, float]) -> float:
     return sum(weight for term, weight in rarity.items() if term in held) / (sum(rarity.values()) or 1)
+
+
+def _title(hit: Hit) -> set[str]:
+    return set(re.findall(r"[a-z0-9]+", "".join(hit.details.get("headings", ())[:1]).lower()))

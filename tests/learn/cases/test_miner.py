@@ -235,3 +235,9 @@ def test_a_failure_left_behind_stops_holding_the_reader_back(tmp_path):
         miner.feed(turn)
         held.append(miner.resume is not None)
     assert held == [True] * (PATIENCE + 1) + [False]
+
+
+def test_of_several_jobs_the_one_that_the_output_names_must_pass(cases):
+    talk = ClaudeCode().shell("npm run lint && npm run docs", f"> shop@1.0.0 lint\n{NO_PRICE}", 1)
+    assert cases(talk.edit("src/cart.ts", "a", "let price").shell("npm run docs")) == []
+    assert len(cases(talk.shell("npm run lint"))) == 1

@@ -73,13 +73,17 @@ RULES = (
         "black --check .",
     ),
     (Purpose.LOOK, r".* --?diff |\S*fmt (?:-\w+ )*-d ", "ruff format --diff"),
-    (Purpose.CHANGE, r".* --(?:fix|in-place|autocorrect|(?:snapshot-)?update\S*) ", "ruff check --fix"),
+    (
+        Purpose.CHANGE,
+        r".* --(?:fix|in-place|autocorrect|(?:snapshot-)?update\S*) |.*(?:jest|test).* -u ",
+        "ruff check --fix",
+    ),
     (
         Purpose.FORMAT,
         rf"(?:black|isort|goimports|\S*fmt|\S*-format|.* --write|{_BEFORE_VERB}(?:fmt|format)) ",
         "cargo fmt",
     ),
-    (Purpose.CHANGE, rf"(?:{_CHANGERS}|go get) ", "chmod +x run.sh"),
+    (Purpose.CHANGE, rf"(?:{_CHANGERS}|go get|go env -w) ", "chmod +x run.sh"),
     (
         Purpose.CHECK,
         rf"(?:{_TESTERS}|\S+ (?:-\S+ )*(?:run )?{_TESTING_VERBS}|jq|yq|awk|sed|ping|dig) ",

@@ -32,7 +32,7 @@ class Run:
         self.turn = turn
         self.command = call.text
         self.jobs = tuple((job, purpose_of(job)) for job in jobs_of(call.text))
-        self.goals = tuple(
+        self.goals: tuple[tuple[Job, Purpose], ...] = tuple(
             (job, purpose)
             for job, purpose in self.jobs
             if purpose not in _PASSIVE and not (job.piped and purpose is not Purpose.CHANGE)
@@ -90,10 +90,13 @@ class Run:
         missing = [goal for goal in self.goals if goal[0].program == self.missing_program]
         named = [goal for goal in self.goals if self.cause.startswith(f"{goal[0].program}: ")]
         tested = [goal for goal in self.goals if goal[1] in (Purpose.CHECK, Purpose.RUN)]
-        said = set(re.findall(r"[a-z]+", self.excerpt.lower())) if len(self.goals) > 1 else ()
-        mentioned = [goal for goal in self.goals if (scope_of(goal[0]).task or (goal[0].program,))[0] in said]
-        mentioned = [goal for goal in mentioned if goal in tested] or mentioned
-        return (missing or named or mentioned or tested or self.goals)[-1]
+        mentioned = [goal for goal in self.goals if len(self.goals) > 1 and self._mentions(goal[0], goal in tested)]
+        return (missing or named or mentioned or tested or list(self.goals))[-1]
+
+    def _mentions(self, job: Job, anywhere: bool) -> bool:
+        """A job that seldom fails is suspected only if the output ends with it."""
+        word = (scope_of(job).task or (job.program,))[0]
+        return word in re.findall(r"[a-z]+", self.excerpt[0 if anywhere else -200 :].lower())
 
     @property
     def conflicted(self) -> bool:

@@ -6,7 +6,7 @@ from msgspec import Struct
 
 LONGEST_LINE = 20_000
 
-_HEREDOC = re.compile(r"<<-?\s*(['\"]?)(\w+)\1([^\n]*)\n(.*?)(?:^[ \t]*\2\b|\Z)", re.S | re.M)
+_HEREDOC = re.compile(r"<<-?\s*(['\"]?)(\w{1,40}+)\1([^\n]{0,1000}+)\n(.*?)(?:^[ \t]*\2\b|\Z)", re.S | re.M)
 _TOKEN = re.compile(
     r"""(?P<comment>\#[^\n]*)
       | (?P<redirect>(?:\d|&)?>>?(?:&[\d-]|[ \t]*[^\s;&|()]+))

@@ -154,8 +154,8 @@ def task_words(command: str) -> str:
     jobs = [job for job in jobs_of(command) if not job.piped and job.program not in _FRAMING]
     if not jobs:
         return ""
-    words = takewhile(re.compile(r"[a-z][a-z:-]*").fullmatch, jobs[-1].arguments[:2])
-    return " ".join((jobs[-1].program, *words))
+    arguments = re.sub(r"^(?:-[a-zA-Z] \S+ |--\S+ )*", "", " ".join(jobs[-1].arguments[:8])).split()
+    return " ".join((jobs[-1].program, *takewhile(re.compile(r"[a-z][a-z:-]*").fullmatch, arguments[:2])))
 
 
 def describe_fix(fix: KnownFix) -> str:
