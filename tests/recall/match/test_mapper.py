@@ -183,11 +183,11 @@ def test_vectors_are_kept_between_runs_and_a_damaged_file_is_replaced(playbooks,
     assert embedded() == 2
 
 
-WORDS = ["zulip", "ledger", "prod", "not", "don't", "and", "back", "up", "down", "remove", "the", "to", "it", ",", "?", "'", "un", "a.yml", "/", "删除", "�"]
+PIECES = "zulip ledger prod not don't and back up down remove the to it , ? ' un a.yml / 删除 \ud800"
 
 
 @settings(max_examples=200)
-@given(st.lists(st.sampled_from(WORDS), min_size=1, max_size=8))
+@given(st.lists(st.sampled_from(PIECES.split()), min_size=1, max_size=8))
 def test_any_intent_gets_a_playbook_or_a_suggestion(playbooks, words):
     result = TaskMapper(playbooks, embedder=None).match(" ".join(words))
     assert bool(result.path) != bool(result.suggestion)

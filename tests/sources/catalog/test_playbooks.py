@@ -78,10 +78,10 @@ def test_its_own_role_describes_a_playbook_and_a_shared_one_does_not(read):
         "roles/base/tasks/main.yml": "- {name: Set the clock, command: date}\n",
         "roles/wiki/meta/main.yml": "galaxy_info: {description: Team handbook}\n",
         "roles/wiki/tasks/main.yml": "- import_tasks: pages.yml\n",
-        "roles/wiki/tasks/pages.yml": "- block: [{name: Index the pages, apt: name=xapian}]\n- import_tasks: main.yml\n",
+        "roles/wiki/tasks/pages.yml": "- block: [{name: Index pages, apt: name=xapian}]\n- import_tasks: main.yml\n",
     }
     wiki = read(files)["wiki.yml"]
-    assert (wiki["description"], wiki["steps"]) == ("Team handbook", ["Index the pages (xapian)"])
+    assert (wiki["description"], wiki["steps"]) == ("Team handbook", ["Index pages (xapian)"])
 
 
 def test_the_opening_comment_is_kept_without_its_pointers_to_other_playbooks(read):

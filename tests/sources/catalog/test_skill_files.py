@@ -44,6 +44,10 @@ def test_a_mistake_is_explained(text, complaint):
         parse(text)
 
 
+def test_requirements_outlast_a_description_that_is_not_yaml():
+    assert parse(skill("a", "Use when: it rains", fields="requires: [umbrella]\n")).requires == ("umbrella",)
+
+
 def test_requirements_are_told_from_mentions():
     body = """
 This requires the palette skill. It does not require `fonts`. See also [maps](../maps/SKILL.md).

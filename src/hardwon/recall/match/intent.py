@@ -128,8 +128,10 @@ def _parts(text: str) -> Iterator[tuple[Role, str]]:
         describes = bool(re.search(r"\b(?:is|are|was|has|it)\s*$", allowed))
         main, *asides = _EXPLAINS.split(allowed)
         yield "main", main
-        yield from (("aside", aside) for aside in asides)
-        yield from (("aside" if describes else "denied", denial) for denial in denials)
+        for aside in [*asides, *(denials if describes else ())]:
+            yield "aside", aside
+        for denial in () if describes else denials:
+            yield "denied", denial
 
 
 def _requests(clauses: Sequence[_Clause]) -> Iterator[tuple[int, _Clause, Verb]]:

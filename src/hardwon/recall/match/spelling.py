@@ -10,8 +10,8 @@ from hardwon.sources.catalog.words import ENVIRONMENT_OF, FILLER, GENERIC, root,
 
 @cache
 def _english() -> frozenset[str]:
-    words = files(__package__).joinpath("english.txt").read_text(encoding="utf-8").partition("\n")[2].split()
-    return frozenset([*words, *VERB_WORDS, *FILLER, *GENERIC, *ENVIRONMENT_OF])
+    _credit, _, words = files("hardwon.recall.match").joinpath("english.txt").read_text("utf-8").partition("\n")
+    return frozenset([*words.split(), *VERB_WORDS, *FILLER, *GENERIC, *ENVIRONMENT_OF])
 
 
 def is_english(word: str) -> bool:

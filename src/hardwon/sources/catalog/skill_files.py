@@ -80,7 +80,7 @@ def _frontmatter(text: str) -> tuple[dict[str, Any], str]:
         fields = plain_yaml.load(found[2], first_line=found[1].count("\n") + 2)
     except HardwonError:
         # `description: Use when: …` is not YAML, but it is common and agents accept it.
-        fields = dict(re.findall(r"(?m)^([\w-]+):[ \t]+([^\s\"'\[{|>].*)", found[2]))
+        fields = dict(re.findall(r"(?m)^([\w-]+):[ \t]+([^\s\"'{|>].*)", found[2]))
         if "description" not in fields:
             raise
     return fields if isinstance(fields, dict) else {}, text[found.end() :]
