@@ -77,6 +77,17 @@ def test_a_project_goes_with_its_name_and_others_stay(store, mem, tmp_path):
     assert (texts(store), [project.name for project in store.records.projects()]) == ([RULE], ["shop"])
 
 
+@pytest.mark.parametrize("by", ["id", "text"])
+def test_a_reference_page_stays_out_after_it_changes(store, mem, tmp_path, by):
+    (tmp_path / "page.md").write_text(f"# Regions\n\nUse {WORD}\\-east only.\n")
+    mem("ref", "add", "docs", tmp_path)
+    (node,) = mem.lines("export", "--level", "R")
+    mem("forget", *([node["id"]] if by == "id" else ["--match", f"{WORD}-east"]), "--yes")
+    (tmp_path / "page.md").write_text(f"# Regions\n\nStill {WORD}.\n")
+    mem("source", "sync")
+    assert on_disk(store.home, WORD) == []
+
+
 def test_nothing_goes_without_consent_or_a_match(store, mem, private):
     assert "--yes" in mem("forget", "--match", WORD, ok=1).stderr
     assert mem.json("forget", "--match", WORD, "--dry-run", "--yes")["erased"] is False

@@ -29,8 +29,8 @@ from hardwon.types.turns import Transcript
 
 _OUR_FIELDS = frozenset({"role", "agent", "gate", "reason", "stream", "kind", "outcome", "fingerprint", "signature"})
 _OUR_VALUES = frozenset(query.id for query in BUILT_IN)
-_NOT_QUOTING = frozenset({"turn", "progress", "transcript", "decision", "written"})
-"""Every other type takes its text from its first source, which must go too, or it would teach it again."""
+_QUOTING = frozenset({"evidence", "failure", "case", "explanation", "document", "entry"})
+"""These types take their text from their first source, which must go too, or it would teach it again."""
 
 
 class Doomed(NamedTuple):
@@ -120,7 +120,9 @@ def _behind(store: Store, node_id: str) -> list[str]:
     if node.level in ("L1", "L2"):
         raise HardwonError(f"{node.id[:8]} is written from evidence. Forget that, which `mem show` lists.")
     details = node.details
-    events = details.get("events") or [details.get("event") or details.get("turn") or node.id]
+    if document := store.records.event(details.get("event", "")):
+        return [document.id, *document.sources[:1]]
+    events = details.get("events") or [details.get("turn") or node.id]
     return [*events, *([node.id] if node.kind == "evidence" else [])]
 
 
@@ -144,7 +146,7 @@ def _holding(event: Envelope, phrase: str) -> list[str]:
     if not any(phrase in _plain(text) for text in _texts([event.about, event.author, data])):
         return []
     elsewhere = event.type == "evidence" and phrase not in _plain(str(data.get("text")))
-    return [event.id] if elsewhere or event.type in _NOT_QUOTING else [event.id, *event.sources[:1]]
+    return [event.id] if elsewhere or event.type not in _QUOTING else [event.id, *event.sources[:1]]
 
 
 def _texts(value: Any) -> Iterator[str]:
@@ -160,7 +162,8 @@ def _texts(value: Any) -> Iterator[str]:
 
 
 def _plain(text: str) -> str:
-    return " ".join(unicodedata.normalize("NFKC", text).casefold().split())
+    """Without what differs between stored and shown text: case, spacing and Markdown's escapes."""
+    return " ".join(unicodedata.normalize("NFKC", text).casefold().replace("\\", "").split())
 
 
 def _goes(entry: Entry, covered: set[str]) -> bool:

@@ -149,9 +149,11 @@ class Store:
         with self.writing():
             drafts = self.unknown(drafts)
             if not redacted:
-                drafts = [replace(d, about=_clean(d.about), data=_clean(msgspec.to_builtins(d.data))) for d in drafts]
+                drafts = [
+                    replace(d, about=storable(d.about), data=storable(msgspec.to_builtins(d.data))) for d in drafts
+                ]
             if drafts:
-                self.log.append(Stream(self.writer, project, stream), drafts, _clean(self.access.author))
+                self.log.append(Stream(self.writer, project, stream), drafts, storable(self.access.author))
                 self._absorb()
         return drafts
 
@@ -259,7 +261,7 @@ def healing(operation: Callable[Concatenate[Store, P], T]) -> Callable[Concatena
     return run
 
 
-def _clean(value: Any) -> Any:
+def storable(value: Any) -> Any:
     """Control characters go first, so that none can hide a secret from the redactor."""
     return redact_all(_printable(value))
 

@@ -5,7 +5,7 @@ from typing import Any
 
 import msgspec
 
-from hardwon.operations.store import _clean
+from hardwon.operations.store import storable
 from hardwon.redact import redact
 from hardwon.types.documents import Document, Entry
 
@@ -18,7 +18,7 @@ def redacted(item: Document | Entry) -> dict[str, Any]:
     if isinstance(item, Document):
         lines = _KEY_BLOCK.sub(_same_height, item.text).split("\n")
         data["text"] = "\n".join(_behind_escapes(line) if "\\" in line else line for line in lines)
-    return _clean(data)
+    return storable(data)
 
 
 def _same_height(key: re.Match[str]) -> str:
