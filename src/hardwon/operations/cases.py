@@ -104,14 +104,15 @@ def _similar(store: Store, question: Question, signed: Signature, same: list[Kno
     ask = partial(query, store, question.words, project=project, k=MOST_HITS)
     evidence = ask(levels=("L0",), kinds=("evidence", "note"), floor=EVIDENCE_FLOOR, prefer=question.prefer)
     references = ask(levels=("R",))
-    pages = references.hits
+    cases = [*same[:1], *similar][:MOST_CASES]
+    pages = [] if cases else references.hits
     if question.command:
         near = ask(levels=("R",), k=NEAR_PAGES, floor=0)
         pages = [*own_pages(near.hits, question.command, question.words), *pages]
     return Context(
         2,
         signed.signature,
-        cases=located(records, [*same[:1], *similar][:MOST_CASES]),
+        cases=located(records, cases),
         evidence=tuple(evidence.hits),
         references=tuple({hit.id: hit for hit in pages}.values())[:MOST_HITS],
         skills=tuple(match_skills(store, question.words, k=MOST_HITS, strict=True).skills),

@@ -1,6 +1,7 @@
 """Reading a shell command line as the programs that it runs. Nothing is executed or expanded."""
 
 import re
+from functools import lru_cache
 
 from msgspec import Struct
 
@@ -52,6 +53,7 @@ class Job(Struct, frozen=True):
         return " ".join((self.program, *self.arguments))
 
 
+@lru_cache(maxsize=256)
 def jobs_of(command: str) -> tuple[Job, ...]:
     """The jobs of a command line, in order."""
     bodies = [found.group(4) for found in _HEREDOC.finditer(command[:LONGEST_LINE])]

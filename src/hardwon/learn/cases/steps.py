@@ -146,6 +146,10 @@ def _short_diff(group: Sequence[Change], names: set[str]) -> Iterable[str]:
     """The changed lines; of a long diff, those that name something in the error and their neighbours."""
     text = "\n".join(change.text for change in group)
     lines = [line for line in redact(text[:20_000]).split("\n") if line[:1] in "+-" and line[1:].strip()]
+    added, removed = ({line[1:].strip() for line in lines if line[0] == sign} for sign in "+-")
+    moved = added & removed
+    # Lines that were only moved or indented say little, unless that is all there is.
+    lines = [line for line in lines if line[1:].strip() not in moved] or lines
     hits = [index for index, line in enumerate(lines) if names & names_in(line)] or [0]
     nearest = sorted(range(len(lines)), key=lambda index: min(abs(index - hit - 0.4) for hit in hits[:20]))
     before = -1
