@@ -1,6 +1,5 @@
 """A real server on a loopback port, a real OIDC provider, and a little history to share."""
 
-import json
 import re
 import subprocess
 import threading
@@ -8,18 +7,20 @@ from contextlib import closing, contextmanager
 
 import httpx
 import oidc_provider_mock
+from support.hooks import MEM, missing
+from support.transcripts import Codex
 from werkzeug.serving import make_server
 
+from hardwon.config import Config
 from hardwon.interfaces.http.serving import Server
 from hardwon.interfaces.http.settings import Token
 from hardwon.interfaces.http.tokens import create_token
 from hardwon.operations.ingest import ingest
 from hardwon.operations.store import Store
 from hardwon.operations.team.remote import Remote
-from support.hooks import MEM, missing
-from support.transcripts import Codex
 
 CLIENT = "hardwon"
+PLAIN_HTTP = {"trust_env": False, "verify": False}  # no proxy, and no time spent loading certificates
 RULES = {
     "shop": "Never commit directly to main, always open a pull request.",
     "payroll": "Never export the zanzibar salaries, always mask them before a commit.",
@@ -29,14 +30,13 @@ MODULES = {"shop": "toml", "payroll": "zanzibar"}
 
 def new_store(home, **server):
     """Without an embedder, which few of these tests are about."""
-    home.mkdir(parents=True, exist_ok=True)
     configure(home, **server)
     return Store(home)
 
 
 def configure(home, **server):
-    config = {"embedder": {"type": "none"}, "server": server}
-    (home / "config.yaml").write_text(json.dumps(config, indent=1), encoding="utf-8")
+    with Config(home).edit() as config:
+        config.update(embedder={"type": "none"}, server=server)
 
 
 def learn(store, project="shop", name="", remote=None, module="", rule=""):
@@ -74,7 +74,7 @@ class Served(httpx.Client):
     def __init__(self, store):
         self.store, self._server = store, Server(store, "127.0.0.1", 0)
         self.url = self._server.url
-        super().__init__(base_url=self.url, timeout=120, trust_env=False, verify=False)
+        super().__init__(base_url=self.url, timeout=120, **PLAIN_HTTP)
         self._thread = threading.Thread(target=self._server.run)
         self._thread.start()
 
@@ -97,7 +97,8 @@ def server_process(home, environment):
     with subprocess.Popen(command, env=environment | {"MEM_HOME": str(home)}, stderr=subprocess.PIPE) as process:
         try:
             said = process.stderr.readline().decode()
-            assert (url := re.search(r"http://\S+", said)), said + process.stderr.read().decode()
+            url = re.search(r"http://\S+", said)
+            assert url, said + process.stderr.read().decode()
             yield process, url[0]
         finally:
             process.kill()
@@ -110,7 +111,7 @@ class Issuer:
         self.app, self.key_requests = oidc_provider_mock.app(), 0
         self._server = make_server("127.0.0.1", 0, self._answer, threaded=True)
         self.url = f"http://127.0.0.1:{self._server.server_port}"
-        self._client = httpx.Client(base_url=self.url, trust_env=False, timeout=60, verify=False)
+        self._client = httpx.Client(base_url=self.url, timeout=60, **PLAIN_HTTP)
         threading.Thread(target=self._server.serve_forever, args=[0.05]).start()
 
     def close(self):

@@ -84,7 +84,7 @@ def test_a_mistake_in_the_config_stops_a_start_and_does_not_open_a_running_serve
     configure(home, groups={"devs": {"raed": ["shop"]}})
     assert (live.current().groups["devs"].read, live.has_sign_in) == (("shop",), True)
     assert "earlier server settings stay" in caplog.text
-    with pytest.raises(ConfigError, match=r'line 8: unknown setting "raed" .*did you mean "read"'):
+    with pytest.raises(ConfigError, match=r'line 6: unknown setting "raed" .*did you mean "read"'):
         LiveSettings(home)
 
 

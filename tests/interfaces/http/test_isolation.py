@@ -96,8 +96,6 @@ def test_no_route_tool_count_or_error_shows_a_project_to_anothers_user(laptop, t
         assert RULES["shop"] in before[0][2]
         server.exchange(push, laptop, alice, "payroll", archive=True)
         add_catalog(server.store, tmp_path / "catalog")
-        for request, earlier in zip(requests, before, strict=True):
-            assert send(server, bob, request) == earlier
 
         # The same requests do find it for someone who may read it.
         for request in (
@@ -107,6 +105,9 @@ def test_no_route_tool_count_or_error_shows_a_project_to_anothers_user(laptop, t
         ):
             assert RULES["payroll"] in send(server, alice, request)[2]
         assert "pay-zanzibar.yml" in send(server, alice, operations["match"][0])[2]
+
+        for request, earlier in zip(requests, before, strict=True):
+            assert send(server, bob, request) == earlier
 
 
 def test_a_reader_changes_nothing(laptop):

@@ -14,6 +14,8 @@ from werkzeug import Response
 
 from hardwon.interfaces.http import oidc
 
+pytestmark = pytest.mark.filterwarnings("ignore:get_jwt_config")  # the provider's own
+
 GROUPS = {"devs": {"write": ["shop"]}, "auditors": {"read": ["*"]}}
 
 
@@ -51,16 +53,15 @@ def test_a_token_that_is_not_for_this_server_or_not_from_its_provider_is_refused
     good = issuer.sign_in("dana", "devs")
     claims, (head, _, signature) = jwt.decode(good, options={"verify_signature": False}), good.split(".")
     raised = base64.urlsafe_b64encode(json.dumps(claims | {"groups": ["auditors"]}).encode()).decode().rstrip("=")
-    key_id = {"kid": jwt.get_unverified_header(good)["kid"]}
     for token, cause in [
         (issuer.sign_in("dana", "devs", client="wiki"), "another audience"),
         (issuer.sign_in("dana", "devs", host="localhost"), "another issuer"),
         (issuer.sign_in("dana", "devs", scope="openid"), "preferred_username"),
         (issuer.sign_in("da  na", "devs"), "one plain line"),
         (f"{head}.{raised}.{signature}", "None of the provider's keys"),
-        (jwt.encode(claims, None, "none", key_id), "public key"),
-        (jwt.encode(claims, "shared" * 8, "HS256", key_id), "public key"),
-        (jwt.encode(claims, ec.generate_private_key(ec.SECP256R1()), "ES256", key_id), "None of the provider's keys"),
+        (jwt.encode(claims, None, "none"), "public key"),
+        (jwt.encode(claims, "shared" * 8, "HS256"), "public key"),
+        (jwt.encode(claims, ec.generate_private_key(ec.SECP256R1()), "ES256"), "None of the provider's keys"),
         ("a.b", "not valid"),
     ]:
         reply = ask(server, token)

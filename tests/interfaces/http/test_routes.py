@@ -5,6 +5,7 @@ import os
 import signal
 import time
 from concurrent.futures import ThreadPoolExecutor
+from itertools import count, takewhile
 
 import pytest
 import schemathesis
@@ -19,6 +20,7 @@ from support.team import RULES, Served, learn, new_store, nodes, server_process
 from hardwon.log.streams import Stream
 from hardwon.operations.sources import add_source
 from hardwon.operations.store import Store
+from hardwon.operations.team.wire import LINES
 from hardwon.types.events import Draft, new_id, now
 from hardwon.types.logged import NoteData
 
@@ -125,6 +127,24 @@ def test_readers_are_answered_while_more_writers_wait_than_there_are_threads(ser
         assert {writer.result().status_code for writer in waiting} == {200}
 
 
+def test_readers_get_no_error_while_erasures_replace_the_indexes(tmp_path):
+    learn(store := new_store(tmp_path / "home", requests_per_second=10_000))
+    paths = [f"/memory/{path}?project=shop&text=main" for path in ("query", "context", "vault", "streams", "sources")]
+
+    def forget_notes():
+        for number in range(4):
+            note = server.post("/memory/notes", json={"project": "shop", "text": f"Till {number} is new."}).json()
+            assert server.delete(f"/memory/nodes/{note['id']}").json()["erased"]
+
+    def read(path):
+        return {server.get(path).status_code for _ in takewhile(lambda _: not erasing.done(), count())}
+
+    with Served(store) as server, ThreadPoolExecutor(len(paths) + 1) as pool:
+        erasing = pool.submit(forget_notes)
+        assert set().union(*pool.map(read, paths)) == {200}
+        erasing.result()
+
+
 def test_metrics_give_the_update_rate_lag_source_health_and_latency(server):
     assert [server.get(path).json() for path in ("/healthz", "/readyz")] == [{"ok": True}] * 2
     rate = get(server, "stats")["update_rate"]
@@ -168,6 +188,7 @@ def test_the_command_needs_no_set_up_and_stops_quietly(home, mem):
 
 def test_no_generated_request_gets_a_server_error_or_an_undescribed_reply(tmp_path, embedder):
     with Served(filled(tmp_path, embedder)) as server:
+        schemathesis.serializer.alias(LINES, "text/plain")
         schema = schemathesis.openapi.from_dict(server.get("/openapi.json").json())
         known = {"project": "shop", "id": nodes(server.store, "evidence")[0].id, "name": "docs"}
         known["key"] = server.store.records.projects().find("shop")

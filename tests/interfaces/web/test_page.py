@@ -12,6 +12,8 @@ from hardwon.operations import notes
 from hardwon.operations.sources import add_source
 from hardwon.operations.sync import sync
 
+pytestmark = pytest.mark.filterwarnings("ignore:get_jwt_config")  # the provider's own
+
 MARKUP = '<img src=x onerror="document.title=1"> and <script>document.title=2</script>'
 PATIENCE = 60_000
 

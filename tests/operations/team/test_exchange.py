@@ -271,9 +271,9 @@ def test_a_server_killed_in_a_push_has_all_that_it_acknowledged(tmp_path, monkey
             acknowledged.append(super().append(stream, lines))
             return acknowledged[-1]
 
-    with server_process(host.home, os.environ) as (process, url), closing(Doomed(url)) as remote:
-        with pytest.raises(Unavailable, match="goes on where it stopped"):
-            push(laptop, remote, ["shop"])
+    cut_short = pytest.raises(Unavailable, match="goes on where it stopped")
+    with server_process(host.home, os.environ) as (process, url), closing(Doomed(url)) as remote, cut_short:
+        push(laptop, remote, ["shop"])
 
     kept, sent = ([line for _, line in store.log.read(stream)] for store in (host, laptop))
     assert 0 < acknowledged[-1].seq <= len(kept) < len(sent)

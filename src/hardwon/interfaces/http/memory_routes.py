@@ -11,7 +11,9 @@ from hardwon.operations import cases as failures
 from hardwon.operations import looking, matching, notes
 from hardwon.operations import query as querying
 from hardwon.operations import stats as counting
+from hardwon.operations.projects import project_key
 from hardwon.operations.skills import match_skills
+from hardwon.operations.store import healing
 from hardwon.operations.team.hosting import forget_node
 from hardwon.projections.vault.files import render
 from hardwon.types.answers import Answer, Brief
@@ -130,6 +132,7 @@ def brief(store: View, project: Project) -> Brief:
 
 
 @route(router, "GET", "/vault")
+@healing
 def vault(store: View, project: Project) -> VaultNotes:
     """A project's vault."""
     records = store.records
@@ -151,7 +154,7 @@ def node(store: View, id: NodeId, around: Annotated[int, Query(ge=0, le=20)] = 0
 @route(router, "POST", "/notes", WRITES, status=201)
 def remember(store: View, note: NewNote) -> Node:
     """Add a note to a project that exists."""
-    key = store.records.projects().find(note.project)
+    key = healing(project_key)(store, note.project)
     return notes.remember(store, note.text, project=key, standing=note.standing)
 
 

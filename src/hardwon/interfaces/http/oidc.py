@@ -6,6 +6,7 @@ import logging
 import secrets
 import threading
 import time
+from collections.abc import Iterator
 from contextlib import suppress
 from typing import Any
 from urllib.parse import quote
@@ -26,7 +27,8 @@ CLOCK_SKEW = 30
 KEYS_LAST = 300
 """In seconds. A key that the provider withdraws is trusted no longer than this, while the provider answers."""
 FETCH_PAUSE = 5
-"""In seconds, so that made-up key ids cannot make the server flood the provider."""
+"""In seconds, so that made-up tokens cannot make the server flood the provider."""
+FETCH_WAIT = 3
 
 
 class SignIn(Struct, frozen=True):
@@ -102,29 +104,30 @@ class Provider:
             raise Unauthenticated("The token is not valid.") from None
         raise Unauthenticated("None of the provider's keys signed the token.")
 
-    def _candidates(self, key_id: str | None) -> list[dict[str, Any]]:
-        def known() -> list[dict[str, Any]]:
-            return [key for key in self._keys or () if key_id in (None, key.get("kid"))]
-
-        # While one request asks the provider, those that have their key already do not wait.
-        is_due = not known() or time.monotonic() - self._fetched > KEYS_LAST
-        if is_due and self._fetching.acquire(blocking=not known()):
-            try:
-                self._fetch_keys()
-            finally:
-                self._fetching.release()
+    def _candidates(self, key_id: str | None) -> Iterator[dict[str, Any]]:
+        """The keys at hand and, if none of them will do, the provider's latest. Not all providers name their keys."""
+        if self._keys and time.monotonic() - self._fetched > KEYS_LAST:
+            self._fetch_keys(wait=0)
+        at_hand = self._keys or []
+        yield from (key for key in at_hand if key_id in (None, key.get("kid")))
+        self._fetch_keys(wait=FETCH_WAIT)
         if self._keys is None:
             raise Unavailable("The sign-in provider cannot be reached.")
-        return known()
+        yield from (key for key in self._keys if key_id in (None, key.get("kid")) and key not in at_hand)
 
-    def _fetch_keys(self) -> None:
-        if time.monotonic() - self._tried < FETCH_PAUSE:
+    def _fetch_keys(self, wait: float) -> None:
+        """If another request is asking the provider already, this one waits for that, `wait` seconds at most."""
+        if not self._fetching.acquire(timeout=wait):
             return
-        with suppress(Unavailable):  # the keys at hand go on serving
-            keys = _ask("GET", self.settings.jwks_url or self._endpoint("jwks_uri")).get("keys", [])
-            self._keys = [key for key in keys if isinstance(key, dict) and key.get("use", "sig") == "sig"]
-            self._fetched = time.monotonic()
-        self._tried = time.monotonic()
+        try:
+            if time.monotonic() - self._tried >= FETCH_PAUSE:
+                with suppress(Unavailable):  # the keys at hand go on serving
+                    keys = _ask("GET", self.settings.jwks_url or self._endpoint("jwks_uri")).get("keys") or []
+                    self._keys = [key for key in keys if isinstance(key, dict) and key.get("use", "sig") == "sig"]
+                    self._fetched = time.monotonic()
+                self._tried = time.monotonic()
+        finally:
+            self._fetching.release()
 
     def _endpoint(self, name: str) -> str:
         url = self.settings.discovery_url or f"{self.settings.issuer.rstrip('/')}/.well-known/openid-configuration"

@@ -10,6 +10,7 @@ from hardwon.config import did_you_mean
 from hardwon.errors import Forbidden, NotFound
 from hardwon.interfaces.http.routing import ADMIN, Who, WholeStore, route
 from hardwon.operations.sources import list_sources
+from hardwon.operations.store import healing
 from hardwon.operations.team.rights import EVERY
 from hardwon.types.syncing import SourceStatus
 
@@ -34,6 +35,7 @@ async def healthz() -> dict[str, bool]:
 
 
 @router.get("/readyz", operation_id="readyz")
+@healing
 def readyz(store: WholeStore) -> dict[str, bool]:
     """The record store answers. A search index or an embedder that is down only makes answers poorer."""
     store.records.meta("layout")
@@ -49,12 +51,14 @@ def metrics(request: Request, caller: Who) -> PlainTextResponse:
 
 
 @route(router, "GET", "/memory/sources", ADMIN)
+@healing
 def sources(store: WholeStore) -> Sources:
     """The sources in the server's `config.yaml`, with their health."""
     return Sources(list_sources(store))
 
 
 @route(router, "GET", "/memory/sources/{name}", ADMIN)
+@healing
 def source(store: WholeStore, name: SourceName) -> SourceStatus:
     """One source's health."""
     known = {status.name: status for status in list_sources(store)}

@@ -7,7 +7,7 @@ from hardwon.log.streams import Stream
 from hardwon.operations import forget as forgetting
 from hardwon.operations.looking import find_node, presented
 from hardwon.operations.projects import checked_name, record
-from hardwon.operations.store import Access, Store
+from hardwon.operations.store import Access, Store, healing
 from hardwon.operations.team.admission import NOT_YOURS_TO_ERASE, Line, admit, beyond_head, objections_to_push, parse
 from hardwon.operations.team.holdings import Holdings, claims
 from hardwon.operations.team.rights import EVERY, Caller
@@ -18,6 +18,7 @@ from hardwon.types.logged import ProjectData, WriterData
 from hardwon.types.nodes import Node
 
 
+@healing
 def identity(store: Store, caller: Caller) -> Identity:
     view = caller.view(store)
     projects, held = view.records.projects(), {stream.project for stream in store.log.streams()}
@@ -54,6 +55,7 @@ def share(store: Store, caller: Caller, name: str, keys: Sequence[str]) -> TeamP
         return next(project for project in identity(store, caller).projects if project.keys[0] == target)
 
 
+@healing
 def stream_heads(store: Store, caller: Caller, project: str) -> list[StreamHead]:
     projects, authors = caller.view(store).records.projects(), claims(store.records)
     key = projects.find(project)
@@ -64,12 +66,14 @@ def stream_heads(store: Store, caller: Caller, project: str) -> list[StreamHead]
     ]
 
 
+@healing
 def read_lines(store: Store, caller: Caller, stream: Stream, after: int) -> bytes:
     """One batch; empty at the stream's end."""
     _project_of(caller.view(store), stream)
     return b"".join(next(batches(store.log, stream, after), []))
 
 
+@healing
 def accept(store: Store, caller: Caller, stream: Stream, content: bytes) -> Receipt:
     """Append pushed lines. When it returns they are on disk; on `Refused`, those before that event are."""
     user = caller.name or UNNAMED

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from msgspec import Struct
 
-from hardwon.operations.store import Access, Store
+from hardwon.operations.store import Access, Store, healing
 from hardwon.projections.projects import Projects
 from hardwon.types.events import SHARED
 
@@ -48,7 +48,12 @@ class Caller(Struct, frozen=True):
 
     def view(self, store: Store) -> Store:
         """The store in which only this caller's projects exist."""
-        return store.restricted(self.access(store.indexes.records.projects()))
+        return store.restricted(self.access(_all_projects(store)))
+
+
+@healing
+def _all_projects(store: Store) -> Projects:
+    return store.indexes.records.projects()
 
 
 OWNER = Caller.granted("", [Rights(admin=(EVERY,))])
