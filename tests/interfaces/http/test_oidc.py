@@ -55,7 +55,7 @@ def test_a_token_that_is_not_for_this_server_or_not_from_its_provider_is_refused
     raised = base64.urlsafe_b64encode(json.dumps(claims | {"groups": ["auditors"]}).encode()).decode().rstrip("=")
     for token, cause in [
         (issuer.sign_in("dana", "devs", client="wiki"), "another audience"),
-        (issuer.sign_in("dana", "devs", host="localhost"), "another issuer"),
+        (issuer.sign_in("dana", "devs", host=issuer.url[7:].replace("127.0.0.1", "localhost")), "another issuer"),
         (issuer.sign_in("dana", "devs", scope="openid"), "preferred_username"),
         (issuer.sign_in("da  na", "devs"), "one plain line"),
         (f"{head}.{raised}.{signature}", "None of the provider's keys"),

@@ -2,17 +2,24 @@
 
 import hashlib
 import json
+import random
+from contextlib import suppress
 
 import pytest
+from support.hooks import missing
 from support.team import learn, new_store, nodes, on_disk
 
 from hardwon.errors import Forbidden, HardwonError, NotFound
 from hardwon.log.streams import Stream
 from hardwon.log.transfer import Diverged, Gap
 from hardwon.operations import looking
+from hardwon.operations.cases import context
+from hardwon.operations.query import query
+from hardwon.operations.stats import stats
 from hardwon.operations.team import hosting, screening
 from hardwon.operations.team.rights import Caller, Rights
 from hardwon.operations.team.screening import Refused
+from hardwon.operations.verify import verify
 from hardwon.projections.folds import Fold
 from hardwon.projections.folds.memory import brief_id
 from hardwon.types.events import SHARED, new_id, now
@@ -80,6 +87,7 @@ def unchanging(tmp_path_factory):
         ({"type": "erase", "data": {"records": [""]}}, "24 hex"),
         ({"type": "No\ntype"}, "its type"),
         ({"time": "yesterday"}, "its time"),
+        ({"time": "2026-02-30T09:00:00.000Z"}, "its time"),
         ({"about": "a\0b"}, "its subject"),
         ({"data": NOTE | {"text": "a\0b"}}, "NUL"),
         ({"data": {"text": 7}}, "does not fit"),
@@ -212,3 +220,36 @@ def test_a_node_is_forgotten_by_its_author_or_an_admin_only(host):
     hosting.forget_node(host.store, ADMIN, case)
     assert (host.store.records.node(rule), host.store.records.node(case)) == (None, None)
     assert b"pull request" not in on_disk(host.store)
+
+
+ODD_VALUES = ["", " ", "../../x", "\n", "x" * 3000, "9999-99-99T99:99:99Z", SHARED, -1, 2**70, 1e308, [], None]
+
+
+def variants(value):
+    """Copies of an event with one value replaced by an odd one."""
+    yield from ODD_VALUES
+    for key, item in value.items() if isinstance(value, dict) else enumerate(value) if isinstance(value, list) else ():
+        for odd in variants(item):
+            changed = value.copy()
+            changed[key] = odd
+            yield changed
+
+
+def test_whatever_odd_value_is_let_in_can_be_indexed_and_asked_about(host, tmp_path):
+    learn(laptop := new_store(tmp_path / "bob"), module="lxml")
+    real = [json.loads(line) for stream in laptop.log.streams() for _, line in laptop.log.read(stream)]
+    varied = ("type", "about", "from", "time", "data")
+    samples = {event["type"]: {key: event[key] for key in varied if key in event} for event in real}
+    odd = [event for type_ in sorted(samples) for event in variants(samples[type_]) if isinstance(event, dict)]
+    with host.store.writing():
+        for fields in random.Random(0).sample(odd, 250):
+            with suppress(HardwonError):
+                host.send(**fields)
+
+    assert host.store.log.head(host.stream).seq > 40
+    assert verify(host.store).problems == []
+    for node in host.store.records.nodes():
+        looking.show(host.store, node.id, around=1)
+    assert stats(host.store).chunks
+    assert query(host.store, "commit to main").hits
+    assert context(host.store, missing("lxml"), exit_code=1).tier

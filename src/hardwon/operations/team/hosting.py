@@ -1,6 +1,7 @@
 """The server's end of push and pull. Each function takes the whole store and the caller."""
 
 from collections.abc import Sequence
+from typing import get_args
 
 from hardwon.errors import Forbidden, NotFound
 from hardwon.log.streams import Stream
@@ -12,7 +13,7 @@ from hardwon.operations.team.admission import NOT_YOURS_TO_ERASE, Line, admit, b
 from hardwon.operations.team.holdings import Holdings, claims
 from hardwon.operations.team.rights import EVERY, Caller
 from hardwon.operations.team.screening import Refused, screen, try_folds
-from hardwon.operations.team.wire import UNNAMED, Identity, Receipt, StreamHead, TeamProject, batches
+from hardwon.operations.team.wire import UNNAMED, Identity, Receipt, Right, StreamHead, TeamProject, batches
 from hardwon.types.events import SHARED, Draft, new_id, now
 from hardwon.types.logged import ProjectData, WriterData
 from hardwon.types.nodes import Node
@@ -25,7 +26,7 @@ def identity(store: Store, caller: Caller) -> Identity:
     listed = []
     for project in projects:
         merged = sorted(key for key in held - {project.key} if projects.canonical(key) == project.key)
-        right = next(right for right in ("admin", "write", "read") if view.access.may(right, project.key))
+        right = next(right for right in get_args(Right) if view.access.may(right, project.key))
         listed.append(TeamProject(project.name, [project.key, *merged], right))
     return Identity(caller.name, listed)
 

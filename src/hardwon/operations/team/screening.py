@@ -5,6 +5,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from datetime import datetime
 from functools import cache
 from typing import Any
 
@@ -31,7 +32,7 @@ _UNFOLDED = {
 }
 _ID = re.compile(r"[0-9a-f]{24}")
 _TYPE = re.compile(r"[a-z][a-z0-9_.-]{0,39}")
-_TIME = re.compile(r"([0-9]{4}-[0-9]{2}-[0-9]{2}T[0-9]{2}:[0-9]{2}:[0-9]{2}(\.[0-9]{1,9})?Z)?")
+_TIME = re.compile(r"[0-9]{4}-[0-9]{2}-[0-9]{2}T[0-9]{2}:[0-9]{2}:[0-9]{2}(\.[0-9]{1,9})?Z")
 _UNSTORABLE = re.compile(r"[\x00\ud800-\udfff]")
 
 
@@ -69,11 +70,17 @@ def _envelope_fault(event: Envelope, user: str) -> str:
         return "its type is no lower-case name"
     if not all(map(_ID.fullmatch, (event.id, *event.sources))):
         return "an id is not 24 hex digits"
-    if not _TIME.fullmatch(event.time):
+    if event.time and not _is_time(event.time):
         return "its time is not UTC in ISO 8601"
     if len(event.about) > LONGEST_SUBJECT or printable(event.about) != event.about:
         return "its subject is too long or holds a control character"
     return "it is signed with another user's name" if event.author not in ("", user) else ""
+
+
+def _is_time(text: str) -> bool:
+    with suppress(ValueError):
+        return bool(_TIME.fullmatch(text) and datetime.fromisoformat(text))
+    return False
 
 
 @cache

@@ -7,6 +7,7 @@ from msgspec import Struct
 
 from hardwon.log.streams import Log, Stream
 
+Right = Literal["admin", "write", "read"]
 LINES = "application/x-ndjson"
 BATCH_BYTES = 1 << 20
 UNNAMED = "local"
@@ -17,7 +18,7 @@ class TeamProject(Struct, frozen=True):
     name: str
     keys: list[str]
     """Its own key, then those of the projects that were merged into it."""
-    right: Literal["read", "write", "admin"]
+    right: Right
 
 
 class Identity(Struct, frozen=True):
