@@ -1,6 +1,6 @@
 _meta: {type: roles, config_version: 2}
 hardwon:
-  cluster_permissions: [cluster_composite_ops, cluster_monitor, "indices:data/read/scroll*"]
+  cluster_permissions: [cluster_composite_ops, "cluster:monitor/main"]
   index_permissions:
     - index_patterns: ["hardwon*"]
       allowed_actions: [indices_all]

@@ -7,6 +7,7 @@ from hardwon.errors import HardwonError, MissingExtra
 from hardwon.operations.agent_manager.report import CopyReport
 from hardwon.sources.agent_manager.state import state_file
 from hardwon.sources.agent_manager.tables import read_tables
+from hardwon.text import printable
 
 
 def copy_store(path: str, dsn: str, *, schema: str, replace: bool = False) -> CopyReport:
@@ -21,4 +22,4 @@ def copy_store(path: str, dsn: str, *, schema: str, replace: bool = False) -> Co
         raise
     file = state_file(path)
     origin = f"{socket.gethostname()}:{file.resolve()}"
-    return CopyReport(str(file), schema, mirror(dsn, schema, read_tables(file), origin, replace))
+    return CopyReport(printable(str(file)), schema, mirror(dsn, schema, read_tables(file), origin, replace))

@@ -15,7 +15,7 @@ BUSY_SECONDS = 5
 
 def state_file(path: str) -> Path:
     """`path` is the file or its folder. If it is empty, look where agent-manager does."""
-    file = Path(path).expanduser().absolute() if path else _user_config_folder() / "agent-manager"
+    file = Path(os.path.expanduser(path)).absolute() if path else _user_config_folder() / "agent-manager"
     file = file / "state.db" if file.is_dir() or not path else file
     if not file.is_file():
         raise NotFound(f"agent-manager's store is not at {file}. Give the path of its state.db.")
