@@ -30,7 +30,8 @@ def copy(
             values = plural(table.mended, "value")
             say(f"mem: {table.name}: {values} held NUL or invalid UTF-8, which the copy has as U+FFFD.")
     if as_json:
-        return emit(report)
+        emit(report)
+        return
     width = max(len(table.name) for table in report.tables)
     for table in report.tables:
         counts = {"added": table.added, "changed": table.changed, "removed": table.removed}
