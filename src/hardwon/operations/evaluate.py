@@ -15,6 +15,7 @@ from hardwon.models.reranker import require_reranker
 from hardwon.operations.embed import embed
 from hardwon.operations.query import query
 from hardwon.operations.store import Store
+from hardwon.projections.backends import scratch_storage
 from hardwon.projections.records import pages
 from hardwon.recall.evaluation import QuestionSet, Text, ndcg, precision, read_question_set, reciprocal_rank
 from hardwon.types.documents import DocumentData
@@ -60,7 +61,8 @@ def evaluate(store: Store, folder: Path, *, k: int = 5, rerank: bool = False) ->
 @contextmanager
 def scratch_store(store: Store) -> Iterator[Store]:
     """An empty store of the same make, which is gone afterwards."""
-    with tempfile.TemporaryDirectory(prefix="hardwon-eval-", ignore_cleanup_errors=True) as home:
+    folder = tempfile.TemporaryDirectory(prefix="hardwon-eval-", ignore_cleanup_errors=True)
+    with folder as home, scratch_storage(store.config, Path(home)):
         scratch = Store(home, store.reporter)
         scratch.embedder = store.embedder
         try:

@@ -1,0 +1,1 @@
+"""PostgreSQL as the record store, and pgvector as the vector index."""

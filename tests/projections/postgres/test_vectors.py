@@ -1,0 +1,38 @@
+"""The HNSW graph, which the contract's small indexes never reach."""
+
+import numpy as np
+from support.storage import entry, found, storage_fixture, unit
+
+from hardwon.types.entries import MEMORY, Filter
+
+storage = storage_fixture("postgres")
+
+
+def test_the_graph_gives_the_exact_top_ten_under_a_filter_that_one_row_in_a_hundred_passes(storage):
+    random = np.random.default_rng(0)
+    vectors, questions = unit(random.normal(size=(6000, 24))), unit(random.normal(size=(20, 24)))
+    entries = [entry(str(number), project=str(number % 100)) for number in range(len(vectors))]
+    backend = storage.backend()
+    generation = backend.create()
+    index, db = backend.vectors(generation, MEMORY), backend.database(generation)
+    index.reset("random")
+    index.add(entries[:5500], vectors[:5500])
+    assert db.execute("SELECT to_regclass('vectors_memory_graph')") == [(None,)]
+    backend.switch(generation)
+    index.add(entries[5500:], vectors[5500:])
+
+    def answers(exact_rows):
+        index.tuning = index.tuning._replace(exact_rows=exact_rows)
+        return [found(index.search(question, Filter(project=frozenset("7")), 10)) for question in questions]
+
+    def walks():
+        return db.execute("SELECT pg_stat_get_xact_numscans('vectors_memory_graph'::regclass)")[0][0]
+
+    exact = [[entries[7 + 100 * n].node.id for n in np.argsort(-vectors[7::100] @ each)[:10]] for each in questions]
+    with db.transaction():
+        assert (answers(exact_rows=60), walks()) == (exact, 0)
+        walked = answers(exact_rows=0)
+        assert walks() >= len(questions)
+    assert sum(len({*ours} & {*true}) for ours, true in zip(walked, exact, strict=True)) >= 0.95 * 10 * len(exact)
+    index.remove(exact[0])
+    assert not {*answers(exact_rows=0)[0]} & {*exact[0]}
