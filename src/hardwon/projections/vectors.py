@@ -6,6 +6,7 @@
 import hashlib
 import os
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 from pathlib import Path
 
 import msgspec
@@ -20,6 +21,10 @@ from hardwon.types.entries import Entry, Facets, Filter, time_number
 
 REMOVED = 0
 """The facet number of a row that no longer counts; the others are 1 + their place in `State.facets`."""
+EXACT_UP_TO = 50_000
+SHORTLIST, SHORTLIST_PER_HIT = 2000, 10
+"""Among more rows than `EXACT_UP_TO`, the signs of their numbers pick so many, whose cosines are then exact."""
+MASKS_KEPT = 8
 
 
 class State(Struct, frozen=True):
@@ -28,6 +33,8 @@ class State(Struct, frozen=True):
     width: int = 0
     rows: int = 0
     facets: tuple[Facets, ...] = ()
+    removals: int = 0
+    """Tells readers that rows were marked in place."""
 
 
 class Columns:
@@ -36,17 +43,29 @@ class Columns:
     def __init__(self, folder: Path, state: State) -> None:
         self.state = state
         self.paths = {name: folder / f"{state.prefix}.{name}" for name in self.types(state.width)}
-        self.vector, self.id, self.text, self.facet, self.time = (self._map(name) for name in self.paths)
+        self.vector, self.signs, self.id, self.text, self.facet, self.time = (self._map(name) for name in self.paths)
+        self.allowed = lru_cache(MASKS_KEPT)(self._allowed)
 
     @staticmethod
     def types(width: int) -> dict[str, np.dtype]:
         return {
             "vector": np.dtype(("<f4", (max(width, 1),))),
+            "signs": np.dtype(("u1", (8 * (max(width - 1, 0) // 64 + 1),))),
             "id": np.dtype(("<u4", (3,))),
             "text": np.dtype("<u8"),
             "facet": np.dtype("<u4"),
             "time": np.dtype("<i8"),
         }
+
+    def _allowed(self, only: Filter) -> tuple[np.ndarray, int]:
+        """A mask of the rows that pass, and their number."""
+        try:
+            mask = np.array([False, *map(only.allows, self.state.facets)])[self.facet]
+        except IndexError:
+            raise IndexDamaged(f"{self.paths['facet']} is damaged") from None
+        if only.since or only.until:
+            mask &= (self.time >= max(time_number(only.since), 1)) & (self.time < time_number(only.until or "9999"))
+        return mask, int(np.count_nonzero(mask))
 
     def _map(self, name: str) -> np.ndarray:
         kind, rows = self.types(self.state.width)[name], self.state.rows
@@ -78,11 +97,13 @@ class FaissIndex:
                 "Run `mem embed --again` to embed everything with it."
             )
         self.remove([entry.node.id for entry in entries])
+        old = self._columns().state
         facets = [Facets.of(entry.node) for entry in entries]
         numbers = {known: n for n, known in enumerate(dict.fromkeys([*old.facets, *facets]), 1)}
         state = replace(old, width=vectors.shape[1], rows=old.rows + len(entries), facets=tuple(numbers))
         values = {
             "vector": vectors,
+            "signs": _signs(vectors),
             "id": _pack([entry.node.id for entry in entries]),
             "text": _hashes([entry.meaning for entry in entries]),
             "facet": [numbers[item] for item in facets],
@@ -97,6 +118,7 @@ class FaissIndex:
         near = np.flatnonzero(np.isin(columns.id[:, 0], _pack(ids)[:, 0]) & (columns.facet != REMOVED))
         if rows := [int(row) for row in near if columns.id[row].tobytes().hex() in unwanted]:
             self._write("facet", [(row * 4, bytes(4)) for row in rows])
+            self._save(replace(columns.state, removals=columns.state.removals + 1))
 
     def known(self, texts: Sequence[str]) -> dict[str, np.ndarray]:
         columns, hashes = self._columns(), _hashes(texts)
@@ -111,7 +133,11 @@ class FaissIndex:
         columns = self._columns()
         if not columns.state.rows or len(vector) != columns.state.width:
             return []
-        rows = np.flatnonzero(self._mask(columns, only))
+        mask, count = columns.allowed(only)
+        shortlist = max(SHORTLIST, SHORTLIST_PER_HIT * limit)
+        rows = (
+            _nearest(columns, vector, mask, shortlist) if count > max(EXACT_UP_TO, shortlist) else np.flatnonzero(mask)
+        )
         query, scores = np.ascontiguousarray(vector, np.float32), np.empty(len(rows), np.float32)
         pointers = map(faiss.swig_ptr, (scores, query, columns.vector, rows))
         faiss.fvec_inner_products_by_idx(*pointers, columns.state.width, 1, len(rows))
@@ -122,24 +148,16 @@ class FaissIndex:
 
     def check(self) -> None:
         columns = self._columns()
-        self._mask(columns, Filter())
-        if not all(_are_units(columns.vector[n : n + 50_000]) for n in range(0, columns.state.rows, 50_000)):
-            raise IndexDamaged(f"{columns.paths['vector']} holds something that is no vector")
+        columns.allowed.__wrapped__(Filter())
+        for rows in (slice(start, start + 50_000) for start in range(0, columns.state.rows, 50_000)):
+            if not _are_units(columns.vector[rows]):
+                raise IndexDamaged(f"{columns.paths['vector']} holds something that is no vector")
+            if not np.array_equal(columns.signs[rows], _signs(columns.vector[rows])):
+                raise IndexDamaged(f"{columns.paths['signs']} does not match the vectors")
 
     def ids(self) -> Iterator[str]:
         columns = self._columns()
         return (packed.tobytes().hex() for packed in columns.id[columns.facet != REMOVED])
-
-    def _mask(self, columns: Columns, only: Filter) -> np.ndarray:
-        try:
-            mask = np.array([False, *map(only.allows, columns.state.facets)])[columns.facet]
-        except IndexError:
-            raise IndexDamaged(f"{columns.paths['facet']} is damaged") from None
-        if only.since or only.until:
-            mask &= (columns.time >= max(time_number(only.since), 1)) & (
-                columns.time < time_number(only.until or "9999")
-            )
-        return mask
 
     def _columns(self) -> Columns:
         try:
@@ -165,6 +183,28 @@ class FaissIndex:
         write_atomically(self._folder / "state.json", msgspec.json.encode(state))
         (self._folder / "EMPTY").unlink(missing_ok=True)
         self._cached = None
+
+
+def _nearest(columns: Columns, vector: np.ndarray, mask: np.ndarray, count: int) -> np.ndarray:
+    """At least `count` rows by Hamming distance. Equally near ones all go in, so the order of rows cannot matter."""
+    import faiss
+
+    signs, distances = _signs(vector[None]), np.empty(len(mask), np.int32)
+    pointers = faiss.swig_ptr(signs), faiss.swig_ptr(columns.signs)
+    faiss.hammings(*pointers, 1, len(mask), signs.shape[1], faiss.swig_ptr(distances))
+    # A sample gives a limit that is nearly always wide enough, and spares a sort of every distance.
+    sample = np.sort(distances[::64][mask[::64]])
+    rows = np.flatnonzero((distances <= sample[min(count // 32, len(sample) - 1)]) & mask) if len(sample) else ()
+    if len(rows) < count:
+        rows = np.flatnonzero(mask)
+    near = distances[rows]
+    return np.compress(near <= np.partition(near, count - 1)[count - 1], rows)
+
+
+def _signs(vectors: np.ndarray) -> np.ndarray:
+    """One bit for each number, in whole 64-bit words."""
+    bits = np.packbits(vectors > 0, axis=1)
+    return np.ascontiguousarray(np.pad(bits, ((0, 0), (0, -bits.shape[1] % 8))))
 
 
 def _pack(ids: Sequence[str]) -> np.ndarray:

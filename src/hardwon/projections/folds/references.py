@@ -47,8 +47,8 @@ def build(records: Records, project: str, documents: Sequence[Event[DocumentData
                 author=event.author,
                 details=details | {"headings": list(section.headings)} | lines,
             )
-            context = "\n".join([*section.headings, *labels])
-            yield Entry(node, section.text, context, section.text, event.about, REFERENCE)
+            # The text begins with its headings. Counted again as context, they outweigh what is under them.
+            yield Entry(node, section.text, "\n".join(labels), section.text, event.about, REFERENCE)
 
 
 def notes(records: Records, project: str) -> dict[str, str]:

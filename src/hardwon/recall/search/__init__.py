@@ -14,8 +14,8 @@ from hardwon.projections.records import Records
 from hardwon.recall.search.engines import Engines, Matches
 from hardwon.recall.search.hits import Candidate, candidates, searched
 from hardwon.recall.search.ranking import ranked
-from hardwon.recall.search.relevance import FLOOR, FOLLOWERS, Relevance
-from hardwon.recall.search.route import Route, route
+from hardwon.recall.search.relevance import FLOOR, OF_BEST, OF_FLOOR, Relevance
+from hardwon.recall.search.route import Route, route, within_project
 from hardwon.types.answers import Answer, Hit
 from hardwon.types.entries import MEMORY, REFERENCE, Filter
 from hardwon.types.events import SHARED
@@ -24,7 +24,7 @@ from hardwon.types.nodes import Node
 STRATEGIES = ("auto", "hybrid", "lexical", "semantic")
 DEPTH = 100
 """How many matches each engine gives."""
-JUDGED, RERANKED = 10, 20
+JUDGED, RERANKED = 5, 20
 """How many of the best places decide whether anything is known, and how many a reranker reads."""
 Reranker = Callable[[str, Sequence[str]], Sequence[float]]
 """A query and passages, to how well each answers it, from 0 to 1."""
@@ -61,9 +61,10 @@ class _Search:
     def __init__(self, indexes: Indexes, records: Records, embedder: Embedder | None, request: Request) -> None:
         self._indexes, self._records, self._request = indexes, records, request
         self._route = route(request.text, lambda: _newest(records, request.only))
+        self._routes: list[Route] = []
         self._matches: list[Matches] = []
         self._best = 0.0
-        self.engines = Engines(indexes, embedder, self._route, request.strategy)
+        self.engines = Engines(indexes, embedder, request.strategy)
         self.floor = FLOOR if request.floor is None else request.floor
 
     def within(self, only: Filter) -> list[Candidate]:
@@ -74,7 +75,7 @@ class _Search:
 
     def explanation(self, shown: Sequence[Candidate]) -> dict[str, Any]:
         return {
-            "route": _described(self._route),
+            "route": _described([*self._routes, self._route][0]),
             "fusion": self._request.fusion,
             "floor": self.floor,
             "best_relevance": self._best,
@@ -82,23 +83,27 @@ class _Search:
         }
 
     def _in_corpus(self, corpus: str, only: Filter) -> list[Candidate]:
-        request = self._request
-        matches = self.engines.match(corpus, searched(only), max(DEPTH, 4 * request.k))
+        request, chosen = self._request, self._route
+        if corpus == MEMORY and len(projects := (only.project or frozenset()) - {SHARED}) == 1:
+            chosen = within_project(chosen, self._records.projects().name(*projects))
+        self._routes.append(chosen)
+        matches = self.engines.match(chosen, corpus, searched(only), max(DEPTH, 4 * request.k))
         self._matches.append(matches)
-        places = ranked(self._records, matches, self._route, request.fusion)
+        places = ranked(self._records, matches, chosen, request.fusion)
         wanted = max(request.k, RERANKED if request.reranker else JUDGED)
         found = list(islice(candidates(self._records, places, only), wanted))
         if not found:
             return []
-        relevance, cosines = Relevance(self._route, self._indexes.lexical(corpus)), dict(matches.semantic or ())
+        relevance, cosines = Relevance(chosen, self._indexes.lexical(corpus)), dict(matches.semantic or ())
         for candidate in found:
-            candidate.relevance = _relevance(candidate, relevance, cosines)
+            candidate.relevance = _relevance(candidate, relevance, cosines, matches.chance)
         _share_relevance(found)
         best = max(candidate.relevance for candidate in found[:JUDGED])
         self._best = max(self._best, best)
         if best < self.floor:
             return []
-        found = [candidate for candidate in found if candidate.relevance >= FOLLOWERS * self.floor]
+        least = max(OF_FLOOR * self.floor, OF_BEST * best) if self.floor else 0.0
+        found = [candidate for candidate in found if candidate.relevance >= least]
         if request.reranker:
             return _reranked(found, request.reranker, self._route.meaning)
         # The best hit scores how well the query is known here, which also makes two corpora comparable.
@@ -135,10 +140,11 @@ def _newest(records: Records, only: Filter) -> str:
     return records.db.execute(f"SELECT max(time) FROM nodes{clause}", values)[0][0] or ""
 
 
-def _relevance(candidate: Candidate, relevance: Relevance, cosines: dict[str, float]) -> float:
+def _relevance(candidate: Candidate, relevance: Relevance, cosines: dict[str, float], chance: float) -> float:
     place = candidate.place
     # What the vectors did not bring up is at most as close as the last that they did.
     cosine = max((cosines[id_] for id_ in place.members if id_ in cosines), default=min(cosines.values(), default=None))
+    cosine = cosine and (cosine - chance) / (1 - chance)
     return relevance.of(f"{candidate.text}\n{place.entry.words}\n{place.entry.context}", cosine)
 
 

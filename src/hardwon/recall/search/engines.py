@@ -11,7 +11,7 @@ from msgspec.structs import replace
 
 from hardwon.errors import Unavailable
 from hardwon.models.embedder import Embedder
-from hardwon.models.minilm import HOW_TO_GET, MiniLM
+from hardwon.models.minilm import HOW_TO_GET, REPOSITORY, MiniLM
 from hardwon.projections.indexes import Indexes
 from hardwon.projections.protocols import Scored
 from hardwon.recall.search.route import Route
@@ -20,6 +20,13 @@ from hardwon.types.entries import Filter
 if TYPE_CHECKING:
     import numpy as np
 
+STRANGERS = (
+    "The choir rehearses in the chapel every Thursday evening.",
+    "Rename the variable and move the helper to the top of the file.",
+    "Invoices are due thirty days after delivery.",
+)
+"""MiniLM gives unrelated texts a cosine near 0, and other models up to 0.8. These show where a model's 0 lies."""
+
 
 class Matches(Struct, frozen=True):
     """Raw BM25 scores and cosines. `None` stands for an engine that did not run."""
@@ -27,16 +34,18 @@ class Matches(Struct, frozen=True):
     lexical: Scored | None
     semantic: Scored | None
     depth: int
+    chance: float = 0.0
+    """The cosine that this embedder gives to unrelated texts."""
 
 
 class Engines:
     """For one query. It is embedded once, however many corpora and filters it is run against."""
 
-    def __init__(self, indexes: Indexes, embedder: Embedder | None, route: Route, strategy: str) -> None:
-        self._indexes, self._embedder, self._route = indexes, embedder, route
-        self._strategy = route.plan.strategy if strategy == "auto" else strategy
-        self._asked_for = strategy
-        self._vector: np.ndarray | Unavailable | None = None
+    def __init__(self, indexes: Indexes, embedder: Embedder | None, strategy: str) -> None:
+        self._indexes, self._embedder, self._strategy = indexes, embedder, strategy
+        self._vectors: dict[str, np.ndarray] = {}
+        self._failure: Unavailable | None = None
+        self._chance = 0.0
         self._ran: set[str] = set()
         self.notices: list[str] = []
 
@@ -44,38 +53,39 @@ class Engines:
     def ran(self) -> str:
         return "hybrid" if len(self._ran) > 1 else next(iter(self._ran), "lexical")
 
-    def match(self, corpus: str, only: Filter, depth: int) -> Matches:
+    def match(self, route: Route, corpus: str, only: Filter, depth: int) -> Matches:
+        strategy = route.plan.strategy if self._strategy == "auto" else self._strategy
         lexical = semantic = None
-        if self._strategy == "hybrid":
+        if strategy == "hybrid":
             with ThreadPoolExecutor(1) as pool:
-                words = pool.submit(self._lexical, corpus, only, depth)
-                semantic, lexical = self._semantic(corpus, only, depth), words.result()
+                words = pool.submit(self._lexical, route, corpus, only, depth)
+                semantic, lexical = self._semantic(route, corpus, only, depth), words.result()
         else:
-            if self._strategy == "lexical":
-                lexical = self._lexical(corpus, only, depth)
+            if strategy == "lexical":
+                lexical = self._lexical(route, corpus, only, depth)
             if lexical is None:
-                semantic = self._semantic(corpus, only, depth)
-            if semantic is None and self._strategy == "semantic":
-                lexical = self._lexical(corpus, only, depth)
+                semantic = self._semantic(route, corpus, only, depth)
+            if semantic is None and strategy == "semantic":
+                lexical = self._lexical(route, corpus, only, depth)
         if lexical is None and semantic is None:
             raise Unavailable(f"Neither index can be searched. {' '.join(sorted(set(self.notices)))}")
-        return Matches(lexical, semantic, depth)
+        return Matches(lexical, semantic, depth, self._chance)
 
-    def _lexical(self, corpus: str, only: Filter, depth: int) -> Scored | None:
-        terms = dict.fromkeys(self._route.terms, 1.0)
-        phrases = self._route.literals if self._route.kind == "phrase" else ()
+    def _lexical(self, route: Route, corpus: str, only: Filter, depth: int) -> Scored | None:
+        terms = dict.fromkeys(route.terms, 1.0)
+        phrases = route.literals if route.kind == "phrase" else ()
         try:
             index = self._indexes.lexical(corpus)
-            found = self._with_period(lambda within: index.search(terms, within, depth, phrases), only)
+            found = _with_period(route, lambda within: index.search(terms, within, depth, phrases), only)
         except Unavailable as error:
             self.notices.append(f"The lexical index was not searched. {error}")
             return None
         self._ran.add("lexical")
         return found
 
-    def _semantic(self, corpus: str, only: Filter, depth: int) -> Scored | None:
+    def _semantic(self, route: Route, corpus: str, only: Filter, depth: int) -> Scored | None:
         if self._embedder is None:
-            if self._asked_for in ("hybrid", "semantic"):
+            if self._strategy in ("hybrid", "semantic"):
                 self.notices.append("Only words were matched: config.yaml turns the embedder off.")
             return None
         try:
@@ -84,26 +94,28 @@ class Engines:
                 if index.model or self._indexes.due("vectors", corpus, 1):
                     raise Unavailable(self._why_no_vectors(index.model))
                 return None
-            vector = self._embedded(self._embedder)
-            found = self._with_period(lambda within: index.search(vector, within, depth), only)
+            vector = self._embedded(self._embedder, route.meaning)
+            found = _with_period(route, lambda within: index.search(vector, within, depth), only)
         except Unavailable as error:
             self.notices.append(f"Only words were matched. {error}")
             return None
         self._ran.add("semantic")
         return found
 
-    def _embedded(self, embedder: Embedder) -> np.ndarray:
-        if self._vector is None:
+    def _embedded(self, embedder: Embedder, text: str) -> np.ndarray:
+        """An endpoint that is down is waited for once, and a model is never downloaded for a query."""
+        if self._failure or self._needs_download():
+            raise self._failure or Unavailable(HOW_TO_GET)
+        if text not in self._vectors:
             try:
-                if self._needs_download():
-                    raise Unavailable(HOW_TO_GET)
-                self._vector = embedder.embed([self._route.meaning])[0]
+                vectors = embedder.embed([text] if embedder.name == REPOSITORY else [text, *STRANGERS])
             except Unavailable as error:
-                self._vector = error
-        if isinstance(self._vector, Unavailable):
-            raise self._vector
-        assert self._vector is not None
-        return self._vector
+                self._failure = error
+                raise
+            self._vectors[text] = vectors[0]
+            if len(vectors) > 1:
+                self._chance = min(max(float((vectors[1:] @ vectors[0]).mean()), 0.0), 0.95)
+        return self._vectors[text]
 
     def _needs_download(self) -> bool:
         return isinstance(self._embedder, MiniLM) and not self._embedder.at_hand
@@ -114,10 +126,11 @@ class Engines:
         cause = f"The vectors are those of another model, {stored}" if stored else "Nothing is embedded yet"
         return f"{cause}: run `mem embed`."
 
-    def _with_period(self, search: Callable[[Filter], Scored], only: Filter) -> Scored:
-        """Date words only lift a period, as people misremember dates. Its best matches get a search too."""
-        found, period = search(only), self._route.period
-        if period is None:
-            return found
-        within = replace(only, since=max(only.since, period.since), until=min(only.until or "9", period.until))
-        return sorted({*found, *search(within)}, key=lambda hit: (-hit[1], hit[0]))
+
+def _with_period(route: Route, search: Callable[[Filter], Scored], only: Filter) -> Scored:
+    """Date words only lift a period, as people misremember dates. Its best matches get a search too."""
+    found, period = search(only), route.period
+    if period is None:
+        return found
+    within = replace(only, since=max(only.since, period.since), until=min(only.until or "9", period.until))
+    return sorted({*found, *search(within)}, key=lambda hit: (-hit[1], hit[0]))

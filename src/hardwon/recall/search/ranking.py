@@ -1,6 +1,5 @@
 """From two engines' matches to one order of places. Evidence and the passage that it was cut from are one place."""
 
-from collections import defaultdict
 from collections.abc import Iterable, Mapping
 
 from msgspec import Struct
@@ -13,11 +12,13 @@ from hardwon.recall.search.route import Route
 from hardwon.text import one_line
 from hardwon.types.entries import Entry
 
-NEIGHBOUR = 0.2
+NEIGHBOUR = 0.15
 """The share of a score that comes from the better of the passages before and after."""
-WHOLE = 0.2
+WHOLE = 0.35
 """The share that comes from the best matches in the whole transcript or document."""
-EVIDENCE, VOUCHED_FOR, LITERAL, IN_PERIOD = 1.15, 1.6, 1.5, 2.0
+OPENING = 1.15
+"""The factor for a turn's first passage: people and agents lead with the request or the conclusion."""
+EVIDENCE, VOUCHED_FOR, LITERAL, IN_PERIOD = 1.3, 1.8, 1.5, 2.0
 """Factors for what the gate kept, what a person wrote down or pinned, a quoted text, and the dates asked for."""
 
 
@@ -42,12 +43,15 @@ def ranked(records: Records, matches: Matches, route: Route, fusion: str) -> lis
     lexical = {id_: weight * score for id_, score in lexical.items()}
     semantic = {id_: (1 - weight) * score for id_, score in semantic.items()}
     places = _places(records, lexical, semantic)
-    own = {key: (place.lexical + place.semantic) * _factor(place, route) for key, place in places.items()}
+    factors = {key: _factor(place, route) for key, place in places.items()}
+    own = {key: (place.lexical + place.semantic) * factors[key] for key, place in places.items()}
     wholes = _wholes(places.values())
     for key, place in places.items():
-        details = place.passage.node.details if place.passage else {}
-        beside = max(own.get(details.get(side, ""), 0.0) for side in ("previous", "next")) if details else own[key]
-        whole = wholes.get(place.entry.group, place.lexical + place.semantic) * _factor(place, route)
+        beside = own[key]
+        if place.passage:
+            details = place.passage.node.details
+            beside = max(own.get(details["previous"], 0.0), own.get(details["next"], 0.0))
+        whole = wholes[place.entry.group] * factors[key] if place.entry.group else own[key]
         place.score = round((1 - NEIGHBOUR - WHOLE) * own[key] + NEIGHBOUR * beside + WHOLE * whole, 6)
     return sorted(places.values(), key=lambda place: (-place.score, place.entry.node.id))
 
@@ -85,18 +89,23 @@ def _around(evidence: Entry, passages: Iterable[Entry | None]) -> Entry | None:
 
 def _wholes(places: Iterable[Place]) -> dict[str, float]:
     """For each transcript or document, its best score of each engine."""
-    groups: dict[str, list[Place]] = defaultdict(list)
+    best: dict[str, tuple[float, float]] = {}
     for place in places:
-        if place.entry.group:
-            groups[place.entry.group].append(place)
-    return {group: max(p.lexical for p in found) + max(p.semantic for p in found) for group, found in groups.items()}
+        lexical, semantic = best.get(place.entry.group, (0.0, 0.0))
+        best[place.entry.group] = max(lexical, place.lexical), max(semantic, place.semantic)
+    return {group: lexical + semantic for group, (lexical, semantic) in best.items()}
 
 
 def _factor(place: Place, route: Route) -> float:
     node = place.entry.node
-    factor = {"call": route.plan.calls, "case": route.plan.calls, "evidence": EVIDENCE}.get(node.kind, 1.0)
-    if node.kind == "note" or node.details.get("pinned"):
-        factor = EVIDENCE if node.details.get("role") == "agent" and not node.details.get("pinned") else VOUCHED_FOR
+    if node.details.get("pinned") or (node.kind == "note" and node.details["role"] != "agent"):
+        factor = VOUCHED_FOR
+    elif node.kind in ("call", "case"):
+        factor = route.plan.calls
+    else:
+        factor = EVIDENCE if node.level == "L0" else 1.0
+    if place.passage and place.passage.node.details["start"] == 0:
+        factor *= OPENING
     if route.literals:
         text = one_line((place.passage or place.entry).node.text).casefold()
         factor *= LITERAL if any(literal.casefold() in text for literal in route.literals) else 1.0

@@ -5,39 +5,52 @@ import math
 from hardwon.errors import Unavailable
 from hardwon.projections.protocols import LexicalIndex
 from hardwon.projections.tokens import stems, tokens
-from hardwon.recall.search.route import Route
+from hardwon.recall.search.route import Route, name_terms
 from hardwon.text import one_line
 
 FLOOR = 0.35
-FOLLOWERS = 0.7
-"""Once one hit reaches the floor, the others need only this share of it."""
-IMAGINED_ENTRIES = 1000
-"""Added to an index's size, so that in a tiny store a word which it lacks does not outweigh all that it has."""
-WORDS = 0.5
+OF_FLOOR, OF_BEST = 0.7, 0.55
+"""Once one hit reaches the floor, the others need only these shares of the floor and of that hit's relevance."""
+WORDS = 0.4
+"""The share of relevance that comes from the query's words. The rest is the cosine."""
+NAME = 2
+"""What a word of an identifier weighs: other words have synonyms, and a name has none."""
+LARGE = 1000
+"""From about this many entries on, a word that an index lacks says something about the query."""
 
 
 class Relevance:
-    """From 0 to 1, and the same scale in a store of any size."""
+    """From 0 to 1, and on one scale for stores of any size."""
 
     def __init__(self, route: Route, index: LexicalIndex) -> None:
-        self._route = route
+        self._literals = [literal.casefold() for literal in route.literals if route.plan.strategy == "lexical"]
         try:
             total, counts = index.frequencies(route.terms)
         except Unavailable:
-            total, counts = 0, [0] * len(route.terms)
-        rarities = (math.log((total + IMAGINED_ENTRIES) / (count + 1)) for count in counts)
+            total, counts = LARGE, [1] * len(route.terms)
+        names = name_terms(route)
+        rarities = [
+            math.log((total + LARGE) / (count + 1)) * (NAME if term in names else 1)
+            for term, count in zip(route.terms, counts, strict=True)
+        ]
         self._rarity = dict(zip(stems(route.terms), rarities, strict=True))
+        known = sum(rarity for rarity, count in zip(rarities, counts, strict=True) if count) / (sum(rarities) or 1.0)
+        # A long history that never said "Bluetooth" knows nothing about it, however close its nearest passage is.
+        self._familiar = max(known, 0.1) ** (total / (total + LARGE))
+        # Among few passages, none comes close by chance.
+        self._scarce = max(total, 3) ** -0.4
 
     def of(self, text: str, cosine: float | None) -> float:
-        words = self.coverage(text)
-        if cosine is None:
-            return round(words, 4)
-        return round(WORDS * words + (1 - WORDS) * max(cosine, 0.0), 4)
-
-    def coverage(self, text: str) -> float:
-        """The share of the query's words that the text holds, each weighed by its rarity."""
-        if self._route.meaning.casefold() in one_line(text).casefold():
+        if any(literal in one_line(text).casefold() for literal in self._literals):
             return 1.0
+        words = self._coverage(text)
+        if cosine is None:
+            relevance = words * self._familiar * (1 + self._scarce / 2)
+        else:
+            relevance = (WORDS * words + (1 - WORDS) * max(cosine, 0.0)) * self._familiar**0.5 * (1 + self._scarce)
+        return round(min(relevance, 1.0), 4)
+
+    def _coverage(self, text: str) -> float:
+        """The share of the query's words that the text holds, each weighed by its rarity."""
         held = set(stems(set(tokens(text))))
-        found = math.fsum(rarity for stem, rarity in self._rarity.items() if stem in held)
-        return found / (math.fsum(self._rarity.values()) or 1.0)
+        return sum(rarity for stem, rarity in self._rarity.items() if stem in held) / (sum(self._rarity.values()) or 1)

@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from hardwon.projections.tokens import content_tokens, is_cjk, tokens
 from hardwon.recall.search.periods import Period, find_period
@@ -30,8 +31,8 @@ PLANS = {
     "path": Plan("lexical", 0.8, 0.7),  # src/billing/invoice.py
     "identifier": Plan("lexical", 0.8, 0.7),  # getUserById, MAX_RETRIES, --force-with-lease, TS2345
     "error": Plan("hybrid", 0.7, 1.0),  # KeyError: 'region'
-    "question": Plan("hybrid", 0.5, 0.5),  # why did we drop Redis?
-    "words": Plan("hybrid", 0.5, 0.7),  # release branch naming
+    "question": Plan("hybrid", 0.55, 0.5),  # why did we drop Redis?
+    "words": Plan("hybrid", 0.55, 0.7),  # release branch naming
 }
 
 
@@ -56,6 +57,21 @@ def route(text: str, newest: Callable[[], str] = str) -> Route:
     # A query of function words only, such as "to be or not to be", still means them.
     terms = tuple(dict.fromkeys(content_tokens(text) or tokens(text)))[:MOST_TERMS]
     return Route(kind, PLANS[kind], terms, one_line(text), _literals(text, kind), period)
+
+
+def within_project(chosen: Route, name: str) -> Route:
+    """Without the project's own name, which inside it only favours the passages that happen to repeat it."""
+    rest = one_line(re.sub(rf"(?i)(?<!\S){re.escape(name)}(?:['’]s)?(?=[?,.]?(?:\s|$))", "", chosen.meaning))
+    terms = tuple(dict.fromkeys(content_tokens(rest)))[:MOST_TERMS]
+    if chosen.kind != "question" or len(terms) < 2:
+        return chosen
+    return replace(chosen, terms=terms, meaning=rest)
+
+
+def name_terms(chosen: Route) -> set[str]:
+    """The terms that come from an identifier or a path in the query."""
+    names = [word for word in re.findall(r"[\w$-][\w./:-]*\w", chosen.meaning) if re.search(_NAME, word)]
+    return set(tokens(" ".join(names)))
 
 
 def _kind(text: str) -> str:

@@ -23,39 +23,29 @@ class Surroundings(Struct, frozen=True):
 
 def surroundings(records: Records, passage: Entry, scores: Mapping[str, float], shown: Collection[str]) -> Surroundings:
     """It grows towards the neighbour with the better score, and never into a passage that is `shown` already."""
-    run = [passage.node]
-    room = LONGEST_HIT - len(passage.node.text) - _JOINT
-    beside = {side: _neighbour(records, passage.node, side, shown) for side in ("previous", "next")}
-    while len(run) < MOST_PASSAGES:
-        fitting = {side: node for side, node in beside.items() if node and len(node.text) + _JOINT <= room}
-        if not fitting:
-            break
+    taken: dict[str, list[tuple[Node, str]]] = {"previous": [], "next": []}
+    edges = {side: passage.node.details[side] for side in taken}
+    whole, room = [passage.node.id], LONGEST_HIT - len(passage.node.text) - _JOINT
+    too_long: list[tuple[str, Node]] = []
+    while edges and len(whole) < MOST_PASSAGES:
         # Among equals, keep the passage in the middle. What follows comes first: it is the answer, or the outcome.
-        side = max(
-            fitting, key=lambda s: (scores.get(fitting[s].id, 0.0), (s == "next") == _is_late(passage.node, run))
-        )
-        run.insert(len(run) if side == "next" else 0, fitting[side])
-        room -= len(fitting[side].text) + _JOINT
-        beside[side] = _neighbour(records, fitting[side], side, shown)
-    parts = [(node, node.text) for node in run]
-    cuts = [side for side in ("next", "previous") if beside[side]] if len(run) < MOST_PASSAGES else []
-    cuts.sort(key=lambda side: -scores.get(run[-1 if side == "next" else 0].details[side], 0.0))
-    if cuts and room - _JOINT >= SHORTEST_CUT and (node := beside[cuts[0]]):
-        if cuts[0] == "next":
-            parts.append((node, clip(node.text, room - _JOINT)))
-        else:
-            parts.insert(0, (node, clip(node.text[::-1], room - _JOINT)[::-1]))
-    return Surroundings(_joined(parts), tuple(node.id for node in run))
-
-
-def _is_late(passage: Node, run: list[Node]) -> bool:
-    return 2 * run.index(passage) >= len(run) - 1
-
-
-def _neighbour(records: Records, node: Node, side: str, shown: Collection[str]) -> Node | None:
-    id_ = node.details.get(side)
-    entry = records.entries([id_]).get(id_) if id_ and id_ not in shown else None
-    return entry.node if entry and not _holds_replaced(records, entry.node) else None
+        side = max(edges, key=lambda side: (scores.get(edges[side], 0.0), -len(taken[side]), side == "next"))
+        id_ = edges.pop(side)
+        if not id_ or id_ in shown or not (entry := records.entries([id_]).get(id_)):
+            continue
+        if len(entry.node.text) + _JOINT > room:
+            too_long.append((side, entry.node))
+        elif not _holds_replaced(records, entry.node):
+            taken[side].append((entry.node, entry.node.text))
+            whole.append(id_)
+            room -= len(entry.node.text) + _JOINT
+            edges[side] = entry.node.details[side]
+    if too_long and room - _JOINT >= SHORTEST_CUT and not _holds_replaced(records, too_long[0][1]):
+        side, node = too_long[0]
+        step = 1 if side == "next" else -1  # of what came before, keep the end
+        taken[side].append((node, clip(node.text[::step], room - _JOINT)[::step]))
+    parts = [*reversed(taken["previous"]), (passage.node, passage.node.text), *taken["next"]]
+    return Surroundings(_joined(parts), tuple(whole))
 
 
 def _holds_replaced(records: Records, passage: Node) -> bool:
