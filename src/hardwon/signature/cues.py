@@ -74,7 +74,7 @@ def is_located(line: str) -> bool:
 
 def _is_harmless(line: str, low: str) -> bool:
     if low.startswith(rules.HARMLESS_STARTS) or any(phrase in low for phrase in rules.HARMLESS):
-        return "  failed test " not in low
+        return "  failed test " not in low and not low.startswith("# unhandled error")
     if line.startswith(rules.CODE_STARTS) and any(mark in line for mark in '(=;{"'):
         return True
     if is_frame(line) or is_quoted_source(line) or is_advice(line) or not has_words(without_label(line)):

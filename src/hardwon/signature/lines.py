@@ -93,6 +93,8 @@ def is_quoted_source(line: str) -> bool:
     numbered = len(rest) < len(line)
     if rest.startswith("├─▶") or (rest.startswith("^-") and "(" in rest):  # these arrows lead to a message
         return False
+    if line.startswith("| ") and line[2:].partition(": ")[0].endswith(("Error", "Exception")):  # one of a group
+        return False
     return rest.startswith(("|", "│", "├─", "^", "~~", "+++", "@@")) or (
         numbered and rest.startswith((": ", "→", "\t", "+ ", "- "))
     )
@@ -108,6 +110,8 @@ def is_routine(line: str) -> bool:
     """Progress and good news, which come and go around a failure: `Copying a`, `b: OK`, `Done in 2s`."""
     words = line.lower().split()
     if not words or words[-1] in ("ok", "done", "passed", "total") or " -> " in line or " version " in line:
+        return True
+    if words[1:3] in (["entering", "directory"], ["leaving", "directory"]):
         return True
     return words[0] in ("done", "finished", "ran", "ok", "$", ">", "✓", "✔") or (
         line[0].isupper()

@@ -3,10 +3,10 @@
 import re
 from itertools import dropwhile, islice, takewhile
 
-from hardwon.signature import cues
+from hardwon.signature import cues, rules
 from hardwon.signature.lines import has_words, indent, is_advice, is_frame, is_quoted_source, is_routine, without_label
 from hardwon.signature.output import Output
-from hardwon.signature.rules import ASSERTIONS, EXPLAINED, FINDING, HINT, LABELLED, RAISED, REASON, SURE, TEST, VERDICT
+from hardwon.signature.rules import EXPLAINED, FINDING, HINT, LABELLED, RAISED, REASON, SURE, TEST, VERDICT
 
 NEARBY = 40
 REPORT = 12
@@ -48,7 +48,7 @@ def explain(output: Output) -> list[int]:
     cause = _first_of_its_kind(output, order[0])
     if output.weight(cause) == TEST:
         return _failed_test(output, cause)
-    found = [cause, *_details(output, cause), *_chained(output, cause)]
+    found = [cause, *_details(output, cause), *_chained(output, cause), *_faulty_frame(output, cause)]
     if output.weight(cause) < RAISED and not _is_listed(output, cause):
         found += _rest_of_report(output, cause, found)
     if output.weight(cause) < RAISED:
@@ -133,7 +133,7 @@ def _is_scenery(output: Output, number: int) -> bool:
     """Blank lines, frames and the source code shown with them."""
     line = output[number]
     says_nothing = line.strip().isdigit() or not any(map(str.isalnum, without_label(line)))
-    if says_nothing or is_frame(line) or is_quoted_source(line):
+    if says_nothing or line.strip() == "+ actual - expected" or is_frame(line) or is_quoted_source(line):
         return True
     underlined = any(output[n].lstrip().startswith(("^", "~")) for n in output.after(number, 1))
     below_frame = any(output[n].lstrip().startswith('File "') for n in output.before(number, 1))
@@ -155,6 +155,15 @@ def _chained(output: Output, cause: int) -> list[int]:
         for number in output.before(cause, 1 if raised else 5)
         if output.weight(number) >= (REASON if number == cause - 1 else SURE) and not _is_scenery(output, number)
     ][:2]
+
+
+def _faulty_frame(output: Output, cause: int) -> list[int]:
+    """For a fault without a subject, the innermost frame in the project's own code. Python prints it above."""
+    if not any(fault in output[cause].lower() for fault in rules.FAULTS) or cues.is_located(output[cause]):
+        return []
+    above = [n for n in output.before(cause, 16) if output[n].lstrip().startswith('File "')]
+    below = [n for n in output.after(cause, 16) if re.match(r"\s+(?:at |#\d|/).*\w\.\w+:(?:line )?\d", output[n])]
+    return [n for n in above or below if not any(mark in output[n] for mark in rules.LIBRARY_FRAMES)][:1]
 
 
 def _rest_of_report(output: Output, cause: int, found: list[int]) -> list[int]:
@@ -214,7 +223,7 @@ def names_something(line: str) -> bool:
 def stands_alone(line: str) -> bool:
     """An assertion means something only with its test's name. A missing module is the same failure in any test."""
     low = line.lower()
-    if any(word in low for word in ASSERTIONS):
+    if any(word in low for word in rules.ASSERTIONS):
         return False
     return names_something(line) or (cues.gives_reason(low) and len(low.split()) >= 8)
 

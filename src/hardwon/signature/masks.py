@@ -4,6 +4,7 @@ import re
 from itertools import pairwise
 
 from hardwon.signature.lines import plain, shown, without_label
+from hardwon.signature.rules import SYSTEM
 
 DIGITS = tuple("0123456789")
 
@@ -19,13 +20,14 @@ SPELLINGS = (
     ((": line ",), r"^\S+: line \d+: +(?:\d+ )?", "", "run.sh: line 9: 2801 Killed"),
     ((":",), r"^(\S*(?:file|[>\])]|-e)):\d+(?::\d+)?(?=:)|^\d+:\d+ |^- ", r"\1", "Makefile:12: *** missing separator"),
     (
-        ("! => {",),
-        r'^\w+: \[.*?\].*?! => \{(?=.*?("msg": "(?:\\.|[^"\\])*+"))(?=.*?( "stderr": "(?:\\.|[^"\\])*+"))?.*',
+        (" => {",),
+        r'^\w+: \[(?>.*?[!)] => \{)(?=.*?("msg": "(?:\\.|[^"\\])*+"))(?=.*?( "stderr": "(?:\\.|[^"\\])*+"))?.*',
         r"FAILED! \1\2",
         'fatal: [web1]: FAILED! => {"msg": "no"}',
     ),
     (("━",), r" ?━+", "", "a.ts format ━━━━"),
     (("make[",), r"make\[\d+\]", "make", "make[2]: ***"),
+    (("*** [",), r"\*\*\* \[\S+:\d+: ", "*** [", "make: *** [Makefile:12: all] Error 1"),
     (("[*] ",), r"\[\*\] ", "", "F401 [*] `os` imported but unused"),
     (("___",), r"^_+ (.*) _+$", r"\1", "____ test_pay ____"),
 )
@@ -51,7 +53,7 @@ NUMBERS = (
         "Mon, 02 Mar 2026",
     ),
     ((":",), r"^[EWIF]\d{4} [\d:.]+ +\d+|(?<![\w:.])\d\d?:\d\d:\d\d(?:[.,]\d+)?", "<time>", "E0302 09:00:00.123 81"),
-    ((":",), r"(?<![\w.:>/-])\d+:\d+(?![\w.]|:\d)", "<n>", "Unexpected token (12:5)"),
+    ((":",), r"(?<![\w.:>/-])\d+:\d+(?:-\d+)?(?![\w.]|:\d)", "<n>", "Unexpected token (12:5)"),
     (("0x",), r"\b0x(?![8cC][0-9a-fA-F]{7}\b)[0-9a-fA-F]{3,}|(?<=\+)0x\w+", "<address>", "at 0x7ffe3a10"),
     (("127.0.0.1", "::1"), r"127\.0\.0\.1|\[::1\]|::1\b", "localhost", "127.0.0.1:5432"),
     ((".",), r"(?<![\w.=@-])(?!192\.168\.)\d{1,3}(?:\.\d{1,3}){3}(?![\w]|\.\d)", "<ip>", "10.42.0.17:5432"),
@@ -62,6 +64,7 @@ NUMBERS = (
         r"\1\2<n>",
         "line 12",
     ),
+    (("==", "(x"), r"^==\d+== ?|\(x\d+(?= over )", "", "==812==ERROR: (x3 over 9m)"),
     (("hunk #",), r"#\d+ FAILED at \d+", "FAILED", "Hunk #1 FAILED at 12."),
     (("]", ")"), r"(?<=\w)\[[\d:]+\](?=[: ])|(?<!\S)\[\d+\]|(?<=' )\(\d+\)|(?<=node):\d+(?=\))", "<pid>", "sshd[812]:"),
     (
@@ -85,6 +88,12 @@ SYSTEM_FOLDERS = ("/etc/", "/dev/", "/bin/", "/sbin/", "/usr/bin/", "/var/log/",
 CHECKOUT_PARENTS = (
     "code", "home", "projects", "repos", "src", "users", "work", "workspace", "workspaces", "worktrees",
 )  # fmt: skip
+# A file's own folder is kept if it cannot be the checkout: `api/.env` is not `web/.env`.
+SUBFOLDERS = (
+    "api", "web", "frontend", "backend", "client", "server", "config", "conf", "dist", "docs", "public", "scripts",
+    "test", "tests", "staging", "prod", "production",
+)  # fmt: skip
+PACKAGE_PARENTS = ("packages", "crates", "modules", "node_modules", "site-packages", "charts", "roles", "cmd")
 TEMPORARY_FOLDERS = ("tmp", "T", "Temp", "temp", "_temp")
 SHARED_NAMES = ("index.", "__init__.", "mod.")
 POD_LETTERS = frozenset("bcdfghjklmnpqrstvwxz2456789")
@@ -100,7 +109,8 @@ def normalise(line: str) -> str:
     line = _apply(SPELLINGS, line)
     if "/" in line or "\\" in line:
         line = re.sub(
-            r"(?<![\w/.:@~\\-])(?:file://|[A-Za-z]:|~|\.\.?)?(?!// ?\w*(?![\w/.]))[/\\][^\s'\"`:,;()\[\]<>]+",
+            r"(?<![\w/.:@~\\-])(?:file://|[A-Za-z]:|~|\.\.?)?(?!// ?\w*(?![\w/.]))[/\\][^\s'\"`:,;()\[\]<>]+"
+            r"((?::\d+){1,2}(?![\w/]))?",
             _mask_path,
             line,
         )
@@ -126,8 +136,10 @@ def _apply(rules: tuple[tuple[tuple[str, ...], str, str, str], ...], line: str) 
 
 
 def _mask_path(found: re.Match[str]) -> str:
-    """Of a path on this machine only the last name is the same on the next."""
+    """Of a path on this machine only the last name or two are the same on the next."""
     path = found[0].replace("\\", "/")
+    if found[1]:  # a place in a file
+        return path.removesuffix(found[1]).rpartition("/")[2]
     if path.startswith("."):
         return path.removeprefix("./")
     if path.startswith(SYSTEM_FOLDERS) or found[0].startswith("\\"):
@@ -138,9 +150,19 @@ def _mask_path(found: re.Match[str]) -> str:
         r"tmp[.\w]{6}|(?=[^\W_]{6})[a-z]*(?:\d+[A-Za-z]|[a-z][A-Z]|[A-Z]\w?[A-Z\d])", name
     ):
         return "<temporary>"
-    if "." not in name.rstrip(".") and (name == parent or (parent.lower() in CHECKOUT_PARENTS and len(folders) < 5)):
+    if "." not in name.rstrip(".") and _is_checkout(folders, name, found.string.lower()):
         return "<folder>"
-    return f"{parent}/{name}" if name.startswith(SHARED_NAMES) else name
+    telling = name.startswith(SHARED_NAMES) or parent in SUBFOLDERS or "".join(folders[-2:-1]) in PACKAGE_PARENTS
+    return f"{parent}/{name}" if telling else name
+
+
+def _is_checkout(folders: list[str], name: str, line: str) -> bool:
+    """Whether a folder is where the project lies. In doubt, one that the system complains of is kept."""
+    grandparent, parent = (folder.lower() for folder in ["", "", *folders][-2:])
+    if name.lower() == parent or (parent in CHECKOUT_PARENTS and len(folders) < 5):
+        return True
+    likely = parent in ("dev", "git", "github") or grandparent in ("home", "users") or parent.isdigit()
+    return (likely or _is_random(parent)) and not any(words in line for words in SYSTEM)
 
 
 def _mask_place(found: re.Match[str]) -> str:

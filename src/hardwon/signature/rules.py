@@ -14,12 +14,13 @@ TESTS = (
     ),
     (
         "fail",
-        r".*\S (?:\*\*\* FAILED|<<< FAILURE!|\.\.\. FAIL(?:ED)?$|\[FAIL\]$)|.* > .* FAILED$",
+        r"(?!.*Tests run: ).*\S (?:\*\*\* FAILED|<<< FAILURE!|\.\.\. FAIL(?:ED)?$|\[FAIL\]$)|.* > .* FAILED$",
         "CartTest > adds FAILED",
     ),
     ("fail", r"FAIL +\S+ > |Failure:$", "FAIL  src/cart.test.ts > adds"),
     ("error", r"ERROR:? +(?:test\w+ \(|\S+::)|.* <<< ERROR!", "ERROR: test_pay (shop.CartTest.test_pay)"),
     ("failed test", r"# +Failed test ", "#   Failed test 'adds an item'"),
+    ("unhandled error", r"# Unhandled error between tests", "# Unhandled error between tests"),
     ("not ok", r"not ok \d+(?!.*# (?:TODO|SKIP))", "not ok 3 - adds an item"),
     ("● ", r"● (?!Console|\S+\.(?:service|socket|timer))", "● cart › adds an item"),
     ("1) ", r"1\) \S", "1) Cart adds an item"),
@@ -41,8 +42,8 @@ VERDICTS = (
     ("fail", r"^\W*fail(?:ed|ures?)?\W*$|^fail\s|^failed \(|test result: fail|^\W*fail(?:ing|ed) tests", "FAIL"),
     (
         "fail",
-        r"\b(?:build|compilation|tests?|job|task|command|script|merge|step|hook|run|checks?)s? (?:has |have "
-        r"|[`'\"]\S+ )?fail(?:ed|ure)",
+        r"\b(?:build|compilation|tests?|job|task|(?:sub)?command|script|merge|step|hook|run|checks?)s? (?:has "
+        r"|have |[`'\"]\S+ )?fail(?:ed|ure)",
         "BUILD FAILED",
     ),
     (
@@ -142,6 +143,13 @@ REASONS = (
     "corrupt", "crashed", "assert", "violat", "incorrect", "malformed", "expired", "duplicate", "prevent",
     "undeclared", "wrong ", "need to", "needs ", "would ",
 )  # fmt: skip
+# Faults that any code can have. Only the place tells two of them apart.
+FAULTS = (
+    "nullpointer", "nullreference", "nil pointer", "out of range", "outofbounds", "out of bounds", "by zero",
+    "zerodivision", "stack size", "stackoverflow", "recursion", "sanitizer", "stopiteration", "notimplemented",
+    "nosuchelement", "'nonetype' object is", "concurrentmodification",
+)  # fmt: skip
+LIBRARY_FRAMES = ("site-packages", "/lib/python", "node_modules", "node:", "java.base", "/runtime/", "/testing/")
 ASSERTIONS = ("assert", "expect", " got", "want", "should", "equal", "==", "!=", "match", "timed out", "timeout")
 MENTIONS = ("error", "error:", "fail", "exception", "fatal")
 

@@ -4,6 +4,8 @@ import re
 
 CODEX_HEADER = ("Command: ", "Chunk ID: ", "Wall time", "Exit code: ", "Process exited ", "Process running ")
 PI_TRAILER = "Command exited with code "
+HERE_DOCUMENT = r"(?ms)<<-?[ \t]*+(['\"]?)(\w{1,40}+)\1([^\n]{0,1000}+)\n(.*?)(?:^[ \t]*+\2\b|\Z)"
+"""Its groups are the quote, the end mark, the rest of the line and the text."""
 
 # Their output is a file, a listing or history: an error in it is being read, not met.
 READERS = (
@@ -72,7 +74,7 @@ def _stages(command: str, separators: str) -> list[list[str]]:
     """The words of each simple command, less quoted text, here-documents and redirections."""
     command = command[:20_000].replace("\\\n", " ")
     if "<<" in command:
-        command = re.sub(r"(?s)<<-? ?['\"]?(\w+)['\"]?([^\n]*)\n.*?(?:\n\s*\1\b|\Z)", r"\2", command)
+        command = re.sub(HERE_DOCUMENT, r"\3", command)
     if "'" in command or '"' in command:
         command = re.sub(r"""(?s)'[^']*'|"(?:\\.|[^"\\])*+\"""", "_", command)
     for redirection in (">&", "&>", "\\;", "\\|", "(", ")", "{", "}"):

@@ -27,6 +27,8 @@ def doubt_about(fix: Fix, failed: Run, said: Sequence[Turn]) -> str:
         return "the failure seems to have been intended"
     if is_outside(failed.cause) and fix.only_edits and not _answers(fix, failed):
         return "the cause lay outside the files that were edited"
+    if sum(step.kind == "command" for step in fix.steps) > FEW_STEPS:
+        return "too many commands ran to tell which one helped"
     interrupted = any(turn.role == "user" for turn in said)
     if not fix.related and (
         interrupted or fix.candidates > FEW_STEPS or (purpose is Purpose.RECORD and fix.only_edits)

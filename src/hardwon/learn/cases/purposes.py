@@ -46,11 +46,15 @@ _CHANGING_VERBS = (
     r"(?:re|un)?install|i|ci|add|remove|rm|delete|update|upgrade|sync|tidy|vendor|download|lock|init|create|apply"
     r"|patch|set|set-\S+|use|use-\S+|config|enable|disable|(?:re)?start|stop|(?:daemon-)?reload|up|down|login|trust"
     r"|allow|migrate|generate|clean|prune|fix|pull|fetch|rebase|merge|checkout|switch|restore|reset|revert|stash|mv"
-    r"|link|rebuild|scale|\S*unlock|import"
+    r"|link|rebuild|scale|\S*unlock|import|rollback|undo|destroy|purge|kill|taint|label|annotate|drain|(?:un)?cordon"
+    r"|rename|replace|unset|refresh|seed|makemigrations|(?:create|update|delete|put|attach|modify|add|remove)-\S+"
 )
 _TESTERS = r"\S*(?:test|lint|check|spec)\S*|jest|mocha|tsc|tsgo|mypy|\S*pyright|flake8|tox|nox|phpunit|rubocop"
 _TESTING_VERBS = r"(?:\S*(?:test|lint|typecheck)s?|check|vet|clippy|validate|verify|plan)(?:[:-](?!fix)\S*)?"
-_ASKING_VERBS = r"get|list|ls|ps|show|view|describe|inspect|info|status|logs?|version|env|search|ls-remote"
+_ASKING_VERBS = (
+    r"(?:get|list|ls|describe|head)(?:-\S+)?|ps|show|view|inspect|info|status|logs?|version|env|search|history|tree"
+)
+_SQL_CLIENTS = r"psql|mysql|mariadb|sqlite3|duckdb|clickhouse-client"
 
 # The first rule that matches the start of a job decides. A job's text ends with a space.
 RULES = (
@@ -72,6 +76,16 @@ RULES = (
         r".* --(?:check|dry-run|noEmit|version|help) |\S*fmt (?:-\w+ )*-l |.*(?:fmt|format):check",
         "black --check .",
     ),
+    (
+        Purpose.CHANGE,
+        rf"(?:{_SQL_CLIENTS}) .*\b(?:create|alter|drop|insert|update|delete|grant|truncate) ",
+        "psql -c 'DROP INDEX by_day'",
+    ),
+    (
+        Purpose.CHECK,
+        rf"(?:{_SQL_CLIENTS}) .*(?:\b(?:select|show) |\\[dl]|\.(?:tables|schema))|\S+ \S+:(?:status|list|show) ",
+        "rails db:migrate:status",
+    ),
     (Purpose.LOOK, r".* --?diff |\S*fmt (?:-\w+ )*-d ", "ruff format --diff"),
     (
         Purpose.CHANGE,
@@ -92,13 +106,17 @@ RULES = (
     (Purpose.CHANGE, rf"{_BEFORE_VERB}(?:\S+:)?(?:{_CHANGING_VERBS})(?::\S+)? ", "kubectl -n shop rollout restart web"),
     (Purpose.CHECK, rf"{_BEFORE_VERB}(?:{_TESTING_VERBS}|{_ASKING_VERBS}) ", "kubectl get pods"),
 )
+_INLINE_CODE = re.compile(r"(?:python[\d.]*|node|tsx|bun|ruby|perl|php) -[ce] ")
 _SCRIPT_WRITES = re.compile(r"""open\([^)]*, *\\?["']?[wa]\b|\.write_text\(|writeFile(?:Sync)?\(""")
 
 
 def purpose_of(job: Job) -> Purpose:
-    purpose = _by_rule(job.text[:160] + " ")
+    text = job.text[:160] + " "
+    purpose = Purpose.RUN if _INLINE_CODE.match(text) else _by_rule(text)
     if purpose is Purpose.LOOK and job.writes:
         return Purpose.CHANGE
+    if purpose is Purpose.LOOK and job.host:  # getting there can fail
+        return Purpose.CHECK
     if purpose is Purpose.RUN and _SCRIPT_WRITES.search(job.script):
         return Purpose.CHANGE
     return purpose

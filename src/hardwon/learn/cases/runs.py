@@ -42,15 +42,13 @@ class Run:
         self.exit_code = 0 if call.outcome == "ok" else call.exit_code
         if call.outcome == "failed" and self._found_nothing():
             self.exit_code = 0
-        signed = signature.sign(turn.text, call.text, self._status(call)) if self.goals else None
+        # Without an exit code the text must prove it: a call that the user answered in words is "failed" too.
+        signed = signature.sign(turn.text, call.text, self.exit_code) if self.goals else None
         self.error = error_of(signed) if signed else ""
         self.cause = self.error.partition("\n")[0]
         self.signature = signed.signature if signed and not (signed.vague or self._only_looked()) else None
         finished = self.exit_code == 0 or (call.outcome == "unknown" and bool(turn.text.strip()))
         self.passed = finished and not (signed and signed.signature)
-
-    def _status(self, call: Call) -> int | None:
-        return 1 if self.exit_code is None and call.outcome == "failed" else self.exit_code
 
     def _misused_looker(self) -> tuple[tuple[Job, Purpose], ...]:
         """`grep -P` on macOS is worth a case. `ls` of a missing folder is not."""
@@ -62,7 +60,7 @@ class Run:
         """The complaint is a help text that was asked for, or comes from a job that only looked around."""
         if "--help" in self.command and "usage" in self.turn.text[:2000].lower():
             return True
-        return any(
+        return self.cause.endswith("== not found") or any(  # zsh, to `echo ===`
             self.cause.startswith(f"{job.program}: ")
             or any(self.cause.endswith(f"found: {word}") for word in job.arguments)
             for job, purpose in self.jobs
@@ -102,6 +100,12 @@ class Run:
     def conflicted(self) -> bool:
         """A merge stopped half-way. It has changed the files, and is concluded by another command."""
         return self.signature is not None and "CONFLICT (" in self.error
+
+    @property
+    def changed_before_failing(self) -> bool:
+        """In `sed -i … && make` the change stays, whatever becomes of `make`."""
+        before = self.jobs[: self.jobs.index(self.culprit)] if self.signature else ()
+        return any(purpose is Purpose.CHANGE for _, purpose in before)
 
     def does(self, purpose: Purpose) -> bool:
         return any(found is purpose for _, found in self.jobs)
@@ -143,4 +147,5 @@ class Run:
 
     @cached_property
     def gist(self) -> str:
-        return signature.normalise(self.cause)
+        """Without its label, since a laxer run says the same as a warning."""
+        return signature.normalise(self.cause).removeprefix("error: ")

@@ -1,6 +1,8 @@
 """Whether one job does the work of another, read from their arguments."""
 
 import re
+from functools import lru_cache
+from itertools import pairwise
 
 from msgspec import Struct
 
@@ -8,12 +10,22 @@ from hardwon.learn.cases.purposes import Purpose, purpose_of
 from hardwon.learn.cases.shell import Job
 
 # pytest -k name, go test -run Name, jest -t name
-_FILTER = re.compile(r"-{1,2}(?:run|k|t|m|g|grep|filter|tests?|test-?name-?pattern)(?:=|$)", re.I)
+_FILTER = re.compile(r"-{1,2}(?:run|k|t|m|g|grep|filter|D?tests?|test-?name-?pattern)(?:=|$)", re.I)
 # Flags that change how much is printed or run, and so cannot be why a command works.
 _COSMETIC = re.compile(
     r"-{1,2}(?:[vqxs]+|verbose|quiet|silent|tb|count|timeout|no-header|(?:no-)?colou?r|reporter|maxfail|race)(?:=|$)"
 )
+# Flags that say where the work is done: kubectl -n prod, tox -e lint, cargo -p core
+_PLACE = re.compile(r"-(?:[enpwCi]|pl|chdir|-(?:namespace|context|package|project|workspace|env|profile|prefix))$")
 _SUBCOMMAND = re.compile(r"[a-z][a-z:-]*")
+# Tools in which each task does the work of those before it.
+LIFECYCLES = {
+    "cargo": ("check", "build", "test"),
+    "dotnet": ("restore", "build", "test"),
+    "go": ("build", "test"),
+    "gradle": ("classes", "test", "check", "build"),
+    "mvn": ("compile", "test", "package", "verify", "install"),
+}
 _EVERYTHING = frozenset({".", "./", "./...", "..."})
 _COMPLAINT = re.compile(r"fail|error|panic|[✗×✕❯]|:\d+|\(\d+,", re.I)
 
@@ -28,10 +40,17 @@ class Scope(Struct, frozen=True):
     """Those that could decide whether it works."""
 
 
+def places_of(job: Job) -> dict[str, str]:
+    words = [part for word in job.arguments for part in (word.split("=", 1) if word[:1] == "-" else [word])]
+    places = {flag: value for flag, value in pairwise(words) if _PLACE.match(flag) and not value.isdigit()}
+    return places | ({"host": job.host} if job.host else {})
+
+
+@lru_cache(maxsize=256)
 def scope_of(job: Job) -> Scope:
     task: list[str] = []
     targets, filters, flags = set[str](), set[str](), set[str]()
-    selects = purpose_of(job) is Purpose.CHECK
+    selects = purpose_of(job) is Purpose.CHECK or job.program.removesuffix("w") in LIFECYCLES
     for before, word in zip(("", *job.arguments), job.arguments, strict=False):
         is_value = before.startswith("-") and before != "--" and "=" not in before and not _COSMETIC.match(before)
         if selects and _FILTER.match(word):
@@ -41,8 +60,12 @@ def scope_of(job: Job) -> Scope:
         elif word.startswith("-"):
             if word != "--" and not _COSMETIC.match(word):
                 flags.add(word)
-        elif word == "run" and not targets:
+        elif (word == "run" and not targets) or (word == "clean" and not task and word != job.arguments[-1]):
             continue
+        elif word[:1] == ":" and not task:  # Gradle's :app:test
+            module, _, name = word.rpartition(":")
+            task.append(name)
+            targets.update([module] if module and "--tests" not in job.arguments else [])
         elif not (task or targets or is_value) and _SUBCOMMAND.fullmatch(word):
             task.append(word.removesuffix(":fix").removesuffix(":check"))
         elif not word[:1].isdigit() and (not is_value or re.fullmatch(r"\S*[./]\S*", word)):
@@ -57,9 +80,12 @@ def covers(job: Job, failed: Job, output: str) -> bool:
     if job.arguments == failed.arguments:
         return True
     new, old = scope_of(job), scope_of(failed)
-    if new.task != old.task or "--help" in new.flags - old.flags:
+    cycle = LIFECYCLES.get(job.program.removesuffix("w"), ())
+    stages = [cycle.index(scope.task[0]) for scope in (old, new) if scope.task and scope.task[0] in cycle]
+    staged = len(stages) == 2 and stages[0] <= stages[1]
+    if not (staged or new.task == old.task) or "--help" in new.flags - old.flags:
         return False
-    if purpose_of(failed) is not Purpose.CHECK and new.task != ("build",):
+    if purpose_of(failed) is not Purpose.CHECK and new.task != ("build",) and not staged:
         return new.targets == old.targets or (
             bool(old.targets) and purpose_of(failed) is Purpose.CHANGE and new.targets > old.targets
         )
@@ -76,7 +102,7 @@ def includes(new: frozenset[str], old: frozenset[str]) -> bool:
 
 
 def _blamed(target: str, output: str) -> bool:
-    name = re.split(r"::|/", target.strip("./^$"))[-1]
+    name = re.split(r"::|/|#|\.(?=[A-Z])", target.strip("./^$*"))[-1]
     return (
         len(name) > 2
         and name in output

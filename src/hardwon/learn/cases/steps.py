@@ -1,13 +1,15 @@
 """Choosing, among all that was done after a failure, the few steps that bear on it."""
 
 import re
+from collections import Counter
 from collections.abc import Iterable, Sequence
 
 from msgspec import Struct
 
 from hardwon.learn.cases.complaints import is_outside
-from hardwon.learn.cases.purposes import Purpose
+from hardwon.learn.cases.purposes import Purpose, purpose_of
 from hardwon.learn.cases.runs import Run
+from hardwon.learn.cases.shell import jobs_of
 from hardwon.redact import redact
 from hardwon.text import clip
 from hardwon.types.cases import Step
@@ -25,7 +27,8 @@ _COMMON_WORDS = """error errors fail failed failure fatal warning test tests exp
     status true false none null type name value string return import const self undefined defined used users home"""
 _COMMON = frozenset(_COMMON_WORDS.split())
 _ASIDE = re.compile(r"\.(?:md|rst|adoc)$|(?:^|/)(?:CHANGELOG|LICENSE)|^(?:/private)?/tmp/[^/]+$", re.I)
-_SCRATCH_COMMAND = re.compile(r"(?:cat >|rm(?: -\w+)?) ?(/tmp/[^\s/;]+)\s")
+_SCRATCH_COMMAND = re.compile(r"(?:>|\b(?:rm|mkdir)(?: -\w+)? ) ?/tmp/([\w.-]+)")
+_SCRIBBLERS = frozenset({"cat", "echo", "printf", "head", "tail", "rm", "mkdir"})
 _UNTIDY = re.compile(r"format|fmt|prettier|indent|whitespace|\bsort|style", re.I)
 _UNBUILT = re.compile(r"\b(?:dist|build|target|out)[/:]|cannot find module|no exported member|provide an export", re.I)
 
@@ -57,7 +60,7 @@ class Fix(Struct, frozen=True):
 def change_of(run: Run) -> Change | None:
     """The run as a possible step for the failures before it."""
     if not (run.passed or run.conflicted):
-        return None
+        return Change(run.turn, run.command) if run.changed_before_failing else None
     for purpose in (Purpose.CHANGE, Purpose.FORMAT, Purpose.RUN, Purpose.RECORD):
         if run.does(purpose):
             return Change(run.turn, run.command, purpose=purpose)
@@ -72,6 +75,7 @@ def choose(changes: Sequence[Change], failed: Run) -> Fix:
     groups: dict[str, list[Change]] = {}
     for change in _plausible(changes, failed):
         groups.setdefault(change.path or change.text, []).append(change)
+    groups = {key: group for key, group in groups.items() if not _undone(group)}
     bearing = {key: _bearing(group, failed, names) for key, group in groups.items()}
     ranked = sorted(groups, key=lambda key: -bearing[key])
     best = {key for rank, key in enumerate(ranked[:MOST_STEPS]) if bearing[key] or rank < FEW_STEPS}
@@ -92,11 +96,23 @@ def _plausible(changes: Sequence[Change], failed: Run) -> list[Change]:
     )
 
 
+def _undone(group: Sequence[Change]) -> bool:
+    """Edits to one file that add up to nothing, as a debugging line does once it is taken out again."""
+    if len(group) < 2 or not group[0].path:
+        return False
+    lines = [line for change in group for line in change.text.split("\n") if line[1:].strip()]
+    added, removed = (Counter(line[1:] for line in lines if line[0] == sign) for sign in "+-")
+    return bool(added) and added == removed and len(lines) <= DIFF_LINES
+
+
 def _is_aside(change: Change, failed: Run) -> bool:
     """Notes and scratch files fix nothing, unless the failure is about them. No edit supplies a missing program."""
     if not change.path:
-        scratch = _SCRATCH_COMMAND.match(change.text)
-        return bool(scratch) and _file_name(scratch.group(1)) not in failed.excerpt + failed.command
+        scratch = _SCRATCH_COMMAND.findall(change.text)
+        if not scratch or any(name in failed.excerpt + failed.command + failed.turn.place.folder for name in scratch):
+            return False
+        changers = [job.program for job in jobs_of(change.text) if purpose_of(job) is Purpose.CHANGE]
+        return len(changers) <= len(scratch) and _SCRIBBLERS.issuperset(changers)
     if failed.missing_program:
         return failed.missing_program not in change.text
     return bool(_ASIDE.search(change.path)) and _file_name(change.path) not in failed.excerpt + failed.command

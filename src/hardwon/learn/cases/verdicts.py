@@ -7,7 +7,7 @@ from enum import Enum
 from hardwon.learn.cases.complaints import is_misuse, is_outside, stops_early
 from hardwon.learn.cases.purposes import Purpose, purpose_of
 from hardwon.learn.cases.runs import Run
-from hardwon.learn.cases.scope import includes, scope_of
+from hardwon.learn.cases.scope import includes, places_of, scope_of
 from hardwon.learn.cases.shell import Job
 from hardwon.learn.cases.steps import Change
 
@@ -15,9 +15,11 @@ SOON = 3
 """A corrected command follows its mistake within this many commands."""
 ALIKE = 0.6
 
-# git commit --no-verify, mvn -DskipTests, pytest --deselect
+# git commit --no-verify, mvn -DskipTests, pytest --deselect, ansible-playbook --syntax-check
 _EVASION = re.compile(
-    r"--no-verify|\bHUSKY=0|\bSKIP=|skip-?tests?\b|--deselect|--ignore[ =]|-exec[ =]|passWithNo", re.I
+    r"--no-verify|\bHUSKY=0|\bSKIP=|skip-?tests?\b|test\.skip| -x test\b|--deselect|--ignore[ =]|-exec[ =]|passWithNo"
+    r"|--(?:syntax-check|dry-run|collect-only|no-run|list-?\w*|markers|new-from-\w+|exit-zero)\b",
+    re.I,
 )
 _CONCLUDES = re.compile(r"git (?:\S+ --continue|commit)\b")
 
@@ -81,6 +83,8 @@ def is_own_fix(run: Run, failed: Run, verdict: Verdict, changes: Sequence[Change
     targets, old_targets = scope_of(job).targets, scope_of(culprit).targets
     if _misused(failed):
         return _manner(run, job) != _manner(failed, culprit) or (not changed and targets != old_targets)
+    if not changes and job.text == culprit.text and _variables(job) != _variables(culprit):
+        return True
     whole = verdict is Verdict.PASSED and includes(targets, old_targets)
     return whole and not changed and bool(_manner(run, job) - _manner(failed, culprit))
 
@@ -89,6 +93,10 @@ def _manner(run: Run, job: Job) -> set[str]:
     """What could make the same work succeed or fail: variables, launchers, folders and flags."""
     prepared = {other.text for other, purpose in run.jobs if purpose is Purpose.PREPARE}
     return prepared | (set(job.setting) - {"env", "time"}) | scope_of(job).flags
+
+
+def _variables(job: Job) -> set[str]:
+    return {word for word in job.setting if "=" in word}
 
 
 def _misused(failed: Run) -> bool:
@@ -100,13 +108,15 @@ def _evades(run: Run, failed: Run) -> bool:
 
 
 def _runs_elsewhere(run: Run, job: Job, failed: Run) -> bool:
-    """In another folder, or without a switch such as `E2E=1`, the same words may not run the same tests."""
+    """In another folder or namespace, or without a switch such as `E2E=1`, the same words may not run the same tests."""
+    places, old_places = places_of(job), places_of(failed.culprit[0])
+    left = [value for flag, value in old_places.items() if places.get(flag, value) != value]
     if _misused(failed):
-        return False
+        return any(value not in failed.error for value in left)
     switches = {word for word in failed.culprit[0].setting if re.fullmatch(r"\w+=(?:1|true|yes|on)", word)}
     here, there = _folder(run), _folder(failed)
     apart = here and there and not (here.endswith(there) or there.endswith(here) or there.startswith(here))
-    return bool(apart or switches - set(job.setting))
+    return bool(apart or left or switches - set(job.setting))
 
 
 def _filters_out(run: Run, failed: Run) -> bool:
