@@ -156,6 +156,16 @@ def test_an_admin_erases_for_the_team_and_the_author_cannot_bring_it_back(server
     assert b"pull request" not in on_disk(alice.store)
 
 
+def test_a_project_erased_on_the_server_can_start_again_without_its_past(server, alice):
+    forget(server.store, plan_forget(server.store, project="shop"))
+    (alice.store.home / "writer").unlink()
+    alice.note("Prices are stored in cents.")
+    alice.push(), alice.pull()
+    for store in (server.store, alice.store):
+        assert "cents" in looking.brief(store, "shop").text
+        assert b"pull request" not in on_disk(store)
+
+
 def test_a_pull_leaves_the_laptops_other_projects_alone(server, alice, bob):
     """Documents of equally named sources can have one id on two machines."""
     clash, shop = new_id(), alice.store.records.projects().find("shop")

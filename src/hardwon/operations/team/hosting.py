@@ -44,16 +44,17 @@ def share(store: Store, caller: Caller, name: str, keys: Sequence[str]) -> TeamP
         if not (access.may("write", known.key) if known else caller.write & {EVERY, name.casefold()}):
             raise Forbidden(f'You may not write to a project "{name}". Ask the server\'s admin for that right.')
         target = known.key if known else keys[0]
-        held = {stream.project for stream in store.log.streams()}
         joining = [key for key in dict.fromkeys(map(projects.canonical, keys)) if not known or key != target]
         for key in joining:
             is_merge = known and access.may("admin", target) and access.may("admin", key)
-            if key == SHARED or (key in held and not is_merge):
+            if key == SHARED or (projects.get(key) and not is_merge):
                 raise Forbidden(f'A part of this project cannot be filed under "{name}". Ask the server\'s admin.')
         if joining or not store.records.events("writer", WriterData, project=target):
             record(store, [(target, ProjectData(name=known.name if known else name))])
-        record(store, [(key, ProjectData(into=target)) for key in joining if key != target])
-        return next(project for project in identity(store, caller).projects if project.keys[0] == target)
+        for key in set(joining) - {target}:  # straight to the log: `append` would rebuild the indexes for each
+            merge = Draft("project", new_id(), ProjectData(into=target), key, time=now())
+            store.log.append(Stream(store.writer, key, "memory"), [merge])
+    return next(project for project in identity(store, caller).projects if project.keys[0] == target)
 
 
 @healing
@@ -128,7 +129,8 @@ def _may_push(store: Store, caller: Caller, stream: Stream, user: str) -> tuple[
     # A writer that has streams here and was never claimed is this server, or one of its replicas.
     is_new = all(known.writer != stream.writer for known in store.log.streams())
     if claims(store.records).get(stream.writer, user if is_new else None) != user:
-        raise Forbidden(f"Stream {stream.name} belongs to someone else.")
+        advice = "If your user name changed, delete the file `writer` in your store, which then starts new streams."
+        raise Forbidden(f"Stream {stream.name} belongs to someone else. {advice}")
     return project, view.access
 
 
