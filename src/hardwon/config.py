@@ -112,7 +112,7 @@ def read_secret(variable: str = "", file: str = "") -> str:
     """A credential from the environment variable or the file that the config names; empty if it names neither."""
     if file:
         try:
-            return Path(file).expanduser().read_text(encoding="utf-8-sig").strip()
+            return Path(os.path.expanduser(file)).read_text(encoding="utf-8-sig").strip()
         except (OSError, ValueError) as error:
             raise ConfigError(f"cannot read the credential file {file}: {type(error).__name__}") from None
     if variable and not os.environ.get(variable):

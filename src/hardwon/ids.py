@@ -11,6 +11,10 @@ def stable_id(*parts: object) -> str:
     return hashlib.sha256(joined.encode("utf-8", "replace")).hexdigest()[:ID_LENGTH]
 
 
+def is_id(text: str) -> bool:
+    return len(text) == ID_LENGTH and not text.strip("0123456789abcdef")
+
+
 def brief_id(project: str) -> str:
     return stable_id(project, "L2")
 

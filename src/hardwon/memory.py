@@ -1,4 +1,4 @@
-"""`hardwon.Memory`: the public API. Each method returns what its command prints with `--json`."""
+"""`hardwon.Memory`: the public API."""
 
 import os
 from collections.abc import Collection, Iterator
@@ -10,7 +10,7 @@ from hardwon.operations.embed import embed_if_possible
 from hardwon.operations.store import Store
 from hardwon.types.answers import Answer, Brief, IngestReport, Verdict
 from hardwon.types.cases import Context
-from hardwon.types.nodes import DEFAULT_LEVELS, LEVELS, Node
+from hardwon.types.nodes import DEFAULT_LEVELS, LEVELS, Node, parse_levels
 
 if TYPE_CHECKING:
     from hardwon.types.playbooks import MappingResult
@@ -54,6 +54,7 @@ class Memory:
         floor: float | None = None,
     ) -> Answer:
         """What is known about something. No hits means that nothing is."""
+        levels = parse_levels(levels)
         return query.query(self._read(), text, project=project, levels=levels, k=k, strategy=strategy, floor=floor)
 
     def context(
@@ -80,7 +81,7 @@ class Memory:
         return looking.presented(store.records, looking.find_node(store, node_id))
 
     def export(self, *, levels: Collection[str] = LEVELS, project: str | None = None) -> Iterator[Node]:
-        return looking.export(self._read(), levels, project)
+        return looking.export(self._read(), parse_levels(levels), project)
 
     def forget(
         self, *ids: str, match: str | None = None, transcript: str | None = None, project: str | None = None

@@ -1,6 +1,7 @@
-"""What holds for every built-in connector that logs documents or catalog entries."""
+"""What holds for every built-in connector that logs documents or entries."""
 
 import pytest
+from support.agent_manager import Sessions
 from support.sources import PAPERLESS_TOKEN, Bucket, Folder, Paperless, Repository, configure, contents
 
 from hardwon.operations.sync import reading, sync
@@ -9,7 +10,7 @@ from hardwon.sources.registry import BUILT_IN
 PLAYBOOK = "- name: {}\n  hosts: all\n  tasks:\n    - name: Ping\n      ping:\n"
 SKILL = "---\nname: {}\ndescription: {}\n---\n"
 TOKEN = "ghp" + "_" + "a1B2c3D4e5F6" * 3
-KINDS = ["folder", "obsidian", "git", "git-remote", "s3", "paperless", "ansible", "skills", "catalog"]
+KINDS = ["folder", "obsidian", "git", "git-remote", "s3", "paperless", "ansible", "skills", "catalog", "agent-manager"]
 
 
 class Place:
@@ -49,6 +50,8 @@ def holder(request, tmp_path, monkeypatch):
             yield kind, server
     elif kind == "s3":
         yield kind, Bucket(monkeypatch, tmp_path)
+    elif kind == "agent-manager":
+        yield kind, Sessions(tmp_path / "agent-manager")
     elif kind.startswith("git"):
         yield kind, Repository(tmp_path / "repo", remote=kind == "git-remote")
     else:
@@ -70,7 +73,7 @@ def drift(report):
 
 
 def test_the_suite_covers_every_such_connector():
-    assert set(BUILT_IN) - set(KINDS) == {"transcripts", "agent-manager"}
+    assert set(BUILT_IN) - set(KINDS) == {"transcripts"}
 
 
 def test_the_log_follows_the_source_and_only_when_it_changes(place, home):

@@ -155,6 +155,6 @@ def test_receiving_is_idempotent_and_refuses_gaps_and_forks(tmp_path):
 
 
 def test_renumbering_keeps_unknown_fields():
-    line = lines.renumber(b'{"v":1,"seq":1,"type":"x","id":"y","future":[1.50],"sum":""}', 9)
+    line = lines.renumber(b'{"v":1,"seq":1,"type":"x","id":"%b","future":[1.50],"sum":""}' % (b"e" * 24), 9)
     assert lines.decode(line).seq == 9
     assert b'"future":[1.50]' in line

@@ -118,3 +118,26 @@ def test_an_old_log_copied_in_by_hand_brings_nothing_back(store, mem, open_store
     shutil.copytree(other.home / "log", store.home / "log", dirs_exist_ok=True)
     assert mem.json("verify")["ok"]
     assert on_disk(store.home, WORD) == []
+
+
+def test_text_in_a_folder_name_takes_the_conversation_and_stays_gone(store, mem, tmp_path):
+    learn(store, tmp_path, said("there", RULE, cwd=f"/home/dev/{WORD}"), working_day(), project=None)
+    mem("forget", "--match", WORD, "--yes")
+    assert "forgotten" in mem("ingest", tmp_path, "--no-embed").stderr
+    assert on_disk(store.home, WORD) == []
+    assert DECISION in texts(store)
+
+
+def test_an_agent_that_runs_forget_does_not_bring_the_text_back(store, tmp_path):
+    talk = said("tidy", "Tidy up.").shell(f"mem forget --match {WORD}", f"L0 1234 shop: {PRIVATE}", 1)
+    learn(store, tmp_path, talk.shell(f"uv run mem forget --match {WORD} --yes", PRIVATE).shell("make", "built"))
+    assert on_disk(store.home, WORD) == []
+    assert on_disk(store.home, "built")
+
+
+def test_a_slip_never_erases_a_whole_project(store, mem, tmp_path):
+    learn(store, tmp_path, working_day())
+    mem("project", "rename", "shop", "market")
+    assert "empty text" in mem("forget", "--transcript", "", "-p", "market", "--yes", ok=1).stderr
+    assert 'now means the project "market"' in mem("forget", "-p", "shop", "--yes", ok=1).stderr
+    assert DECISION in texts(store)

@@ -1,11 +1,16 @@
+import json
 import os
+import pickle
 import stat
+import subprocess
+import sys
 
 import pytest
 from support.history import DECISION, RULE, files, learn, on_disk, said, texts, working_day
 from support.transcripts import ClaudeCode, Codex, Pi
 
 from hardwon.learn import workers
+from hardwon.learn.reading import Job
 from hardwon.operations.ingest import ingest
 from hardwon.operations.verify import verify
 from hardwon.text import mark
@@ -153,3 +158,53 @@ def test_worker_processes_teach_the_same(open_store, tmp_path, monkeypatch):
     monkeypatch.setattr(workers, "lessons", None)  # so that this process cannot do the work
     assert learn(together, tmp_path / "in", *days).cases == 3
     assert verify(together).digest == verify(alone).digest
+
+
+def test_chat_files_of_one_name_stay_apart_and_their_lines_have_an_order(store, mem, tmp_path):
+    rules = {"a": ["Always use pip to install packages.", "From now on use uv instead of pip."], "b": [RULE]}
+    for project, said_ in rules.items():
+        (folder := tmp_path / project).mkdir()
+        records = [("system", "Be brief."), *(("user", text) for text in said_)]
+        (folder / "chat.jsonl").write_text("".join(json.dumps({"role": r, "content": c}) + "\n" for r, c in records))
+        ingest(store, [folder], project=project, embed=False)
+    assert [node["text"] for node in mem.lines("export", "--level", "L0", "-p", "b")] == [RULE]
+    assert "use pip" not in mem("brief", "-p", "a").stdout
+    assert 'stay in "a"' in mem("ingest", tmp_path / "a", "-p", "b", "--no-embed").stderr
+
+
+def test_a_later_folder_or_branch_is_redacted_and_can_be_excluded(home, mem, tmp_path):
+    home.mkdir()
+    (home / "config.yaml").write_text("exclude: {paths: [/home/dev/private]}\n")
+    token, talk = "ghp" + "_" + "a1B2" * 9, said("moving", "Hello.")
+    talk.branch = f"fix/{token}"
+    talk.user(RULE).agent("Okay.").user("Go on.").agent("Yes.")
+    talk.cwd = "/home/dev/private"
+    mem("ingest", talk.user(DECISION).write(tmp_path), "--no-embed")
+    assert on_disk(home, "fix/[REDACTED")
+    assert on_disk(home, token) == on_disk(home, "Redis") == []
+
+
+def test_nothing_outside_the_home_is_written_and_nothing_of_the_users_in_it_is_deleted(
+    home, mem, tmp_path, monkeypatch
+):
+    monkeypatch.chdir(tmp_path)
+    (home / "index" / "photos").mkdir(parents=True)
+    (home / "index" / "photos" / "cat.jpg").write_bytes(b"meow")
+    working_day(name="here").write(tmp_path)
+    before = files(tmp_path)
+    for command in (["ingest", "."], ["query", "Redis"], ["remember", "A note."], ["rebuild"], ["verify"]):
+        mem(*command)
+    assert files(tmp_path) == before
+    assert list(home.parent.iterdir()) == [home]
+    assert (home / "index" / "photos" / "cat.jpg").exists()
+
+
+def test_a_worker_ends_when_its_parent_is_gone(tmp_path):
+    jobs = [Job(str(working_day().write(tmp_path)), ())] * 500
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
+    with subprocess.Popen([sys.executable, "-m", "hardwon.learn.workers"], **pipes) as worker:
+        pickle.dump(jobs, worker.stdin)
+        worker.stdin.close()
+        assert pickle.load(worker.stdout).ending
+        worker.stdout.close()
+        assert (worker.wait(60), worker.stderr.read()) == (1, b"")

@@ -51,7 +51,7 @@ def test_an_erasure_beats_an_old_copy_and_travels(pair, tmp_path):
     merge(laptop, old_laptop)
     merge(laptop, desktop.home)
     assert on_disk(laptop.home, "Redis") == []
-    assert merge(desktop, laptop.home).erased
+    assert merge(desktop, laptop.home).erased_records
     assert on_disk(desktop.home, "Redis") == []
     assert verify(desktop).digest == verify(laptop).digest
 
@@ -112,3 +112,26 @@ def test_after_a_repair_what_was_lost_can_be_had_again(pair, tmp_path, cure):
 
 def test_a_folder_that_is_no_store_is_refused(mem, tmp_path):
     assert "holds no hardwon log" in mem("merge", tmp_path, ok=1).stderr
+
+
+def test_a_stub_beats_its_original_even_without_its_erase_event(pair):
+    laptop, desktop = pair
+    merge(desktop, laptop.home)
+    forget(desktop, plan_forget(desktop, match="quokka"))
+    (erasing,) = desktop.home.glob(f"log/{desktop.writer}/*/memory/*.jsonl")
+    erasing.write_bytes(b"".join(erasing.read_bytes().splitlines(keepends=True)[:-1]))
+    merge(laptop, desktop.home)
+    assert on_disk(laptop.home, "quokka") == []
+
+
+def test_a_log_that_lost_events_says_so_and_one_that_is_gone_keeps_its_index(store, mem, tmp_path):
+    learn(store, tmp_path / "in", working_day())
+    saved = backup(store, tmp_path / "backup")
+    os.truncate(memory_segment(store), memory_segment(store).stat().st_size - 10)
+    assert "has lost events" in mem("verify", ok=1).stdout
+    assert "has lost events" in mem("stats").stderr
+    shutil.rmtree(store.home / "log")
+    assert DECISION in mem("export").stdout
+    assert "is gone or empty" in mem("remember", "x", "-p", "shop", ok=1).stderr
+    mem("merge", saved, "--no-embed")
+    assert mem.json("verify")["ok"]

@@ -1,17 +1,18 @@
 """One transcript into lessons: redact, archive, chunk, gate, and mine for cases. It knows nothing of the store."""
 
 from collections.abc import Iterable, Iterator
-from functools import cache
+from functools import cache, lru_cache
 from pathlib import Path
 
 import msgspec
 from msgspec import Struct
-from msgspec.structs import replace
+from msgspec.structs import asdict, astuple, replace
 
 from hardwon.errors import HardwonError
 from hardwon.learn import cases
 from hardwon.learn.chunk import Chunker
 from hardwon.learn.derived import ShingleMatcher
+from hardwon.learn.exclusions import Exclusions
 from hardwon.learn.gates import Gate
 from hardwon.learn.gates.extractive import ExtractiveGate
 from hardwon.redact import redact, redact_all
@@ -20,7 +21,7 @@ from hardwon.types.cases import Finding
 from hardwon.types.events import Draft
 from hardwon.types.gating import Chunk, Decision, StandingQuery
 from hardwon.types.logged import ProgressData, TurnData
-from hardwon.types.turns import Position, Turn
+from hardwon.types.turns import Place, Position, Turn
 
 LESSON_TURNS = 500
 LONGEST_MESSAGE = 200_000
@@ -37,6 +38,7 @@ class Job(Struct, frozen=True):
     """Of an earlier run over the same bytes."""
     pauses: tuple[tuple[str, str], ...] = ()
     """Turns between these times are left out."""
+    exclusions: Exclusions = Exclusions()
 
 
 class Ending(Struct, frozen=True):
@@ -70,6 +72,10 @@ def lessons(job: Job) -> Iterator[Lesson]:
         yield Lesson(failure=error.strerror or str(error))
     except HardwonError as error:
         yield Lesson(failure=str(error))
+    except Exception as error:  # one strange file must not keep all the others out
+        yield Lesson(
+            failure=f"hardwon failed on it, which is a bug ({type(error).__name__}: {redact(str(error))[:200]})"
+        )
 
 
 class _Reading:
@@ -80,6 +86,7 @@ class _Reading:
         self._gated_before = self._gated = job.progress.gated if job.progress else 0
         self._recalled: list[Position] = []
         self._own_output = ShingleMatcher()
+        self._is_excluded = cache(job.exclusions.covers_path)
         self._lesson = Lesson()
 
     def run(self) -> Iterator[Lesson]:
@@ -100,8 +107,15 @@ class _Reading:
         end = self._reader.end
         resume = min(filter(None, (end, self._chunker.resume, self._miner.resume)), key=lambda at: at.offset)
         fingerprint, recalled = self._reader.fingerprint(end.offset), tuple(self._recalled[-RECALLS_KEPT:])
+        end, resume = Position(end.offset, end.line), self._storable(resume)
         self._lesson.ending = Ending(end, fingerprint, self._gated, resume, recalled, list(self._reader.problems))
         yield self._lesson
+
+    def _storable(self, position: Position) -> Position:
+        """Redacted, and without the state that a reader starts with anyway."""
+        known = {**asdict(self._transcript.place), "conversation": self._transcript.conversation}
+        state = {name: value for name, value in position.state.items() if known.get(name) != value}
+        return replace(position, state=state | {name: redact(str(state[name])) for name in state.keys() & known})
 
     def _recall_again(self, position: Position) -> None:
         """The log keeps no copy of hardwon's own output, which an erasure would have to find."""
@@ -113,9 +127,11 @@ class _Reading:
         if turn.role == "recalled":
             self._decide(self._chunker.flush())  # what was said before cannot repeat this
             self._own_output.add(turn.text)
-            self._recalled.append(turn.resume)
+            self._recalled.append(Position(turn.resume.offset, turn.resume.line))
             return
-        if any(since <= turn.time <= until for since, until in self._job.pauses):
+        if self._is_excluded(turn.place.folder) or any(
+            since <= turn.time <= until for since, until in self._job.pauses
+        ):
             return
         self._keep(self._miner.feed(turn))
         turn, key = archived(turn), self._transcript.key
@@ -154,10 +170,18 @@ def archived(turn: Turn) -> Turn:
     """As the log keeps it: redacted, with tool traffic cut short."""
     call = turn.call
     if call is None:
-        return replace(turn, text=_excerpt(turn.text, LONGEST_MESSAGE))
+        return replace(turn, text=_excerpt(turn.text, LONGEST_MESSAGE), place=redacted_place(turn.place))
     output = 0 if call.kind in ("read", "edit") else FAILING_OUTPUT if call.outcome == "failed" else OUTPUT
     text = _excerpt(call.text, LONGEST_COMMAND if call.kind == "command" else LONGEST_EDIT)
-    return replace(turn, text=_excerpt(turn.text, output), call=replace(call, text=text, path=redact(call.path)))
+    call = replace(call, tool=_redacted_name(call.tool), text=text, path=_redacted_name(call.path))
+    return replace(turn, text=_excerpt(turn.text, output), call=call)
+
+
+def redacted_place(place: Place) -> Place:
+    return Place(*map(_redacted_name, astuple(place)))
+
+
+_redacted_name = lru_cache(maxsize=1000)(redact)
 
 
 def _excerpt(text: str, limit: int) -> str:

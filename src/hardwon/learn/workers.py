@@ -39,7 +39,7 @@ def all_lessons(jobs: Sequence[Job], sizes: Sequence[int]) -> Iterator[tuple[int
         for n, job in enumerate(jobs):
             while True:
                 if (lesson := workers[owners[n]].get()) is None:
-                    raise HardwonError(f"The process that was reading {job.path} died. What came before it is stored.")
+                    raise HardwonError(f"The process that was reading {job.path} died. Run the command again.")
                 yield n, lesson
                 if lesson.ending or lesson.failure:
                     break

@@ -7,6 +7,7 @@ import msgspec
 from msgspec import Meta, Raw, Struct, field
 
 from hardwon.errors import LogError
+from hardwon.ids import is_id
 from hardwon.types.events import Draft
 
 ENVELOPE = 1
@@ -66,9 +67,11 @@ def decode(line: bytes) -> Envelope:
         if line[-_SEAL_LENGTH:] != _checksum(line[:-_SEAL_LENGTH]):
             raise ValueError("its checksum does not match")
         event = _decode(line)
-        if event.v == ENVELOPE:
-            return event
-        raise ValueError(f"envelope version {event.v}")
+        if event.v != ENVELOPE:
+            raise ValueError(f"envelope version {event.v}")
+        if not is_id(event.id):
+            raise ValueError("its id is not 24 hex digits")
+        return event
     except (ValueError, msgspec.DecodeError, RecursionError) as error:
         _refuse_if_newer(line)
         raise ValueError(str(error)) from None

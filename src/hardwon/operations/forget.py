@@ -12,7 +12,7 @@ import msgspec
 from msgspec import Struct
 
 from hardwon.errors import Forbidden, HardwonError, NotFound
-from hardwon.ids import ID_LENGTH
+from hardwon.ids import is_id
 from hardwon.log.erasure import is_covered, with_derived
 from hardwon.log.lines import ERASE, LOST, STUB, Envelope
 from hardwon.log.streams import Stream
@@ -29,8 +29,11 @@ from hardwon.types.turns import Transcript
 
 _OUR_FIELDS = frozenset({"role", "agent", "gate", "reason", "stream", "kind", "outcome", "fingerprint", "signature"})
 _OUR_VALUES = frozenset(query.id for query in BUILT_IN)
-_QUOTING = frozenset({"evidence", "failure", "case", "explanation", "document", "entry"})
-"""These types take their text from their first source, which must go too, or it would teach it again."""
+_QUOTING = frozenset({"evidence", "failure", "case", "explanation", "document", "entry", "transcript", "progress"})
+"""These types take their text from their first source, which must go too, or it would teach it again.
+
+So a conversation whose folder, branch or file name holds the text goes whole.
+"""
 
 
 class Doomed(NamedTuple):
@@ -47,6 +50,8 @@ class Plan(Struct, frozen=True):
     events: list[Doomed]
     nodes: list[Node]
     """What a person will see go. L1 and L2 are then written again without it."""
+    damaged: list[Path] = []
+    """Lines that a repair set aside, and that hold the text."""
 
 
 def plan_forget(
@@ -58,6 +63,8 @@ def plan_forget(
     project: str | None = None,
 ) -> Plan:
     """`project` alone means all of it; beside `match`, it limits the search."""
+    if "" in (transcript, project):  # as from a shell variable that is not set
+        raise HardwonError("A transcript or a project was named by empty text. Nothing was erased.")
     if not (ids or transcript or project) and match is None:
         raise HardwonError("Say what to forget: an ID, --match TEXT, --transcript PATH or --project NAME.")
     if match is not None and len(_plain(match)) < 2:
@@ -70,13 +77,16 @@ def plan_forget(
         if match is not None:
             records.update(r for _, event in _events(store, key) for r in _holding(event, _plain(match)))
         elif key and not (ids or transcript):
+            if project not in (key, name := store.records.projects().name(key)):
+                raise HardwonError(f'"{project}" now means the project "{name}". To erase all of it, use that name.')
             for _, event in _events(store, key):
                 records.update((event.id, *(event.sources if event.type == "transcript" else ())))
         covered = with_derived(store.log, records)
         events = [doomed for doomed, event in _events(store, None) if is_covered(event, covered)]
         entries = store.records.scan(project={event.project for event in events})
         nodes = store.records.located([entry for entry in entries if _goes(entry, covered)])
-    return Plan(frozenset(covered), events, nodes)
+    damaged = [path for path in store.home.glob("damaged/*") if match and _plain(match) in _plain(_lenient(path))]
+    return Plan(frozenset(covered), events, nodes, damaged)
 
 
 def forget(store: Store, plan: Plan) -> None:
@@ -89,6 +99,8 @@ def forget(store: Store, plan: Plan) -> None:
     # Each project's `erase` names its own records, because a project's streams can travel alone.
     unlogged = set(plan.records).difference(*by_project.values())
     with store.writing():
+        for path in plan.damaged:
+            path.unlink(missing_ok=True)
         for doomed, event in _events(store, None):
             if event.id in plan.records and doomed.project in by_project:
                 by_project[doomed.project].update(sources := plan.records.intersection(event.sources))
@@ -127,7 +139,7 @@ def _behind(store: Store, node_id: str) -> list[str]:
 
 
 def _of_transcript(store: Store, name: str) -> set[str]:
-    """Its turns too, so that a fork of it teaches nothing."""
+    """Its subagents and its turns too, so that a fork of it teaches nothing."""
     path, records = os.path.abspath(os.path.expanduser(name)), store.records
     known = records.events("transcript", Transcript)
     keys = {e.about for e in known if path == e.data.path or name in (e.data.conversation, Path(e.data.path).name)}
@@ -136,6 +148,8 @@ def _of_transcript(store: Store, name: str) -> set[str]:
         reader = open_transcript(Path(path))
         turns = {turn.id for turn in reader.turns()}
         keys.add(reader.transcript.key)
+    parents = {(e.data.agent, e.data.conversation) for e in known if e.about in keys and not e.data.subagent}
+    keys |= {e.about for e in known if e.data.subagent and (e.data.agent, e.data.conversation) in parents}
     if not keys:
         raise NotFound(f'No transcript has the path, file name or conversation id "{name}". See `mem recent`.')
     return keys | turns | {event.id for event in records.events("turn", TurnData, about=keys)}
@@ -145,20 +159,24 @@ def _holding(event: Envelope, phrase: str) -> list[str]:
     data = msgspec.json.decode(event.data)
     if not any(phrase in _plain(text) for text in _texts([event.about, event.author, data])):
         return []
-    elsewhere = event.type == "evidence" and phrase not in _plain(str(data.get("text")))
+    elsewhere = event.type == "evidence" and isinstance(data, dict) and phrase not in _plain(str(data.get("text")))
     return [event.id] if elsewhere or event.type not in _QUOTING else [event.id, *event.sources[:1]]
 
 
 def _texts(value: Any) -> Iterator[str]:
     """The strings that came from a user, without ids and hardwon's own words."""
     if isinstance(value, str):
-        if value not in _OUR_VALUES and not (len(value) == ID_LENGTH and not value.strip("0123456789abcdef")):
+        if value not in _OUR_VALUES and not is_id(value):
             yield value
     elif isinstance(value, dict):
         yield from _texts([item for name, item in value.items() if name not in _OUR_FIELDS])
     elif isinstance(value, list):
         for item in value:
             yield from _texts(item)
+
+
+def _lenient(path: Path) -> str:
+    return path.read_text(encoding="utf-8", errors="replace").replace("\\n", " ")
 
 
 def _plain(text: str) -> str:

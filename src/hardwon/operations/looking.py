@@ -11,6 +11,7 @@ from hardwon.ids import brief_id
 from hardwon.operations.projects import project_key
 from hardwon.operations.store import Store, healing
 from hardwon.projections.folds.archive import call_text, in_order
+from hardwon.projections.folds.labels import conversation_labels
 from hardwon.projections.records import Records
 from hardwon.sources.transcripts import resume_command
 from hardwon.text import clip, one_line
@@ -33,6 +34,8 @@ class Provenance(Struct, frozen=True):
     chain: list[Node]
     """Its parents, then theirs."""
     around: list[ShownTurn]
+    label: str = ""
+    """Its conversation's name in agent-manager."""
 
 
 class Reason(Struct, frozen=True):
@@ -62,6 +65,8 @@ class Conversation(Struct, frozen=True):
     path: str
     folder: str
     resume: str
+    label: str = ""
+    """Its name in agent-manager."""
 
 
 def presented(records: Records, node: Node) -> Node:
@@ -105,8 +110,11 @@ def show(store: Store, node_id: str, around: int = 0) -> Provenance:
         chain += found
         parents = [parent for each in found for parent in each.parents]
     name = records.projects().name(node.project)
-    turns = _turns_around(records, node, around) if around else []
-    return Provenance(replace(node, project=name), [replace(each, project=name) for each in chain], turns)
+    group = records.entries([node.id])[node.id].group
+    turns = _turns_around(records, node, group, around) if around else []
+    labels = conversation_labels(records)
+    label = "".join(labels.get(e.data.conversation, "") for e in records.events("transcript", Transcript, about=group))
+    return Provenance(replace(node, project=name), [replace(each, project=name) for each in chain], turns, label)
 
 
 @healing
@@ -134,20 +142,29 @@ def recent(store: Store, project: str | None = None, limit: int = 5) -> list[Con
     clause, values = records.where(type="turn", project=projects.find(project) if project else None)
     latest = dict(records.db.execute(f"SELECT about, max(time) FROM events{clause} GROUP BY about", values))
     transcripts = [event for event in records.events("transcript", Transcript, about=latest) if not event.data.subagent]
-    found = []
+    found, labels = [], conversation_labels(records)
     for event in sorted(transcripts, key=lambda event: (latest[event.about], event.id), reverse=True)[:limit]:
         turns = in_order(records.events("turn", TurnData, about=event.about))
         last = {turn.data.role: clip(one_line(turn.data.text), 300) for turn in turns if not turn.data.call}
         asked, answered, seen = last.get("user") or last.get("relayed", ""), last.get("agent", ""), event.data
         name, time = projects.name(event.project), latest[event.about]
         found.append(
-            Conversation(name, seen.agent, time, asked, answered, seen.path, seen.place.folder, resume_command(seen))
+            Conversation(
+                name,
+                seen.agent,
+                time,
+                asked,
+                answered,
+                seen.path,
+                seen.place.folder,
+                resume_command(seen),
+                labels.get(seen.conversation, ""),
+            )
         )
     return found
 
 
-def _turns_around(records: Records, node: Node, count: int) -> list[ShownTurn]:
-    group = records.entries([node.id])[node.id].group
+def _turns_around(records: Records, node: Node, group: str, count: int) -> list[ShownTurn]:
     turns = in_order(records.events("turn", TurnData, project=node.project, about=group)) if node.source else []
     own = (n for n, t in enumerate(turns) if t.id == node.details.get("turn", t.id) and t.data.line >= node.source.line)  # type: ignore[union-attr]
     if (at := next(own, None)) is None:

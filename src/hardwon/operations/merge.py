@@ -7,7 +7,7 @@ from msgspec import Struct
 
 from hardwon.errors import HardwonError, NotFound
 from hardwon.log import repair as mending
-from hardwon.log.erasure import erased_records, with_derived
+from hardwon.log.erasure import erased_records, stub_out, with_derived
 from hardwon.log.streams import Log, Stream
 from hardwon.log.transfer import Diverged, adopt, receive, restore_lost
 from hardwon.operations.store import Store
@@ -16,7 +16,7 @@ from hardwon.operations.store import Store
 class Merged(Struct, frozen=True):
     events: int
     """New to this store."""
-    erased: int
+    erased_records: int
     """Records that only the other store had erased."""
 
 
@@ -27,9 +27,10 @@ class Repaired(Struct, frozen=True):
 
 def merge(store: Store, other_home: str | os.PathLike[str]) -> Merged:
     """The other store is only read. It is checked whole before anything is written here."""
-    log, other = store.log, _other_log(store, Path(other_home).expanduser())
+    log, other = store.log, _other_log(store, Path(os.path.expanduser(other_home)))
     theirs = erased_records(other)
-    with store.writing():
+    with store.locked():  # not `writing`, which refuses a store whose log is gone
+        store.indexes  # noqa: B018 - it must know the old erasures, to tell the new ones
         ours = erased_records(log)
         erased = ours | theirs
         while erased != (erased := with_derived(other, with_derived(log, erased))):
@@ -44,8 +45,9 @@ def merge(store: Store, other_home: str | os.PathLike[str]) -> Merged:
                     rest = (line for _, line in other.read(stream, diverged.seq - 1))
                     added += adopt(log, Stream(store.writer, *stream[1:]), rest, erased)
                 advance(1)
-        if restored:
+        if stub_out(log, erased) or restored:
             store.rebuild()
+        store.catch_up()
     return Merged(added + restored, len(theirs - ours))
 
 

@@ -11,9 +11,10 @@ Pauses = tuple[tuple[str, str], ...]
 
 
 def pause(store: Store) -> None:
-    with store.locked():
-        if not (store.home / "paused").exists():
-            write_atomically(store.home / "paused", now().encode())
+    """It takes no lock, so it holds from now even while a long ingest runs."""
+    store.make_home()
+    if not (store.home / "paused").exists():
+        write_atomically(store.home / "paused", now().encode())
 
 
 def resume(store: Store) -> bool:

@@ -5,6 +5,7 @@ import re
 
 from msgspec import Struct
 
+from hardwon.config import did_you_mean
 from hardwon.errors import HardwonError, NotFound
 from hardwon.ids import stable_id
 from hardwon.operations.store import Store
@@ -51,6 +52,7 @@ def project_at(projects: Projects, folder: str) -> str | None:
         return key
     # In no repository, a folder belongs to the nearest project above it.
     above = [] if os.path.exists(os.path.join(root, ".git")) else [f for f in projects.folders() if is_within(root, f)]
+    above = [folder for folder in above if folder != os.path.expanduser("~")]
     return projects.folders()[max(above, key=len)] if above else None
 
 
@@ -69,7 +71,11 @@ def open_project(store: Store, name: str | None, folder: str | None = None) -> s
         projects = own_projects(store)
         if not name and (key := project_at(projects, folder or os.getcwd())):
             return key
+        known = {project.key: project.name for project in store.records.projects()}
         key, seen = Filing(projects).file(Place() if name else Place(folder or os.getcwd()), name)
+        if key not in known:
+            new = projects.name(key) or base_name(seen[0][1].remote or seen[0][1].folder)
+            store.reporter.warn(f'Started the project "{new}"{did_you_mean(new, known.values())}.')
         record(store, seen)
         return key
 

@@ -1,7 +1,7 @@
 """A user's own standing queries."""
 
+import os
 import re
-from pathlib import Path
 
 from msgspec import Struct
 
@@ -13,7 +13,7 @@ from hardwon.operations.chunks import archived_chunks
 from hardwon.operations.guard import CycleGuard
 from hardwon.operations.store import Store
 from hardwon.projections.folds.memory import BRIEF, standing_queries
-from hardwon.text import one_line
+from hardwon.text import one_line, printable
 from hardwon.types.events import SHARED, Draft, new_id, now
 from hardwon.types.gating import BUILT_IN, StandingQuery
 from hardwon.types.logged import EvidenceData, RegateData, StandingData
@@ -26,7 +26,7 @@ class GateSettings(Struct, frozen=True, forbid_unknown_fields=True):
 
 def gate_weights(store: Store) -> str:
     weights = store.config.section("gate", GateSettings).weights
-    path = store.home / Path(weights).expanduser()
+    path = store.home / os.path.expanduser(weights)
     if weights and not path.is_file():
         raise store.config.error(["gate", "weights"], f"{path} does not exist")
     return str(path) if weights else ""
@@ -44,7 +44,7 @@ def add_standing(store: Store, query_id: str, question: str, project: str = SHAR
         raise HardwonError(f'"{query_id}" is no id for a standing query: use up to 40 small letters, digits and "-".')
     if query_id in (BRIEF, *(query.id for query in BUILT_IN)):
         raise HardwonError(f'"{query_id}" is built in. Choose another id.')
-    if not (question := one_line(question)):
+    if not (question := one_line(printable(question))):
         raise HardwonError("A standing query needs a question.")
     with store.writing():
         run = new_id()

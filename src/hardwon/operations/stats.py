@@ -49,7 +49,10 @@ def stats(store: Store, project: str | None = None) -> Stats:
     # A chunk counts once, however many gates have judged it.
     chunks: dict[str, tuple[str, str, bool]] = {}
     for owner, time, data in db.execute(f"SELECT project, time, data FROM events{clause}", values):
-        decided = decode(data)
+        try:
+            decided = decode(data)
+        except msgspec.DecodeError:
+            continue
         accepted = bool(decided.evidence) or chunks.get(decided.chunk, (0, 0, False))[2]
         chunks[decided.chunk] = projects.name(owner), time[:10], accepted
     clause, values = records.where(project=(key, SHARED) if key else None, level=LEVELS)

@@ -4,10 +4,10 @@ import copy
 import os
 import threading
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from functools import cached_property, wraps
 from pathlib import Path
-from typing import Any, Concatenate, ParamSpec, Self, TypeVar
+from typing import Concatenate, ParamSpec, Self, TypeVar
 
 import msgspec
 from msgspec import Struct
@@ -16,16 +16,17 @@ from msgspec.structs import replace
 from hardwon.config import Config
 from hardwon.errors import Forbidden, HardwonError, IndexDamaged
 from hardwon.home import default_home
+from hardwon.learn.storable import storable
 from hardwon.log.streams import Log, Stream
 from hardwon.log.writer import writer_id
 from hardwon.models.embedder import Embedder, configured_embedder
 from hardwon.projections.backends import configured_storage
 from hardwon.projections.cursors import cursors, heads
+from hardwon.projections.embedded import EmbeddedBackend
 from hardwon.projections.indexes import Indexes
 from hardwon.projections.records import Records
 from hardwon.projections.schema import LAYOUT
 from hardwon.projections.views import views_are_whole
-from hardwon.redact import redact_all
 from hardwon.text import printable
 from hardwon.types.events import Draft, StreamClass
 from hardwon.types.reporting import Reporter
@@ -60,7 +61,9 @@ class Store:
     """Safe to share between threads. Opening one touches nothing on disk."""
 
     def __init__(self, home: str | os.PathLike[str] | None = None, reporter: Reporter | None = None) -> None:
-        self.home = Path(home or default_home()).expanduser().absolute()
+        self.home = Path(os.path.expanduser(home or default_home())).absolute()
+        if printable(str(self.home)) != str(self.home):
+            raise HardwonError(f"MEM_HOME must be a path in UTF-8 without control characters, not {str(self.home)!a}.")
         self.reporter = reporter or Reporter()
         self.config = Config(self.home)
         self.access = Access()
@@ -114,8 +117,13 @@ class Store:
             if state.locks > 1:
                 yield True
             else:
-                self._make_home()
-                with self.backend.lock(wait) as taken:
+                self.make_home()
+                with ExitStack() as held:
+                    taken = held.enter_context(self.backend.lock(False))
+                    if wait and not taken:
+                        held.close()
+                        with self.reporter.task("Waiting for another mem to finish", None):
+                            taken = held.enter_context(self.backend.lock(True))
                     yield taken
         finally:
             state.locks -= 1
@@ -153,8 +161,9 @@ class Store:
                     replace(d, about=storable(d.about), data=storable(msgspec.to_builtins(d.data))) for d in drafts
                 ]
             if drafts:
-                self.log.append(Stream(self.writer, project, stream), drafts, storable(self.access.author))
-                self._absorb()
+                own = Stream(self.writer, project, stream)
+                self.log.append(own, drafts, storable(self.access.author))
+                self._absorb(own)
         return drafts
 
     def unknown(self, drafts: Sequence[Draft]) -> list[Draft]:
@@ -200,10 +209,11 @@ class Store:
         from hardwon.projections.pipeline import rebuild
 
         with self.locked():
-            current = self.backend.current()
-            old = self._state.indexes
+            # On a move to servers, the vectors come from what the home still holds.
+            holder = self.backend if self.backend.current() else EmbeddedBackend(self.home)
+            current, old = holder.current(), self._state.indexes
             if not (old and old.generation == current):
-                old = Indexes(self.backend, current) if current else None
+                old = Indexes(holder, current) if current else None
             self._state.indexes = rebuild(self.home, self.log, self.backend, old, self.reporter)
 
     def heal(self, damage: IndexDamaged, generation: str | None = None) -> None:
@@ -229,15 +239,17 @@ class Store:
             indexes.close()
         return False
 
-    def _absorb(self) -> None:
+    def _absorb(self, only: Stream | None = None) -> None:
         from hardwon.projections.absorb import NeedsRebuild, absorb_new
 
         try:
-            absorb_new(self.log, self.indexes.records)
-        except NeedsRebuild:
+            absorb_new(self.log, self.indexes.records, only)
+        except NeedsRebuild as need:
+            if str(need):
+                self.reporter.warn(str(need))
             self.rebuild()
 
-    def _make_home(self) -> None:
+    def make_home(self) -> None:
         if self.home.is_file():
             raise HardwonError(f"{self.home} is a file. MEM_HOME must name a folder.")
         self.home.mkdir(mode=0o700, parents=True, exist_ok=True)
@@ -247,28 +259,22 @@ class Store:
 
 
 def healing(operation: Callable[Concatenate[Store, P], T]) -> Callable[Concatenate[Store, P], T]:
-    """Run an operation that is safe to repeat once more, after a rebuild, if it meets a damaged index."""
+    """For an operation that is safe to repeat: run it again if its indexes were damaged, or replaced under it."""
 
     @wraps(operation)
     def run(store: Store, *args: P.args, **kwargs: P.kwargs) -> T:
-        generation = store.indexes.generation
-        try:
-            return operation(store, *args, **kwargs)
-        except IndexDamaged as damage:
-            store.heal(damage, generation)
-            return operation(store, *args, **kwargs)
+        healed = False
+        while True:
+            generation = store.backend.current()
+            try:
+                generation = store.indexes.generation
+                return operation(store, *args, **kwargs)
+            except (IndexDamaged, OSError) as error:
+                if generation and generation != store.backend.current():
+                    continue
+                if healed or isinstance(error, OSError):
+                    raise
+                store.heal(error, generation)
+                healed = True
 
     return run
-
-
-def storable(value: Any) -> Any:
-    """Control characters go first, so that none can hide a secret from the redactor."""
-    return redact_all(_printable(value))
-
-
-def _printable(value: Any) -> Any:
-    if isinstance(value, dict):
-        return {_printable(key): _printable(item) for key, item in value.items()}
-    if isinstance(value, list | tuple):
-        return [_printable(item) for item in value]
-    return printable(value) if isinstance(value, str) else value

@@ -10,7 +10,9 @@ from hardwon.errors import IndexDamaged, Unavailable
 from hardwon.log.repair import damage
 from hardwon.operations.store import Store
 from hardwon.projections import hook_table
+from hardwon.projections.cursors import cursors, heads, losses
 from hardwon.projections.due import indexed
+from hardwon.projections.embedded import old_generations
 from hardwon.projections.indexes import Indexes
 from hardwon.projections.pipeline import new_records
 from hardwon.projections.records import Records, marks, pages
@@ -35,6 +37,8 @@ def verify(store: Store) -> Verdict:
     with store.locked():
         if faults := [str(fault) for stream in store.log.streams() if (fault := damage(store.log, stream))]:
             return Verdict(False, "", faults)
+        if lost := losses(cursors(store.indexes.records), heads(store.log)):
+            return Verdict(False, "", lost)
         store.refresh()
         store.backend.prune()
         truth = new_records(store.log, store.backend, store.reporter)
@@ -44,6 +48,7 @@ def verify(store: Store) -> Verdict:
         finally:
             truth.close()
             store.backend.prune()
+        problems += [f"{folder} cannot be deleted, and may hold erased text." for folder in old_generations(store.home)]
         targets = ("lexical", "vectors") if store.embedder else ("lexical",)
         pending = {} if problems else {target: store.indexes.lag(target) for target in targets}
         return Verdict(not problems, digest, problems, pending)

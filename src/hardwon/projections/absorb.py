@@ -5,10 +5,11 @@ from itertools import islice
 
 import msgspec
 
+from hardwon.errors import LogError
 from hardwon.log.erasure import erased_by, is_covered, stub_out
 from hardwon.log.lines import ERASE, LOST, STUB, Envelope
 from hardwon.log.streams import Head, Log, Stream
-from hardwon.projections.cursors import cursors, heads
+from hardwon.projections.cursors import cursors, heads, losses
 from hardwon.projections.folds import all_folds
 from hardwon.projections.projects import Projects
 from hardwon.projections.records import Records, marks, pages
@@ -21,17 +22,24 @@ Row = tuple[str, str, str, str, str, int, str, str, str, str]
 
 
 class NeedsRebuild(Exception):
-    """The log did more than grow: something was erased, projects were merged, or it lost its tail."""
+    """The log did more than grow: something was erased, projects were merged, or it lost its tail.
+
+    It has a message if the user should know.
+    """
 
 
-def absorb_new(log: Log, records: Records) -> None:
-    """Take in what lies beyond the cursors."""
-    done, ends = cursors(records), heads(log)
+def absorb_new(log: Log, records: Records, only: Stream | None = None) -> None:
+    """Take in what lies beyond the cursors, of all streams or one."""
+    done, ends = cursors(records, only), {only.name: log.head(only)} if only else heads(log)
     if done == ends:
         return
-    if any(name not in ends or ends[name].seq < head.seq for name, head in done.items()):
-        raise NeedsRebuild
-    projects = records.projects()
+    if done and not ends:  # an unmounted disk, most likely; the index may be the last copy
+        raise LogError(
+            f"{log.folder} is gone or empty. Put it back, `mem merge BACKUP`, or `mem rebuild` to start anew."
+        )
+    if lost := losses(done, ends):
+        raise NeedsRebuild(lost[0])
+    merged = msgspec.json.decode(records.meta("merged"))
     for name in ends:
         stream, cursor = Stream.parse(name), done.get(name, Head())
         if cursor == ends[name]:
@@ -43,7 +51,7 @@ def absorb_new(log: Log, records: Records) -> None:
             erased = records.erased({record for event in batch for record in (event.id, *event.sources)})
             if any(erased_by(event) or is_covered(event, erased) or _project_data(event).into for event in batch):
                 raise NeedsRebuild
-            _store(records, stream, projects.canonical(stream.project), batch)
+            _store(records, stream, merged.get(stream.project, stream.project), batch)
 
 
 def absorb_all(log: Log, records: Records, advance: Callable[[int], None]) -> None:
@@ -53,6 +61,7 @@ def absorb_all(log: Log, records: Records, advance: Callable[[int], None]) -> No
         erased, projects = _survey(log)
     with records.db.transaction():
         records.db.execute_many("INSERT INTO erased VALUES (?)", [[record] for record in set(map(printable, erased))])
+        records.set_meta("merged", msgspec.json.encode(projects.merged()).decode())
     for stream in log.streams():
         for batch in _batches(event for event, _ in log.read(stream)):
             _store(records, stream, projects.canonical(stream.project), batch)

@@ -29,6 +29,12 @@ def file_lock(path: Path, wait: bool) -> Iterator[bool]:
         lock.release()
 
 
+def old_generations(home: Path) -> list[Path]:
+    """Nothing else in `index/` is ours to delete: MEM_HOME may have been set to a folder in use."""
+    current = current_generation(str(home))
+    return [folder for folder in (home / "index").glob("g" + "[0-9a-f]" * 12) if str(folder) != current]
+
+
 class EmbeddedBackend:
     def __init__(self, home: Path) -> None:
         self._home = home
@@ -55,16 +61,11 @@ class EmbeddedBackend:
         return generation
 
     def switch(self, generation: str) -> None:
-        write_atomically(self._folder / "CURRENT", f"{generation}\n".encode())
+        write_atomically(self._folder / "CURRENT", f"{generation}\n".encode(), via=str(self._folder / ".next"))
 
     def prune(self) -> None:
-        keep = ("CURRENT", self.current())
-        for path in self._folder.glob("*"):
-            if path.is_dir() and path.name not in keep:
-                # On Windows a reader may still hold a file open. `mem verify` names what is left.
-                shutil.rmtree(path, ignore_errors=True)
-            elif path.name not in keep:
-                path.unlink()
+        for folder in old_generations(self._home):
+            shutil.rmtree(folder, ignore_errors=True)  # on Windows a reader may still hold a file open
 
     def database(self, generation: str) -> Database:
         return SQLite(self._folder / generation / "records.db")

@@ -1,5 +1,6 @@
 """Bringing every projection up to date with the log, or building them all afresh. Callers hold the lock."""
 
+import math
 import shutil
 from pathlib import Path
 
@@ -7,6 +8,7 @@ from hardwon.errors import IndexDamaged, Unavailable
 from hardwon.log.streams import Log
 from hardwon.projections.absorb import absorb_all
 from hardwon.projections.cursors import heads
+from hardwon.projections.embedded import old_generations
 from hardwon.projections.folds import all_folds
 from hardwon.projections.indexes import Indexes
 from hardwon.projections.protocols import Backend
@@ -58,7 +60,7 @@ def rebuild(home: Path, log: Log, backend: Backend, old: Indexes | None, reporte
             if old:
                 _carry_vectors(old, new)
             follow(home, new, reporter)
-        if _erasures(new) > _erasures(old):
+        if old and _erasures(new) > _erasures(old):
             shutil.rmtree(home / "damaged", ignore_errors=True)  # nobody can tell what its broken lines hold
     except BaseException:
         new.close()
@@ -67,14 +69,16 @@ def rebuild(home: Path, log: Log, backend: Backend, old: Indexes | None, reporte
     if old:
         old.close()
     backend.prune()
+    for folder in old_generations(home):
+        reporter.warn(f"{folder} is still in use, and may hold erased text. The next change to the store deletes it.")
     return new
 
 
-def _erasures(indexes: Indexes | None) -> int:
+def _erasures(indexes: Indexes) -> float:
     try:
-        return indexes.records.db.execute("SELECT count(*) FROM erased")[0][0] if indexes else 0
+        return indexes.records.db.execute("SELECT count(*) FROM erased")[0][0]
     except IndexDamaged:
-        return 0
+        return math.inf
 
 
 def _carry_vectors(old: Indexes, new: Indexes) -> None:

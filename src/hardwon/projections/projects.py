@@ -49,6 +49,9 @@ class Projects:
             key = self._merged[key]
         return key
 
+    def merged(self) -> dict[str, str]:
+        return {key: self.canonical(key) for key in self._merged}
+
     def learn(self, key: str, data: ProjectData) -> None:
         project = self._all.setdefault(self.canonical(key), Project(self.canonical(key)))
         for known, value in (

@@ -9,6 +9,8 @@ _WORKTREE = r"[/\\](?:\.claude[/\\]worktrees|\.worktrees)[/\\].*"
 
 def locate(folder: str) -> tuple[str, str]:
     """The root folder and the remote. A folder that is gone, or in no repository, is its own root."""
+    if folder[1:3] in (":/", ":\\"):  # Windows takes c:/work for C:\work
+        folder = folder[0].upper() + folder[1:].replace("/", "\\")
     folder = re.sub(_WORKTREE, "", folder).rstrip("/\\") or folder
     here = folder if os.path.isabs(folder) else ""
     while here:

@@ -1,8 +1,11 @@
 """Nodes: what the projections hold and what a search returns."""
 
+from collections.abc import Iterable
 from typing import Any, Literal
 
 from msgspec import Struct
+
+from hardwon.errors import HardwonError
 
 Level = Literal["T", "L0", "L1", "L2", "R", "C"]
 """`C` marks catalog entries. They are for matching only, and no query or export shows them."""
@@ -37,3 +40,11 @@ class Node(Struct, frozen=True, kw_only=True):
     """Who contributed it to a shared memory; empty for one's own."""
     details: dict[str, Any] = {}
     """Facts that depend on the kind, such as `role`, `branch`, `commit`, `pinned` or `superseded_by`."""
+
+
+def parse_levels(levels: str | Iterable[str]) -> tuple[str, ...]:
+    """From `L0,T`, `all`, or several names."""
+    wanted = [level.strip().upper() for level in (levels.split(",") if isinstance(levels, str) else levels)]
+    if unknown := [level for level in wanted if level not in (*LEVELS, "ALL")]:
+        raise HardwonError(f'There is no level "{unknown[0]}". Use any of {",".join(LEVELS)}, or all.')
+    return LEVELS if "ALL" in wanted else tuple(wanted)

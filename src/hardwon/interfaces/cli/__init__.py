@@ -2,6 +2,7 @@
 
 import errno
 import importlib
+import io
 import os
 import sys
 from collections.abc import Iterable, Sequence
@@ -39,6 +40,7 @@ _ADVICE = {
 
 def run(arguments: Sequence[str]) -> int:
     """Run one command and return its exit status. Whatever a user can cause ends in a message, not a traceback."""
+    sys.stdin = sys.stdin or io.StringIO()  # it is None if the caller closed it
     for stream in (sys.stdin, sys.stdout, sys.stderr):
         if reconfigure := getattr(stream, "reconfigure", None):
             reconfigure(encoding="utf-8", errors="replace")
@@ -57,6 +59,8 @@ def run(arguments: Sequence[str]) -> int:
     except HardwonError as error:
         return _fail(str(error))
     except OSError as error:
+        if isinstance(error, FileNotFoundError) and not error.filename:  # from os.getcwd
+            return _fail("The current folder no longer exists. Change to another.")
         where = f": {error.filename}" if error.filename else ""
         return _fail(f"{error.strerror or error}{where}. {_ADVICE.get(error.errno or 0, '')}".strip())
     except MemoryError:

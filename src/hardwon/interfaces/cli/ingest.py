@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from hardwon.errors import HardwonError
-from hardwon.interfaces.cli.terminal import Json, Project, emit, open_store, paint, plural, say
+from hardwon.interfaces.cli.terminal import Json, NoEmbed, emit, open_store, paint, plural, say
 from hardwon.operations import embed as embedding
 from hardwon.operations import ingest as ingesting
 from hardwon.types.answers import IngestReport
@@ -16,8 +16,11 @@ def ingest(
     paths: Annotated[
         list[Path] | None, typer.Argument(help="Files or folders. Default: the agents' own folders.")
     ] = None,
-    project: Project = None,
-    no_embed: Annotated[bool, typer.Option("--no-embed", help="Leave embedding to a later `mem embed`.")] = False,
+    project: Annotated[
+        str | None,
+        typer.Option("--project", "-p", help="File new transcripts here. Default: by their git remote or folder."),
+    ] = None,
+    no_embed: NoEmbed = False,
     again: Annotated[bool, typer.Option("--again", help="Read every file from its start.")] = False,
     as_json: Json = False,
 ) -> None:
@@ -36,11 +39,13 @@ def summary(report: IngestReport) -> str:
         return "Learning is paused, so nothing was read. `mem resume` turns it on again."
     embedded = f" Embedded {plural(report.embedded, 'text')}." if report.embedded else ""
     if not report.transcripts:
-        nothing = "No transcripts found. Name a file or folder: mem ingest PATH"
+        nothing = (
+            "Nothing was read." if report.skipped else "No transcripts found. Name a file or folder: mem ingest PATH"
+        )
         return (f"Nothing new in {plural(report.unchanged, 'transcript')}." if report.unchanged else nothing) + embedded
     return (
         f"Read {plural(report.transcripts, 'transcript')} of {', '.join(report.projects)}.\n"
-        f"Kept evidence from {report.accepted:,} of {plural(report.chunks, 'step')} "
+        f"Kept evidence from {report.accepted:,} of {plural(report.chunks, 'chunk')} "
         f"(update rate {report.update_rate:.2f}), and found {plural(report.cases, 'fixed failure')}.{embedded}"
     )
 

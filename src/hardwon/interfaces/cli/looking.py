@@ -4,10 +4,11 @@ from typing import Annotated
 
 import typer
 
-from hardwon.interfaces.cli.nodes import indented, parse_levels, print_node, where
+from hardwon.interfaces.cli.nodes import indented, print_node, where
 from hardwon.interfaces.cli.terminal import Json, Project, emit, paint, plural, read_store, say
 from hardwon.operations import looking
 from hardwon.text import clip
+from hardwon.types.nodes import parse_levels
 
 NodeId = Annotated[str, typer.Argument(metavar="ID", help="A node's id, or the start of it.")]
 
@@ -22,6 +23,7 @@ def show(
     if as_json:
         return emit(shown)
     print_node(shown.node)
+    print(end=indented(paint(f"In {shown.label}", "dim")) + "\n" if shown.label else "")
     by_id = {node.id: node for node in shown.chain}
 
     def print_parents(parents: tuple[str, ...], depth: int) -> None:
@@ -76,7 +78,13 @@ def recent(
         lines = [
             f"{paint(each.project, 'bold')} {paint(f'{each.agent}, {each.time[:10]} {each.time[11:16]} UTC', 'dim')}"
         ]
-        said = (("You", each.asked), ("Agent", each.answered), ("In", each.folder), ("Resume", each.resume))
+        said = (
+            ("Name", each.label),
+            ("You", each.asked),
+            ("Agent", each.answered),
+            ("In", each.folder),
+            ("Resume", each.resume),
+        )
         blocks.append("\n".join(lines + [f"  {label + ':':8}{paint(text)}" for label, text in said if text]))
     return print("\n\n".join(blocks) or "No conversations yet. Run `mem ingest`.")
 
@@ -89,7 +97,7 @@ def stats(project: Project = None, as_json: Json = False) -> None:
     if as_json:
         return emit(found)
     rate = paint(f"Update rate {found.update_rate:.2f}", "bold")
-    print(f"{rate}: evidence in {found.accepted:,} of {plural(found.chunks, 'step')}")
+    print(f"{rate}: evidence in {found.accepted:,} of {plural(found.chunks, 'chunk')}")
     rows = {
         "Transcripts": f"{found.transcripts:,}",
         "Nodes": ", ".join(f"{count:,} {kind}" for kind, count in found.nodes.items()) or "none",
@@ -102,7 +110,7 @@ def stats(project: Project = None, as_json: Json = False) -> None:
         print()
         for each in found.projects:
             name = paint(each.name.ljust(max(len(other.name) for other in found.projects)))
-            print(f"{name}  {each.update_rate:.2f}  {each.accepted:,} of {plural(each.chunks, 'step')}")
+            print(f"{name}  {each.update_rate:.2f}  {each.accepted:,} of {plural(each.chunks, 'chunk')}")
     return None
 
 

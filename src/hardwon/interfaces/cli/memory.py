@@ -98,10 +98,7 @@ def list_standing(project: Project = None, as_json: Json = False) -> None:
             if project or q not in common
         ]
     if as_json:
-        rows = [
-            {"id": q.id, "question": q.question, "project": name or None, "built_in": q in BUILT_IN}
-            for q, name in found
-        ]
+        rows = [{"id": q.id, "question": q.question, "project": name, "built_in": q in BUILT_IN} for q, name in found]
         return emit({"queries": rows})
     width = max(len(query.id) for query, _ in found)
     for query, name in found:

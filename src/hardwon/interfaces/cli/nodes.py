@@ -4,16 +4,8 @@ import os
 import textwrap
 from collections.abc import Callable
 
-from hardwon.errors import HardwonError
 from hardwon.interfaces.cli.terminal import paint
-from hardwon.types.nodes import LEVELS, Node, Source
-
-
-def parse_levels(text: str) -> tuple[str, ...]:
-    wanted = [level.strip().upper() for level in text.split(",")]
-    if unknown := [level for level in wanted if level not in (*LEVELS, "ALL")]:
-        raise HardwonError(f'There is no level "{unknown[0]}". Use any of {",".join(LEVELS)}, or all.')
-    return LEVELS if "ALL" in wanted else tuple(wanted)
+from hardwon.types.nodes import Node, Source, parse_levels  # noqa: F401
 
 
 def where(source: Source | None) -> str:

@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from hardwon.interfaces.cli.terminal import Json, Project, Yes, confirm, emit, open_store, paint, plural, say
+from hardwon.interfaces.cli.terminal import Json, NoEmbed, Yes, confirm, emit, open_store, paint, plural, say
 from hardwon.operations import forget as forgetting
 from hardwon.operations import merge as merging
 from hardwon.operations.embed import embed_if_possible
@@ -19,15 +19,14 @@ def forget(
     ids: Annotated[list[str] | None, typer.Argument(metavar="[ID]...", help="Nodes to erase.")] = None,
     match: Annotated[str | None, typer.Option(help="Erase everything that holds this text.")] = None,
     transcript: Annotated[str | None, typer.Option(help="Erase a transcript, by path or conversation id.")] = None,
-    project: Project = None,
+    project: Annotated[
+        str | None, typer.Option("--project", "-p", help="Erase this whole project, or with --match look only there.")
+    ] = None,
     dry_run: Annotated[bool, typer.Option("--dry-run", help="Only show what would go.")] = False,
     yes: Yes = False,
     as_json: Json = False,
 ) -> None:
-    """Erase something for good, from the log, the indexes and the vault.
-
-    With --project alone, it erases that whole project.
-    """
+    """Erase something for good, from the log, the indexes and the vault."""
     store = open_store()
     plan = forgetting.plan_forget(store, ids=ids or (), match=match, transcript=transcript, project=project)
     projects = store.records.projects()
@@ -36,31 +35,37 @@ def forget(
     if len(plan.nodes) > SHOWN:
         say(f"… and {len(plan.nodes) - SHOWN:,} more")
     kinds = ", ".join(f"{count:,} {kind}" for kind, count in Counter(e.type for e in plan.events).most_common())
-    what = f"{plural(len(plan.nodes), 'node')} and {plural(len(plan.events), 'event')} ({kinds})"
-    erase = bool(plan.events) and not dry_run
+    what = (
+        f"{plural(len(plan.nodes), 'node')} and {plural(len(plan.events), 'event')} ({kinds or 'only damaged lines'})"
+    )
+    found = bool(plan.events or plan.damaged)
+    erase = found and not dry_run
     if erase:
         confirm(f"Erase {what}? This cannot be undone.", yes)
         forgetting.forget(store, plan)
     if as_json:
         emit({"erased": erase, "nodes": len(plan.nodes), "events": len(plan.events)})
     else:
-        print(f"{'Erased' if erase else 'This would erase'} {what}." if plan.events else "Nothing stored matches.")
+        print(f"{'Erased' if erase else 'This would erase'} {what}." if found else "Nothing stored matches.")
 
 
 def merge(
     other_home: Annotated[Path, typer.Argument(help="Another store's home, or a copy of its log folder.")],
+    no_embed: NoEmbed = False,
     as_json: Json = False,
 ) -> None:
     """Take in another store's log, or restore a backup. What either store erased stays erased."""
     store = open_store()
     merged = merging.merge(store, other_home)
-    embed_if_possible(store)
-    erased = f" Erased {plural(merged.erased, 'record')} that the other store had forgotten." if merged.erased else ""
+    if not no_embed:
+        embed_if_possible(store)
+    count = merged.erased_records
+    erased = f" Erased {plural(count, 'record')} that the other store had forgotten." if count else ""
     emit(merged) if as_json else print(f"Took in {plural(merged.events, 'event')}.{erased}")
 
 
 def rebuild(
-    no_embed: Annotated[bool, typer.Option("--no-embed", help="Leave embedding to a later `mem embed`.")] = False,
+    no_embed: NoEmbed = False,
     as_json: Json = False,
 ) -> None:
     """Build every index and the vault again, from the log alone."""

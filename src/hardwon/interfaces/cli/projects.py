@@ -1,10 +1,11 @@
 """Listing, renaming and merging projects."""
 
+import sys
 from typing import Annotated
 
 import typer
 
-from hardwon.interfaces.cli.terminal import Json, emit, open_store, paint, plural, read_store
+from hardwon.interfaces.cli.terminal import Json, Yes, confirm, emit, open_store, paint, plural, read_store
 from hardwon.operations import projects
 
 project = typer.Typer(help="List, rename and merge projects.", no_args_is_help=True)
@@ -27,8 +28,10 @@ def list_projects(as_json: Json = False) -> None:
 def merge(
     source: Annotated[str, typer.Argument(help="The project that goes.")],
     target: Annotated[str, typer.Argument(help="The project that takes in its memory and its folders.")],
+    yes: Yes = False,
 ) -> None:
     """Make two projects one. This cannot be undone."""
+    confirm(f"Make {source} a part of {target}? This cannot be undone.", yes or not sys.stdin.isatty())
     projects.merge_projects(open_store(), source, target)
     print(paint(f"{source} is now part of {target}."))
 

@@ -20,6 +20,7 @@ if TYPE_CHECKING:
 Json = Annotated[bool, typer.Option("--json", help="Print one JSON object.")]
 Batch = Annotated[bool, typer.Option("--batch", help="Read one JSON request a line, and print one reply a line.")]
 Project = Annotated[str | None, typer.Option("--project", "-p", help="A project's name.", show_default=False)]
+NoEmbed = Annotated[bool, typer.Option("--no-embed", help="Leave embedding to a later `mem embed`.")]
 Yes = Annotated[bool, typer.Option("--yes", "-y", help="Do not ask first.")]
 
 _STYLES = {"bold": "1", "dim": "2", "match": "1;33", "level": "36", "good": "32", "bad": "31"}

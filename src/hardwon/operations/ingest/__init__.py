@@ -7,10 +7,11 @@ from pathlib import Path
 from hardwon.errors import NotFound
 from hardwon.home import is_paused
 from hardwon.operations.embed import embed_if_possible
-from hardwon.operations.ingest.progress import Progress
+from hardwon.operations.ingest.progress import Progress, logged_path
 from hardwon.operations.store import Store, healing
+from hardwon.sources.transcripts import EmptyTranscript, ForeignFile, NotATranscript, open_transcript
 from hardwon.sources.transcripts.folders import agent_folders, find_transcripts
-from hardwon.types.answers import IngestReport
+from hardwon.types.answers import IngestReport, Skip
 
 
 @healing
@@ -23,19 +24,28 @@ def ingest(
     again: bool = False,
 ) -> IngestReport:
     """Without `paths`, the installed agents' own folders. `again` reads files from their start."""
-    given = [Path(path).expanduser() for path in paths]
+    given = [Path(os.path.expanduser(path)) for path in paths]
     if missing := next((path for path in given if not path.exists()), None):
         raise NotFound(f"{missing} does not exist.")
     if is_paused(str(store.home)):
         return IngestReport(paused=True)
     files = list(find_transcripts(given or agent_folders()))
     store.refresh()
-    report = IngestReport(unchanged=len(files))
-    if again or Progress(store.records).changed(files):
+    progress, report = Progress(store.records), IngestReport()
+    changed = files if again else progress.changed(files)
+    transcripts, skipped = _sift(changed, named=bool(given))
+    if transcripts:
         from hardwon.operations.ingest.run import Ingestion
 
         with store.writing():
-            report = Ingestion(store, project, name_strays=bool(given)).run(files, again)
+            report = Ingestion(store, project, named=bool(given)).run(transcripts, again)
+    report.unchanged, report.skipped = len(files) - len(changed), skipped + report.skipped
+    if project:
+        projects = store.records.projects()
+        for other in sorted(progress.projects(files) - {projects.named(project)}):
+            store.reporter.warn(
+                f'Transcripts that were read before stay in "{projects.name(other)}". See `mem project merge`.'
+            )
     if store.config.has("llm"):
         from hardwon.operations.regate import after_ingest
 
@@ -43,3 +53,16 @@ def ingest(
     if embed:
         report.embedded = embed_if_possible(store)
     return report
+
+
+def _sift(files: Iterable[Path], named: bool) -> tuple[list[Path], list[Skip]]:
+    """The transcripts among `files`. Agents' own folders always hold other files, which deserve no word and no lock."""
+    transcripts, skipped = [], []
+    for file in files:
+        try:
+            open_transcript(file)
+            transcripts.append(file)
+        except NotATranscript as error:
+            if not isinstance(error, EmptyTranscript) and (named or not isinstance(error, ForeignFile)):
+                skipped.append(Skip(logged_path(file), str(error)))
+    return transcripts, skipped

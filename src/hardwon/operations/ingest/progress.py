@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from hardwon.projections.records import Records
+from hardwon.redact import redact
 from hardwon.text import printable
 from hardwon.types.events import Event, StreamClass
 from hardwon.types.logged import ProgressData
@@ -13,7 +14,7 @@ STREAMS: tuple[StreamClass, ...] = ("memory", "archive")
 
 
 def logged_path(path: Path) -> str:
-    return printable(str(path))
+    return redact(printable(str(path)))
 
 
 class Progress:
@@ -24,6 +25,10 @@ class Progress:
 
     def changed(self, files: Iterable[Path]) -> list[Path]:
         return [file for file in files if not self._is_unchanged(file)]
+
+    def projects(self, files: Iterable[Path]) -> set[str]:
+        """Where those that were read before are filed."""
+        return {event.project for file in files for event in self._by_path.get(logged_path(file), ())}
 
     def lowest(self, file: Path, transcript: str) -> ProgressData | None:
         found = [event.data for event in self._by_path.get(logged_path(file), ()) if event.about == transcript]

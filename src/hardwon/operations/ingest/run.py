@@ -5,25 +5,24 @@ from collections import defaultdict
 from collections.abc import Sequence
 from pathlib import Path
 
-import msgspec
 from msgspec import Struct
 from msgspec.structs import replace
 
 from hardwon.errors import HardwonError
 from hardwon.ids import stable_id
+from hardwon.learn.exclusions import Exclusions
 from hardwon.learn.gating import decision_draft, evidence_drafts
-from hardwon.learn.reading import Ending, Job, Lesson, default_gate
+from hardwon.learn.reading import Ending, Job, Lesson, default_gate, redacted_place
 from hardwon.learn.workers import all_lessons
 from hardwon.operations.guard import CycleGuard
-from hardwon.operations.ingest.exclusions import Exclusions
 from hardwon.operations.ingest.progress import STREAMS, Progress, logged_path
 from hardwon.operations.pausing import past_pauses
 from hardwon.operations.projects import Filing, own_projects, record
 from hardwon.operations.standing import gate_weights, queries_of
 from hardwon.operations.store import Store
 from hardwon.projections.projects import base_name
-from hardwon.redact import redact_all
-from hardwon.sources.transcripts import EmptyTranscript, NotATranscript, open_transcript
+from hardwon.redact import redact
+from hardwon.sources.transcripts import open_transcript
 from hardwon.types.answers import IngestReport, Skip
 from hardwon.types.events import Draft, StreamClass
 from hardwon.types.gating import StandingQuery
@@ -54,10 +53,10 @@ class _Planned(Struct, frozen=True):
 
 
 class Ingestion:
-    """`name_strays`: also report files that are no transcripts. Agents' own folders always hold some."""
+    """`named`: whether the user gave the paths, and so wants to hear of each file that is left out."""
 
-    def __init__(self, store: Store, project: str | None, name_strays: bool) -> None:
-        self._store, self._project, self._name_strays = store, project, name_strays
+    def __init__(self, store: Store, project: str | None, named: bool) -> None:
+        self._store, self._project, self._named = store, project, named
         self._exclusions = store.config.section("exclude", Exclusions)
         self._weights = gate_weights(store)
         self._pauses = past_pauses(store)
@@ -87,7 +86,6 @@ class Ingestion:
             self._store.catch_up()
         names = self._store.records.projects()
         report.projects = sorted({names.name(plan.project) for plan in plans})
-        report.unchanged = len(files) - len(changed)
         report.update_rate = round(report.accepted / report.chunks, 4) if report.chunks else 0.0
         return report
 
@@ -99,14 +97,10 @@ class Ingestion:
             earlier = progress.lowest(file, reader.transcript.key) if progress else None
             if earlier and reader.fingerprint(earlier.end.offset) != earlier.fingerprint:
                 earlier = None
-        except EmptyTranscript:
-            return None
-        except NotATranscript as error:
-            return self._skip(file, str(error)) if self._name_strays else None
         except (OSError, HardwonError) as error:
             return self._skip(file, getattr(error, "strerror", None) or str(error))
         if self._store.records.erased([reader.transcript.key]):
-            return self._skip(file, "it was forgotten") if self._name_strays else None
+            return self._skip(file, "it was forgotten") if self._named else None
         if self._is_excluded(reader.transcript):
             return self._skip(file, "excluded in config.yaml")
         return _Opened(file, reader.transcript, status, earlier)
@@ -115,12 +109,14 @@ class Ingestion:
         transcript, project = self._file(opened.transcript, opened.file)
         if project not in self._queries:
             self._queries[project] = tuple(queries_of(self._store, project))
-        job = Job(str(opened.file), self._queries[project], self._weights, opened.earlier, self._pauses)
+        job = Job(
+            str(opened.file), self._queries[project], self._weights, opened.earlier, self._pauses, self._exclusions
+        )
         return _Planned(job, transcript, project, opened.status)
 
     def _is_excluded(self, transcript: Transcript) -> bool:
         root, remote = self._filing.locate(transcript.place)
-        known = self._filing.recognise(transcript.place)
+        known = self._filing.recognise(transcript.place) if self._exclusions.projects else None
         names = [remote, base_name(remote), base_name(root), self._project or ""]
         names += [known.name, *known.given_names] if known else []
         return self._exclusions.covers_path(transcript.place.folder, root) or self._exclusions.covers_project(*names)
@@ -128,15 +124,11 @@ class Ingestion:
     def _file(self, found: Transcript, file: Path) -> tuple[Transcript, str]:
         """Log the transcript under its project. One that is known stays where it is."""
         store = self._store
-        place = replace(found.place, remote=self._filing.locate(found.place)[1])
-        place = msgspec.convert(redact_all(msgspec.to_builtins(place)), type(place))
-        transcript = replace(found, path=logged_path(file), place=place)
+        place = redacted_place(replace(found.place, remote=self._filing.locate(found.place)[1]))
+        transcript = replace(found, conversation=redact(found.conversation), path=logged_path(file), place=place)
         event_id = stable_id(transcript.key, "transcript")
         if known := store.records.event(event_id, Transcript):
             project = known.project
-            if self._project and self._filing.projects.named(self._project) != project:
-                name = self._filing.projects.name(project)
-                store.reporter.warn(f'Transcripts that were read before stay in "{name}". See `mem project merge`.')
         else:
             project, seen = self._filing.file(found.place, self._project)
             record(store, seen)

@@ -5,7 +5,7 @@ from typing import Any
 
 import msgspec
 
-from hardwon.operations.store import storable
+from hardwon.learn.storable import storable
 from hardwon.redact import redact
 from hardwon.types.documents import Document, Entry
 

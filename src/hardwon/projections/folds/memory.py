@@ -54,6 +54,7 @@ def build(records: Records, project: str, events: Sequence[Event[Any]]) -> Itera
     for event in found:
         yield _evidence(event, statements[event.id], replaced.get(event.id))
 
+    times = {event.id: event.time for event in found}
     latest = max((event.time for event in [*found, *of["pin"], *of["regate"], *of["standing"]]), default="")
     written = {
         event.about: event.data
@@ -65,14 +66,14 @@ def build(records: Records, project: str, events: Sequence[Event[Any]]) -> Itera
     memories = {standing: digest for standing, digest in memories.items() if digest}
     for query in queries:
         if digest := memories.get(query.id):
-            time = max(statements[parent].time for parent in digest.parents)
+            time = max(times[parent] for parent in digest.parents)
             node = Node(id=memory_id(project, query.id), level="L1", kind="memory", project=project, text=digest.text)
             details = {"question": query.question}
             yield Entry(replace(node, parents=digest.parents, time=time, standing=query.id, details=details))
     if brief := _chosen(written.get(BRIEF), synthesis.brief, memories):
         parents = tuple(memory_id(project, standing) for standing in brief.parents)
         node = Node(id=brief_id(project), level="L2", kind=BRIEF, project=project, text=brief.text, parents=parents)
-        yield Entry(replace(node, time=max(event.time for event in found)))
+        yield Entry(replace(node, time=max(times.values())))
 
 
 def _counting(
@@ -91,12 +92,13 @@ def _counting(
 
 
 def _statement(event: Event[EvidenceData | NoteData], pinned: bool) -> Statement:
-    data = event.data
+    data, time = event.data, event.time
     if isinstance(data, EvidenceData):
         role, score, context = data.role, data.score, data.context
+        time = time or f"0000-00-00T{data.line:09}"  # a chat file may have no times, but its lines have an order
     else:
         role, score, context = "agent" if data.by_agent else event.type, 1.0, ""
-    return Statement(event.id, data.standing, data.text, event.time, role, score, context, pinned, event.author)  # type: ignore[arg-type]
+    return Statement(event.id, data.standing, data.text, time, role, score, context, pinned, event.author)  # type: ignore[arg-type]
 
 
 def _evidence(event: Event[EvidenceData | NoteData], statement: Statement, superseded_by: str | None) -> Entry:

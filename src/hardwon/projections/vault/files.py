@@ -39,14 +39,13 @@ class Vault:
             self._replace(project, render(self._records, project))
         self._replace("", {FRONT_PAGE: self._front_page()})
 
-    def restore(self) -> None:
-        """Trust nothing that is remembered about the files."""
-        self._records.db.execute("DELETE FROM notes")
-        self.update(every_project(self._records))
-        wanted = self._paths()
-        for path in list(self._own_files()):
-            if path not in wanted:
-                self._remove(path)
+    def restore(self, projects: Collection[str] | None = None) -> None:
+        """Trust nothing that is remembered about the files of these projects, or of any."""
+        clause, values = self._records.where(owner=None if projects is None else [*projects, ""])
+        self._records.db.execute(f"DELETE FROM notes{clause}", values)
+        self.update(every_project(self._records) if projects is None else projects)
+        for path in list(self._left_over(self._paths())):
+            self._remove(path)
 
     def differences(self) -> Iterator[str]:
         wanted = {FRONT_PAGE: self._front_page()}
@@ -57,7 +56,7 @@ class Vault:
                 yield f"{self._folder / path} is missing"
             elif content != text.encode() and self._is_own(path):
                 yield f"{self._folder / path} is not what the log says"
-        yield from (f"{self._folder / path} is left over" for path in self._own_files() if path not in wanted)
+        yield from (f"{self._folder / path} is left over" for path in self._left_over(wanted))
 
     def _front_page(self) -> str:
         briefs = sorted(path for path in self._paths() if path.startswith("projects/") and path.endswith("/brief.md"))
@@ -96,10 +95,10 @@ class Vault:
         opening = self._read(path, 8192)
         return opening is not None and ownership(path).encode() in opening
 
-    def _own_files(self) -> Iterator[str]:
+    def _left_over(self, wanted: Collection[str]) -> Iterator[str]:
         for file in self._folder.rglob("*.md"):
             path = file.relative_to(self._folder).as_posix()
-            if self._is_own(path):
+            if path not in wanted and self._is_own(path):
                 yield path
 
     def _write(self, path: str, content: bytes) -> None:

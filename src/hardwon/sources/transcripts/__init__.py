@@ -7,10 +7,10 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from hardwon.sources.transcripts.reader import EmptyTranscript, NotATranscript, Reader, open_transcript
+    from hardwon.sources.transcripts.reader import EmptyTranscript, ForeignFile, NotATranscript, Reader, open_transcript
     from hardwon.sources.transcripts.resuming import resume_command
 
-__all__ = ["EmptyTranscript", "NotATranscript", "Reader", "open_transcript", "resume_command"]
+__all__ = ["EmptyTranscript", "ForeignFile", "NotATranscript", "Reader", "open_transcript", "resume_command"]
 
 
 def __getattr__(name: str) -> Any:

@@ -57,8 +57,12 @@ _ROLES: dict[str, Role | None] = {
 def identify(record: dict[str, Any], name: str) -> Identity | None:
     if "content" not in record or not string(record, "role"):
         return None
-    conversation = string(record, "conversation_id", "session_id") or name
-    return Identity(conversation, Place(folder=string(record, "cwd")))
+    conversation, place = string(record, "conversation_id", "session_id"), Place(folder=string(record, "cwd"))
+    if conversation:
+        return Identity(conversation, place)
+    if string(record, "role").strip().lower() in ("system", "developer") and not place.folder:
+        return None  # many conversations open with the same one
+    return Identity(name, place, origin=f"{name} {_trace(repr(sorted(record.items())))}")
 
 
 def concerns(record: dict[str, Any]) -> bool:
@@ -68,13 +72,17 @@ def concerns(record: dict[str, Any]) -> bool:
 def translate(record: _Record, state: State) -> Iterator[Event]:
     note_time(state, record.timestamp or record.created_at)
     role, text = _ROLES[record.role], text_of(record.content)
-    # Many files are called `chat.jsonl`. The sizes and times of the messages so far tell them apart.
-    state["shape"] = zlib.crc32(f"{len(text)} {state.get('time')}".encode(), state.get("shape", 0))
+    state["shape"] = zlib.crc32(f"{_trace(text)} {state.get('time')}".encode(), state.get("shape", 0))
     key = f"{state['conversation']} {state['shape']}"
     if role == "tool":
         yield Ran(key, Call("other", record.name or "tool", "", "unknown"), text)
     else:
         yield Said(key, role, text)
+
+
+def _trace(text: str) -> str:
+    """Enough to tell apart the many files called `chat.jsonl`, and too little to tell what an erased one said."""
+    return f"{len(text)} {zlib.crc32(text.encode(errors='replace')) % 256}"
 
 
 def interpret(asked: Asked, answered: Answered) -> Result:

@@ -10,7 +10,8 @@ _OUR_TOOL = re.compile(r"(?:mcp__)?(?:plugin_[\w-]+_)?hardwon(?:__|[./:])")
 # mem query x; make 2>&1 | uv run mem context; MEM_HOME=/x .venv/bin/mem brief
 _OUR_COMMAND = re.compile(
     r"""(?:^|[;&|(\n`])[ \t]*(?:(?:\w+=\S{0,200}|uvx?|pipx|run|env|time|timeout|\d+|-[\w=-]{1,40})[ \t]+){0,8}
-    ["']?(?:[\w.~:/\\-]{0,200}[/\\])?mem(?:\.exe)?["']?[ \t]+(?:query|context|brief|show|ask|recent|cases)\b""",
+    ["']?(?:[\w.~:/\\-]{0,200}[/\\])?mem(?:\.exe)?["']?[ \t]+
+    (query|context|brief|show|ask|recent|cases|why|export|correct|pin|match|skill|forget)\b""",
     re.VERBOSE,
 )
 
@@ -20,6 +21,11 @@ def is_recall(call: Call) -> bool:
     if call.kind == "command":
         return call.outcome in ("ok", "unknown") and "mem" in call.text and bool(_OUR_COMMAND.search(call.text))
     return call.outcome == "ok" and bool(_OUR_TOOL.match(call.tool))
+
+
+def is_erasure(call: Call) -> bool:
+    """Whether it ran `mem forget`, whose arguments and listing hold the very text that must stay gone."""
+    return call.kind == "command" and "forget" in call.text and "forget" in _OUR_COMMAND.findall(call.text)
 
 
 def cut_recalled(text: str) -> tuple[str, str]:

@@ -13,7 +13,7 @@ from hardwon.ids import stable_id
 from hardwon.signature.lines import on_screen
 from hardwon.sources.transcripts import chat, claude_code, codex, pi
 from hardwon.sources.transcripts.dialect import Dialect, Identity, Ran, Said, State
-from hardwon.sources.transcripts.injected import cut_recalled, is_recall
+from hardwon.sources.transcripts.injected import cut_recalled, is_erasure, is_recall
 from hardwon.sources.transcripts.lines import MAX_LINE_BYTES, Unreadable, open_at, read_lines
 from hardwon.sources.transcripts.pairing import Pairing
 from hardwon.sources.transcripts.records import decode, parse
@@ -35,6 +35,10 @@ class NotATranscript(HardwonError):
 
 class EmptyTranscript(NotATranscript):
     """Nothing has been said in the file yet. Agents leave many such files, so they deserve no warning."""
+
+
+class ForeignFile(NotATranscript):
+    """Sound JSON Lines of something else, as agents keep among their transcripts."""
 
 
 class Reader:
@@ -104,6 +108,8 @@ class Reader:
     def _turns_of(self, step: Said | Ran, state: State) -> Iterator[Turn]:
         text, recalled = cut_recalled(step.text)
         if isinstance(step, Ran):
+            if is_erasure(step.call):
+                return
             if not recalled and is_recall(step.call):
                 text, recalled = "", text
             yield self._turn(step.key, "tool", on_screen(text).rstrip().lstrip("\n"), state, _printable(step.call))
@@ -150,7 +156,7 @@ def _identify(path: Path) -> Reader:
             if problem and not (first_problem or being_written):
                 first_problem = f"line {number}: {problem}"
     if foreign:
-        raise NotATranscript("it holds no Claude Code, Codex or pi conversation, and no {role, content} messages")
+        raise ForeignFile("it holds no Claude Code, Codex or pi conversation, and no {role, content} messages")
     if first_problem:
         raise NotATranscript(f"it is not JSON Lines, with one object on each line ({first_problem})")
     raise EmptyTranscript("it holds no messages yet")
