@@ -73,6 +73,7 @@ def build(store: Store, texts: list[str], vectors: np.ndarray, size: int) -> Non
         project = open_project(store, "benchmark")
     indexes = store.indexes
     indexes.use_model(MEMORY, store.embedder.name)
+    (store.home / "fts.db").unlink(missing_ok=True)
     with closing(sqlite3.connect(store.home / "fts.db")) as fts:
         fts.execute("CREATE VIRTUAL TABLE passages USING fts5(text, tokenize=porter, content='')")
         for entries, batch in copies(texts, vectors, size, project):
@@ -84,7 +85,7 @@ def build(store: Store, texts: list[str], vectors: np.ndarray, size: int) -> Non
             indexes.vectors(MEMORY).add(entries, batch)
             with fts:
                 fts.executemany("INSERT INTO passages VALUES (?)", [(entry.words,) for entry in entries])
-    (store.home / "built").touch()
+    (store.home / f"built-{indexes.generation}").touch()
 
 
 def milliseconds(action: Callable[[int], object], count: int) -> tuple[float, float]:
@@ -136,7 +137,7 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as scratch:
         for size in map(int, arguments.sizes.split(",")):
             with closing(Store(Path(arguments.keep or scratch, str(size)))) as store:
-                if not (store.home / "built").exists():
+                if not (store.home / f"built-{store.indexes.generation}").exists():
                     build(store, texts, vectors, size)
                 measure(store, questions, size)
     if hasattr(os, "getloadavg"):

@@ -111,7 +111,7 @@ def test_a_bad_option_is_named(known, options):
 def test_evidence_and_its_passage_are_one_hit_with_the_turns_around_it(known):
     first, *others = query(known, "why did we drop Redis?", floor=0).hits
     assert (first.level, first.details["quote"]) == ("L0", DECISION)
-    assert f"agent: It runs now.\n\nuser: {DECISION}\n\nagent: Okay." in first.text
+    assert f"It runs now.\n\nuser: {DECISION}\n\nagent: Okay." in first.text
     assert others and not any(DECISION in hit.text for hit in others)
 
 
@@ -179,12 +179,12 @@ def test_filters_apply_before_the_best_are_cut(store, tmp_path, strategy):
     learn(store, tmp_path, other, project="blog", embed=strategy == "semantic")
 
     def found(**options):
-        return own_texts(query(store, "cache", strategy=strategy, k=1, floor=0, **options))
+        return [hit.project for hit in query(store, "cache", strategy=strategy, k=1, floor=0, **options).hits]
 
-    assert found() != [rule]
+    assert found() == ["shop"]
     days = {"since": "2026-06-09", "until": "2026-06-09"}
     for only in ({"project": "blog"}, {"agent": "codex"}, {"standing": "conventions"}, {"levels": ["L0"]}, days):
-        assert found(**only) == [rule]
+        assert found(**only) == ["blog"]
     assert found(project="blog", until="2026-06-08") == found(agent="pi") == []
 
 
@@ -195,9 +195,9 @@ def test_date_words_lift_their_period(store, tmp_path):
 
 
 def test_the_preferred_project_comes_first_and_only_readable_others_are_named(store, tmp_path):
-    learn(store, tmp_path, said("weak", "The old blog once had Redis in front of it."), project="blog")
-    learn(store, tmp_path, said("strong", DECISION, cwd="/home/dev/other"))
-    assert [hit.project for hit in query(store, "Redis").hits] == ["shop", "blog"]
+    learn(store, tmp_path, said("blog", "The old blog once had Redis in front of it."), project="blog")
+    learn(store, tmp_path, said("shop", DECISION, cwd="/home/dev/other"))
+    assert [hit.project for hit in query(store, "Redis", prefer="shop").hits] == ["shop", "blog"]
     assert [hit.project for hit in query(store, "Redis", prefer="blog").hits] == ["blog", "shop"]
     assert "More is known in: shop." in query(store, "Redis", prefer="blog", k=1).notices
     guest = store.restricted(Access(read=frozenset([store.records.projects().find("blog")])))

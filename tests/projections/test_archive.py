@@ -11,7 +11,8 @@ LONG_TEXTS = st.lists(st.tuples(st.sampled_from(["word ", "x", "移", ". ", "\n\
 
 
 def passages(*texts):
-    turns = [Event("turn", f"{n:024x}", TurnData("user", text, "pi", n), "talk") for n, text in enumerate(texts)]
+    said = [TurnData("user", text, "pi", line) for line, text in enumerate(texts)]
+    turns = [Event("turn", f"{turn.line:024x}", turn, "talk", (), "", 0, "shop", "") for turn in said]
     return list(build(None, "shop", turns))
 
 

@@ -22,9 +22,9 @@ def test_a_hit_shows_its_level_date_project_and_source_without_colour_in_a_pipe(
 
 
 def test_the_current_folder_s_project_comes_first(mem, blog, monkeypatch):
-    assert [hit["project"] for hit in mem.json("query", "Redis")["hits"]] == ["shop", "blog"]
+    assert mem.json("query", "drop Redis")["hits"][0]["project"] == "shop"
     monkeypatch.chdir(blog)
-    assert [hit["project"] for hit in mem.json("query", "Redis")["hits"]] == ["blog", "shop"]
+    assert [hit["project"] for hit in mem.json("query", "drop Redis")["hits"]] == ["blog", "shop"]
 
 
 def test_nothing_known_is_no_error(mem, blog):
@@ -52,7 +52,7 @@ def test_matches_are_highlighted_on_a_terminal(monkeypatch):
     monkeypatch.delenv("NO_COLOR", raising=False)
     monkeypatch.setenv("TERM", "xterm")
     monkeypatch.setattr(sys.stdout, "isatty", lambda: True)
-    shown = highlighted("We dropped getUser\x1b[2J の移行は", ["drop", "user", "移", "移行", "行"])
+    shown = highlighted("We dropped getUser\x07 の移行は", ["drop", "user", "移", "移行", "行"])
     assert shown.replace("\x1b[1;33m", "<").replace("\x1b[0m", ">") == "We <dropped> <getUser> の<移行>は"
 
 

@@ -97,8 +97,8 @@ def _print_answer(found: Answer, explain: bool) -> None:
     for number, (hit, scores) in enumerate(zip(found.hits, found.explanation["hits"], strict=True)):
         if number:
             print()
-        room = FIRST_SNIPPET if number == 0 or hit.kind == "case" else LATER_SNIPPETS
-        text = snippet(hit.text, hit.details.get("quote", hit.text), terms, room, width)
+        room, quote = LATER_SNIPPETS if number else FIRST_SNIPPET, hit.details.get("quote", hit.text)
+        text = hit.text if hit.kind == "case" else snippet(hit.text, quote, terms, room, width)  # half a fix is none
         print_node(hit, text, render=partial(highlighted, terms=terms))
         if explain:
             print(indented(paint(_scores_line(scores), "dim")))

@@ -28,6 +28,8 @@ def snippet(text: str, quote: str, terms: Collection[str], room: int, width: int
     for n, (_, piece) in enumerate(pieces):
         if one_line(re.sub(r"^\w+: ", "", piece)) in quote and len(piece) > 12:
             worth[n] += top if len(quote) <= room else top / 3
+        if piece.endswith(":"):  # it announces something, most often a tool call that is not here
+            worth[n] /= 3
     chosen: list[int] = []
     for n in sorted(range(len(pieces)), key=lambda n: -worth[n]):
         if chosen and (room < len(pieces[n][1]) or (worth[n] < top / 4 and len(text) > SHORT)):

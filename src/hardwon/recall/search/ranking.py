@@ -1,6 +1,6 @@
 """From two engines' matches to one order of places. Evidence and the passage that it was cut from are one place."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 
 from msgspec import Struct
 
@@ -12,6 +12,8 @@ from hardwon.recall.search.route import Route
 from hardwon.text import one_line
 from hardwon.types.entries import Entry
 
+KEPT = 1.5
+"""Of the two engines' matches, so many times the depth of one are read. The rest score next to nothing."""
 NEIGHBOUR = 0.15
 """The share of a score that comes from the better of the passages before and after."""
 WHOLE = 0.35
@@ -42,7 +44,9 @@ def ranked(records: Records, matches: Matches, route: Route, fusion: str) -> lis
         weight = 0.5
     lexical = {id_: weight * score for id_, score in lexical.items()}
     semantic = {id_: (1 - weight) * score for id_, score in semantic.items()}
-    places = _places(records, lexical, semantic)
+    blended = {id_: lexical.get(id_, 0.0) + semantic.get(id_, 0.0) for id_ in (*lexical, *semantic)}
+    best = sorted(sorted(blended), key=blended.__getitem__, reverse=True)[: int(KEPT * matches.depth)]
+    places = _places(records, best, lexical, semantic)
     factors = {key: _factor(place, route) for key, place in places.items()}
     own = {key: (place.lexical + place.semantic) * factors[key] for key, place in places.items()}
     wholes = _wholes(places.values())
@@ -56,8 +60,10 @@ def ranked(records: Records, matches: Matches, route: Route, fusion: str) -> lis
     return sorted(places.values(), key=lambda place: (-place.score, place.entry.node.id))
 
 
-def _places(records: Records, lexical: Mapping[str, float], semantic: Mapping[str, float]) -> dict[str, Place]:
-    entries = records.entries({*lexical, *semantic})
+def _places(
+    records: Records, best: Sequence[str], lexical: Mapping[str, float], semantic: Mapping[str, float]
+) -> dict[str, Place]:
+    entries = records.entries(best)
     near = {
         id_: passages_near(entry.node.details["turn"], entry.node.details["start"])
         for id_, entry in entries.items()
@@ -65,9 +71,7 @@ def _places(records: Records, lexical: Mapping[str, float], semantic: Mapping[st
     }
     passages = entries | records.entries({id_ for ids in near.values() for id_ in ids} - entries.keys())
     places: dict[str, Place] = {}
-    for id_ in sorted(
-        entries, key=lambda i: (entries[i].node.level == "T", -lexical.get(i, 0) - semantic.get(i, 0), i)
-    ):
+    for id_ in sorted(filter(entries.__contains__, best), key=lambda id_: entries[id_].node.level == "T"):
         entry = entries[id_]
         node = entry.node
         passage = entry if node.kind == "passage" else _around(entry, map(passages.get, near.get(id_, ())))
