@@ -1,6 +1,7 @@
 from datetime import timedelta
 
 import pytest
+from support.catalog import SKILLS, write
 from support.transcripts import START, ClaudeCode, Codex, Pi
 
 from hardwon import signature
@@ -9,6 +10,7 @@ from hardwon.operations.cases import context, feedback, recurring, render
 from hardwon.operations.forget import forget, plan_forget
 from hardwon.operations.ingest import ingest
 from hardwon.operations.notes import correct, remember
+from hardwon.operations.sources import add_source, reference_block
 from hardwon.operations.store import Access
 from hardwon.text import count_tokens
 
@@ -102,6 +104,38 @@ def test_a_note_about_the_failure_is_offered_as_related(store, learn):
     assert "VPN" in answer.evidence[0].text
 
 
+def test_the_same_tool_with_another_trouble_is_not_similar(store, learn):
+    talk = ClaudeCode().shell("pytest", "E   fixture 'clock' not found\n1 error", 1)
+    learn(talk.shell("pip install pytest-clock").shell("pytest", "4 passed"), others(), embed=True)
+    assert context(store, "the tests are slow").tier is None
+    assert context(store, "the tests cannot find a fixture").tier == 2
+
+
+def test_a_skill_that_clearly_fits_is_offered_unless_the_fix_is_known(store, learn, tmp_path):
+    add_source(store, "skills", {"type": "catalog", "path": str(write(tmp_path / "skills", SKILLS))})
+    error = "error: the alembic database schema migration failed"
+    answer = context(store, error, command="alembic upgrade head", exit_code=1)
+    assert (answer.tier, [skill.name for skill in answer.skills]) == (2, ["migrations"])
+    assert "migrations/SKILL.md" in render(answer).replace("\\", "/")
+    assert context(store, missing("boto3")).tier is None
+
+    learn(ClaudeCode().shell("./migrate", error, 1).shell("createdb shop").shell("./migrate", "done"))
+    known = context(store, error)
+    assert (known.tier, known.skills) == (1, ())
+
+
+def test_a_pasted_error_finds_the_page_about_its_subject(store, tmp_path):
+    pages = {
+        "retire.md": "# fleet retire\n\nRetires a van. A van with parcels on board is kept unless --unload is given.",
+        "paint.md": "# fleet paint\n\nChanges the colour of a van.",
+    }
+    add_source(store, "fleet", reference_block(str(write(tmp_path / "docs", pages))))
+    error = "error: unable to retire van-7x, aborting: parcels on board"
+    for answer in (context(store, error), context(store, error, command="fleet retire van-7x", exit_code=1)):
+        assert answer.tier == 3
+        assert answer.references[0].source.path.endswith("retire.md")
+
+
 def test_a_fix_counts_its_outcomes_across_agents_and_sinks_when_it_stops_working(store, learn):
     learn(attempt(0, INSTALL), attempt(1, "cd /srv", INSTALL + " 2>&1 | tail -1", agent=Codex))
     (fix,) = context(store, missing("boto3")).cases
@@ -164,9 +198,12 @@ def test_cases_are_signed_again_when_the_signer_changes(store, learn, monkeypatc
     with monkeypatch.context() as older:
         sign = signature.sign
         older.setattr(signature, "VERSION", signature.VERSION - 1)
-        older.setattr(
-            signature, "sign", lambda *given: (found := sign(*given))._replace(signature=found.signature and "0")
-        )
+
+        def older_sign(*given, **options):
+            found = sign(*given, **options)
+            return found._replace(signature=found.signature and "0")
+
+        older.setattr(signature, "sign", older_sign)
         learn(attempt(0, INSTALL))
     assert context(store, missing("boto3")).tier != 1
     store.rebuild()

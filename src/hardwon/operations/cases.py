@@ -58,7 +58,7 @@ def context(
         raise HardwonError(f"A budget of {budget} tokens holds no answer. Give at least {SMALLEST_BUDGET}.")
     records = store.records
     key = records.projects().find(project) if project else None
-    signed = sign(text, command, exit_code)
+    signed = sign(text, command, exit_code, suspects=False)
     same = same_failure(records, signed.signature, key, prefer) if signed.signature and not signed.vague else []
     if verified := [fix for fix in same if not fix.doubt]:
         if len(verified) > 1:

@@ -36,7 +36,7 @@ class Floor(Struct, frozen=True):
     """The share of the question's words that it holds, weighed by their rarity."""
 
 
-DESCRIBED = Floor(score=0.38, words=0.5)
+DESCRIBED = Floor(score=0.41, words=0.5)
 PASTED = Floor(score=0.72, words=0.7)
 """Higher, because any two errors of one tool read alike."""
 
@@ -74,6 +74,8 @@ def similar_failures(
     indexes: Indexes, records: Records, embedder: Embedder | None, question: Question
 ) -> list[KnownFix]:
     """The best fix of each failure that is like the question, the likest first. Without vectors, words decide."""
+    from hardwon.learn.cases.symptoms import tool_words
+
     only = Filter(project=question.projects, kind=frozenset({"case"}))
     lexical = indexes.lexical(MEMORY)
     terms = list(dict.fromkeys(content_tokens(question.meaning)))[:MOST_TERMS]
@@ -86,7 +88,10 @@ def similar_failures(
     entries = records.entries({*cosines, *worded})
     scores = {}
     for fix in fixes_of(records, entries.values()):
+        # That both are about `npm run lint` does not make two troubles alike.
+        tool = set(content_tokens(tool_words(fix.error, fix.command)))
         held = set(content_tokens(f"{entries[fix.id].words}\n{entries[fix.id].context}"))
+        held -= tool if question.floor is DESCRIBED else set()
         score = cosines.get(fix.id, min(cosines.values(), default=0.0)) + WORDS_WEIGHT * _share(held, rarity)
         if score >= question.floor.score or _share(held, own) >= question.floor.words:
             scores[fix] = score - DOUBT_PENALTY * bool(fix.doubt)

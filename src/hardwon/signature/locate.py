@@ -162,7 +162,7 @@ def _faulty_frame(output: Output, cause: int) -> list[int]:
     if not any(fault in output[cause].lower() for fault in rules.FAULTS) or cues.is_located(output[cause]):
         return []
     above = [n for n in output.before(cause, 16) if output[n].lstrip().startswith('File "')]
-    below = [n for n in output.after(cause, 16) if re.match(r"\s+(?:at |#\d|/).*\w\.\w+:(?:line )?\d", output[n])]
+    below = [n for n in output.after(cause, 16) if re.match(rules.FRAME, output[n])]
     return [n for n in above or below if not any(mark in output[n] for mark in rules.LIBRARY_FRAMES)][:1]
 
 

@@ -149,6 +149,7 @@ FAULTS = (
     "zerodivision", "stack size", "stackoverflow", "recursion", "sanitizer", "stopiteration", "notimplemented",
     "nosuchelement", "'nonetype' object is", "concurrentmodification",
 )  # fmt: skip
+FRAME = r"\s++(?:at |#\d|/).*\w\.\w{1,8}:(?:line )?\d"
 LIBRARY_FRAMES = ("site-packages", "/lib/python", "node_modules", "node:", "java.base", "/runtime/", "/testing/")
 ASSERTIONS = ("assert", "expect", " got", "want", "should", "equal", "==", "!=", "match", "timed out", "timeout")
 MENTIONS = ("error", "error:", "fail", "exception", "fatal")

@@ -34,8 +34,11 @@ class Signature(namedtuple("Signature", "signature normalised key_lines vague", 
     vague: bool
 
 
-def sign(text: str, command: str = "", exit_code: int | None = None) -> Signature:
-    """Sign an output. The command and the exit code decide whether it failed, never which signature it gets."""
+def sign(text: str, command: str = "", exit_code: int | None = None, *, suspects: bool = True) -> Signature:
+    """Sign an output. The command and the exit code decide whether it failed, never which signature it gets.
+
+    Without `suspects` the key lines are only those that were signed.
+    """
     body, stated = unwrap(text)
     exit_code = stated if exit_code is None else exit_code
     if not _may_have_failed(body, command, exit_code):
@@ -46,7 +49,8 @@ def sign(text: str, command: str = "", exit_code: int | None = None) -> Signatur
         return Signature(None, "", [])
     identity = _identity(output, found)
     digest = hashlib.sha256("\n".join(sorted(identity)).encode("utf-8", "replace")).hexdigest()
-    key_lines = _key_lines([output[number].strip() for number in found], whole)
+    others = [whole[number].strip() for number in runners_up(whole)] if suspects else []
+    key_lines = _key_lines([output[number].strip() for number in found], others)
     return Signature(digest[:16], "\n".join(identity), key_lines, _is_vague(output, found))
 
 
@@ -102,10 +106,9 @@ def _narrow(output: Output) -> str:
     return "\n".join(line if n == 0 or n - 1 in kept else f"…\n{line}" for n, line in sorted(kept.items())).strip("\n")
 
 
-def _key_lines(found: list[str], whole: Output) -> list[str]:
+def _key_lines(found: list[str], others: list[str]) -> list[str]:
     """The lines that were signed. Other suspects in a long log come third, or second if the cause is in doubt."""
     telling = [line for line in dict.fromkeys(found) if len(line) >= SHORTEST_KEY_LINE] or found
-    others = [whole[number].strip() for number in runners_up(whole)]
     others = [line for line in others if line not in found and len(line) >= SHORTEST_KEY_LINE]
     first = telling[: 2 if max(map(cues.weigh, found)) > SURE else 1]
     return [redact(line) for line in (*first, *others[: 3 - len(first)], *telling[len(first) :])]

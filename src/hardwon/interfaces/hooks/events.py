@@ -42,7 +42,7 @@ def _after_command(home: str, agent: str, event: Event) -> str:
         return ""  # the agent is reading about old failures
     from hardwon.signature import sign
 
-    signed = sign(output, command, exit_code)
+    signed = sign(output, command, exit_code, suspects=False)
     if signed.signature is None or signed.vague:
         return ""
     from hardwon.interfaces.hooks.table import Table

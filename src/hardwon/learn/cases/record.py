@@ -78,7 +78,7 @@ def _signed_today(symptom: Symptom) -> Symptom | None:
     if symptom.signer == signature.VERSION:
         return symptom
     # It is known to have failed, even if a pipe hid that.
-    signed = signature.sign(symptom.excerpt, symptom.command, symptom.exit_code or 1)
+    signed = signature.sign(symptom.excerpt, symptom.command, symptom.exit_code or 1, suspects=False)
     if signed.signature is None or signed.vague:
         return None
     return replace(symptom, signature=signed.signature, error=error_of(signed), signer=signature.VERSION)

@@ -21,7 +21,7 @@ MOST_LINES = 200
 
 
 def error_of(signed: signature.Signature) -> str:
-    """The key lines that the signature is made of. Any after those are only suspects."""
+    """The key lines that the signature is made of."""
     return "\n".join(_RULER.sub("", line).strip() for line in signed.key_lines[: signed.normalised.count("\n") + 1])
 
 
@@ -43,7 +43,7 @@ class Run:
         if call.outcome == "failed" and self._found_nothing():
             self.exit_code = 0
         # Without an exit code the text must prove it: a call that the user answered in words is "failed" too.
-        signed = signature.sign(turn.text, call.text, self.exit_code) if self.goals else None
+        signed = signature.sign(turn.text, call.text, self.exit_code, suspects=False) if self.goals else None
         self.error = error_of(signed) if signed else ""
         self.cause = self.error.partition("\n")[0]
         self.signature = signed.signature if signed and not (signed.vague or self._only_looked()) else None

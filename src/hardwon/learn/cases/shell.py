@@ -143,5 +143,7 @@ def _job(words: list[str], writes: bool, piped: bool, script: str) -> Job | None
 
 def _launcher(words: list[str]) -> re.Match[str] | None:
     # A quoted word must stay one word, or what the match covers could not be counted.
-    text = " ".join("_".join(word[:200].split()) or "_" for word in words)
+    text = " ".join(words)
+    if len(text.split()) != len(words) or "" in words:
+        text = " ".join("_".join(word[:200].split()) or "_" for word in words)
     return _LAUNCHER.match(text) or _REMOTE.match(text)

@@ -158,6 +158,14 @@ def task_words(command: str) -> str:
     return " ".join((jobs[-1].program, *takewhile(re.compile(r"[a-z][a-z:-]*").fullmatch, arguments[:2])))
 
 
+def tool_words(error: str, command: str) -> str:
+    """What failed, without how: `rust cargo build fails:`."""
+    task = task_words(command)
+    endings = re.findall(r"\w\.(\w+)\b", error.lower())
+    languages = [LANGUAGES[ending] for ending in endings if ending in LANGUAGES][:1]
+    return " ".join((*languages, _TOOL_OF.get(task.partition(" ")[0], ""), f"{task} fails:" if task else ""))
+
+
 def describe_fix(fix: KnownFix) -> str:
     error = "\n".join(map(normalise, fix.error.split("\n")))
     steps = (step.text.partition("\n")[0] for step in fix.steps[:2])
@@ -168,8 +176,6 @@ def describe(error: str, command: str = "", notes: Iterable[str] = ()) -> str:
     """`error` is a failure's normalised lines or a person's own words; `notes` are words about its fix."""
     low = error.lower()
     kinds = [words for pattern, words, _ in KINDS if re.search(pattern, low)][:MOST_KINDS]
-    task = task_words(command)
-    languages = [LANGUAGES[ending] for ending in re.findall(r"\w\.(\w+)\b", low) if ending in LANGUAGES][:1]
-    tool = " ".join((*languages, _TOOL_OF.get(task.partition(" ")[0], ""), f"{task} fails:" if task else ""))
+    tool = tool_words(error, command)
     said = clip(one_line(re.sub(r"<\w+>", " ", error)), 300)
     return one_line(" ".join((tool, *(f"{kind}." for kind in kinds), said, *(clip(note, 200) for note in notes))))

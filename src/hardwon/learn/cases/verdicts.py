@@ -108,7 +108,7 @@ def _evades(run: Run, failed: Run) -> bool:
 
 
 def _runs_elsewhere(run: Run, job: Job, failed: Run) -> bool:
-    """In another folder or namespace, or without a switch such as `E2E=1`, the same words may not run the same tests."""
+    """In another folder or namespace, or without a switch such as `E2E=1`, the same words may be other work."""
     places, old_places = places_of(job), places_of(failed.culprit[0])
     left = [value for flag, value in old_places.items() if places.get(flag, value) != value]
     if _misused(failed):
