@@ -154,6 +154,7 @@ def _parse(path: Path) -> Any:
         return {}
     from ruamel.yaml import YAMLError
 
+    text = text.replace("\N{NO-BREAK SPACE}", " ")  # from a web page; YAML would take it for part of a name
     try:
         document = _yaml().load("\n".join(line.rstrip() for line in text.splitlines()) + "\n")
     except YAMLError as error:
