@@ -6,7 +6,7 @@ from fastapi import APIRouter, Path, Query
 from msgspec import Struct
 from pydantic import Field
 
-from hardwon.interfaces.http.routing import WRITES, AnyProject, Body, Project, View, Who, WholeStore, route
+from hardwon.interfaces.http.routing import WRITES, AnyProject, Body, Project, View, Who, WholeStore, WritersView, route
 from hardwon.operations import cases as failures
 from hardwon.operations import looking, matching, notes
 from hardwon.operations import query as querying
@@ -152,26 +152,26 @@ def node(store: View, id: NodeId, around: Annotated[int, Query(ge=0, le=20)] = 0
 
 
 @route(router, "POST", "/notes", WRITES, status=201)
-def remember(store: View, note: NewNote) -> Node:
+def remember(store: WritersView, note: NewNote) -> Node:
     """Add a note to a project that exists."""
     key = healing(project_key)(store, note.project)
     return notes.remember(store, note.text, project=key, standing=note.standing)
 
 
 @route(router, "POST", "/feedback", WRITES)
-def feedback(store: View, trial: Trial) -> KnownFix:
+def feedback(store: WritersView, trial: Trial) -> KnownFix:
     """Say whether a case's fix worked."""
     return failures.feedback(store, trial.id, worked=trial.worked)
 
 
 @route(router, "POST", "/nodes/{id}/correction", WRITES, status=201)
-def correct(store: View, id: NodeId, correction: Correction) -> Node:
+def correct(store: WritersView, id: NodeId, correction: Correction) -> Node:
     """Replace an L0 node by what is right. The old one stays, marked as replaced."""
     return notes.correct(store, id, correction.text)
 
 
 @route(router, "PUT", "/nodes/{id}/pin", WRITES)
-def pin(store: View, id: NodeId, choice: Pin) -> Node:
+def pin(store: WritersView, id: NodeId, choice: Pin) -> Node:
     """Keep an L0 node in the brief whatever else is learnt, or stop doing so."""
     return notes.pin(store, id, choice.pinned)
 

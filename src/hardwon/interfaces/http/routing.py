@@ -46,6 +46,13 @@ def _view(store: WholeStore, caller: Who) -> Store:
     return caller.view(store)
 
 
+def _writers_view(store: WholeStore, caller: Who) -> Store:
+    """Without an embedder: upkeep embeds what is written, so a writer need not wait behind its backlog."""
+    view = caller.view(store)
+    view.embedder = None
+    return view
+
+
 async def _admin_of_all(caller: Who) -> None:
     if EVERY not in caller.admin:
         raise Forbidden("This needs admin rights to every project.")
@@ -58,6 +65,7 @@ async def _writer_turn(request: Request) -> AsyncIterator[None]:
 
 
 View = Annotated[Store, Depends(_view)]
+WritersView = Annotated[Store, Depends(_writers_view)]
 Project = Annotated[str, Query(min_length=1, max_length=LONGEST_NAME + 7, description="A project's name or key.")]
 AnyProject = Annotated[str | None, Query(max_length=LONGEST_NAME + 7, description="Default: all that you may read.")]
 ADMIN, WRITES = Depends(_admin_of_all), Depends(_writer_turn)
