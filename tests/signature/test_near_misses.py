@@ -200,6 +200,37 @@ FAILURES = {
     "apt": ("Reading package lists...\nE: Unable to locate package php-$C", "pgsql mssql"),
     "mysql": ("ERROR $C (42000) at line $n: refused", "1064 1071"),
     "json log": ('{"time":"2026-03-02T${clock}Z","level":"error","trace":"$hash","msg":"$C is down"}', "redis kafka"),
+    "null pointer": (
+        "java.lang.NullPointerException\n\tat java.base/java.util.Objects.check(Objects.java:$n)\n"
+        "\tat shop.Cart.$C(Cart.java:$n)",
+        "addTax addFee",
+    ),
+    "index": ('  File "$home/cart.py", line $n, in $C\n    rows[0]\nIndexError: list index out of range', "tax fee"),
+    "sanitizer": (
+        "==$n==ERROR: AddressSanitizer: heap-use-after-free on address 0x602000$n\nREAD of size 4\n"
+        "    #0 0x55aa$n in $C $home/cart.c:$n\n==$n==ABORTING",
+        "add_tax add_fee",
+    ),
+    "exception group": (
+        "  | ExceptionGroup: jobs (1 sub-exception)\n  +-+------- 1 -------\n    | KeyError: '$C'\n    +-------",
+        "sku vat",
+    ),
+    "same name": ("cp: cannot stat '$home/$C/.env': No such file or directory", "api web"),
+    "make in a folder": (
+        "make: Entering directory '$home'\nthe $C is stale\nmake: *** [Makefile:$n: all] Error 1\n"
+        "make: Leaving directory '$home'",
+        "schema lockfile",
+    ),
+    "surefire": (
+        "[ERROR] Tests run: $n, Failures: 1, Errors: 0 <<< FAILURE! -- in shop.CartTest\n"
+        "[ERROR] shop.CartTest.$C -- Time elapsed: 0.$n s <<< FAILURE!\njava.lang.AssertionError: expected: <true>",
+        "addsTax addsFee",
+    ),
+    "bun": (
+        "# Unhandled error between tests\nerror: Cannot find package '$C' from '$home/a.ts'\n\n"
+        "TypeError: x$n is not a function\n(fail) cart > adds [0.${n}ms]\n $n pass\n 2 fail",
+        "zod hono",
+    ),
     "no telling word": ("the $C is empty", "inventory ledger"),
 }
 

@@ -64,6 +64,16 @@ def test_a_verdict_without_a_reason_is_a_vague_failure():
     assert not sign(MISSING + "\n2 failed, 28 passed", "./test | tail", 0).vague
 
 
+def test_progress_alone_is_a_vague_failure():
+    assert sign("Loading the ledger\nDone in 9ms", "./close-books", 1).vague
+
+
+def test_other_suspects_can_be_left_out_of_the_key_lines():
+    text = "\n".join(["fatal: the mirror is gone", *["Copying"] * 90, "KeyError: 'sku'"])
+    assert sign(text).key_lines == ["KeyError: 'sku'", "fatal: the mirror is gone"]
+    assert sign(text, suspects=False).key_lines == ["KeyError: 'sku'"]
+
+
 def test_shells_agree_on_a_missing_command():
     spellings = ["bash: line 1: jq: command not found", "zsh:1: command not found: jq", "sh: 1: jq: not found"]
     assert len({sign(text, exit_code=127).signature for text in spellings}) == 1

@@ -145,7 +145,8 @@ def _chained(output: Output, cause: int) -> list[int]:
     if _is_listed(output, cause) or output.weight(cause) == EXPLAINED:
         return []
     raised = output.weight(cause) == RAISED
-    if raised and " " not in output[cause].strip():  # a bare `AssertionError` is told apart by the code that raised it
+    traced = any(output[n].lstrip().startswith('File "') for n in output.before(cause, 3))
+    if raised and traced and " " not in output[cause].strip():  # a bare `AssertionError` needs the code that raised it
         return [n for n in output.before(cause, 2) if has_words(output[n])][:1]
     for number in output.before(cause, 120 if raised else 0):
         if output[number].startswith(("The above exception was", "During handling of")):

@@ -64,7 +64,7 @@ NUMBERS = (
         r"\1\2<n>",
         "line 12",
     ),
-    (("==", "(x"), r"^==\d+== ?|\(x\d+(?= over )", "", "==812==ERROR: (x3 over 9m)"),
+    (("(x",), r"\(x\d+ over ", "(", "BackOff (x3 over 9m)"),
     (("hunk #",), r"#\d+ FAILED at \d+", "FAILED", "Hunk #1 FAILED at 12."),
     (("]", ")"), r"(?<=\w)\[[\d:]+\](?=[: ])|(?<!\S)\[\d+\]|(?<=' )\(\d+\)|(?<=node):\d+(?=\))", "<pid>", "sshd[812]:"),
     (

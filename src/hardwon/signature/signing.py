@@ -84,7 +84,9 @@ def _may_have_failed(body: str, command: str, exit_code: int | None) -> bool:
 
 
 def _is_vague(output: Output, found: list[int]) -> bool:
-    """Whether a verdict is all there is: the other lines only count what ran."""
+    """Whether there is at most a verdict: the other lines only report progress or count what ran."""
+    if all(not output.weight(number) and is_routine(output[number]) for number in found):
+        return True
     others = [output[number] for number in found if output.weight(number) != VERDICT]
     return len(others) < len(found) and all(is_routine(line) or line.lstrip()[:1].isdigit() for line in others)
 

@@ -11,6 +11,8 @@ from hardwon.types.turns import Turn
 
 _SKIP = re.compile(r"\.skip\b|\bt\.Skip|\bxit\(|xfail|@Ignore|@Disabled|#\[ignore|continue-on-error|allow_failure")
 _TEST = re.compile(r"\b(?:def|func|fn|void) ([Tt]est\w+)|\b(?:it|test)\([\"'`]([^\"'`]+)")
+_REMOVES_TEST = re.compile(r"\brm (?:-\w+ )*\S*?([\w.-]*(?:test|spec)[\w.-]*\.\w+)(?!\S)", re.I)
+_OTHER_CODE = re.compile(r"git (?:stash|(?:checkout|switch) \w[\w/~^-]*(?! --|\S))")
 _WELCOMED = re.compile(
     r"^\W*(?:perfect|excellent|great)\b|as (?:expected|intended|designed)|correctly (?:fail|reject|exit)", re.I
 )
@@ -21,8 +23,8 @@ def doubt_about(fix: Fix, failed: Run, said: Sequence[Turn]) -> str:
     _, purpose = failed.culprit
     if _drops_test(fix, failed):
         return "the failing test was removed or skipped"
-    if purpose in (Purpose.CHECK, Purpose.RUN) and any("git stash" in step.text for step in fix.steps):
-        return "the work was stashed for the check"
+    if purpose in (Purpose.CHECK, Purpose.RUN) and any(_OTHER_CODE.search(step.text) for step in fix.steps):
+        return "the check ran on another branch, or with the work stashed"
     if purpose is Purpose.RUN and said and said[0].role == "agent" and _WELCOMED.search(said[0].text[:200]):
         return "the failure seems to have been intended"
     if is_outside(failed.cause) and fix.only_edits and not _answers(fix, failed):
@@ -45,6 +47,9 @@ def _answers(fix: Fix, failed: Run) -> bool:
 
 
 def _drops_test(fix: Fix, failed: Run) -> bool:
+    removed_files = (name for step in fix.steps if step.kind == "command" for name in _REMOVES_TEST.findall(step.text))
+    if any(name in failed.excerpt for name in removed_files):
+        return True
     for path in {change.path for change in fix.changes if change.path}:
         lines = [line for change in fix.changes if change.path == path for line in change.text.split("\n")]
         added, removed = ("\n".join(line for line in lines if line[:1] == sign) for sign in "+-")

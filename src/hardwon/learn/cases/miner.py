@@ -128,8 +128,13 @@ class CaseMiner:
         if episode.case:
             self._episodes.remove(episode)
             return [episode.held] if episode.held else []
-        own = is_own_fix(run, shown, verdict, episode.changes)
-        fix = choose([*episode.changes, Change(run.turn, run.command)] if own else episode.changes, episode.failed)
+        changes = episode.changes
+        if is_own_fix(run, shown, verdict, changes):
+            # A new flag may have been the fix, or the server that was started meanwhile: then both are steps.
+            only_runs = {change.purpose for change in changes} == {Purpose.RUN}
+            unsure = only_runs and verdict is Verdict.PASSED and not shown.missing_program
+            changes = [*changes, Change(run.turn, run.command, purpose=Purpose.RUN if unsure else Purpose.CHANGE)]
+        fix = choose(changes, episode.failed)
         if fix.steps:
             return self._close(episode, run, fix, passed=verdict is not Verdict.MOVED_ON)
         if verdict is not Verdict.MOVED_ON:

@@ -49,7 +49,7 @@ _CHANGING_VERBS = (
     r"|link|rebuild|scale|\S*unlock|import|rollback|undo|destroy|purge|kill|taint|label|annotate|drain|(?:un)?cordon"
     r"|rename|replace|unset|refresh|seed|makemigrations|(?:create|update|delete|put|attach|modify|add|remove)-\S+"
 )
-_TESTERS = r"\S*(?:test|lint|check|spec)\S*|jest|mocha|tsc|tsgo|mypy|\S*pyright|flake8|tox|nox|phpunit|rubocop"
+TESTERS = r"\S*(?:test|lint|check|spec)\S*|jest|mocha|tsc|tsgo|mypy|\S*pyright|flake8|tox|nox|phpunit|rubocop"
 _TESTING_VERBS = r"(?:\S*(?:test|lint|typecheck)s?|check|vet|clippy|validate|verify|plan)(?:[:-](?!fix)\S*)?"
 _ASKING_VERBS = (
     r"(?:get|list|ls|describe|head)(?:-\S+)?|ps|show|view|inspect|info|status|logs?|version|env|search|history|tree"
@@ -86,6 +86,7 @@ RULES = (
         rf"(?:{_SQL_CLIENTS}) .*(?:\b(?:select|show) |\\[dl]|\.(?:tables|schema))|\S+ \S+:(?:status|list|show) ",
         "rails db:migrate:status",
     ),
+    (Purpose.CHECK, r"(?:node|npm|php|ruby|perl|java|python[\d.]*) -(?:v|version) $", "java -version"),
     (Purpose.LOOK, r".* --?diff |\S*fmt (?:-\w+ )*-d ", "ruff format --diff"),
     (
         Purpose.CHANGE,
@@ -100,7 +101,7 @@ RULES = (
     (Purpose.CHANGE, rf"(?:{_CHANGERS}|go get|go env -w) ", "chmod +x run.sh"),
     (
         Purpose.CHECK,
-        rf"(?:{_TESTERS}|\S+ (?:-\S+ )*(?:run )?{_TESTING_VERBS}|jq|yq|awk|sed|ping|dig) ",
+        rf"(?:{TESTERS}|\S+ (?:-\S+ )*(?:run )?{_TESTING_VERBS}|jq|yq|awk|sed|ping|dig) ",
         "npm run test:unit",
     ),
     (Purpose.CHANGE, rf"{_BEFORE_VERB}(?:\S+:)?(?:{_CHANGING_VERBS})(?::\S+)? ", "kubectl -n shop rollout restart web"),

@@ -48,7 +48,12 @@ class Run:
         self.cause = self.error.partition("\n")[0]
         self.signature = signed.signature if signed and not (signed.vague or self._only_looked()) else None
         finished = self.exit_code == 0 or (call.outcome == "unknown" and bool(turn.text.strip()))
-        self.passed = finished and not (signed and signed.signature)
+        self.passed = finished and not (signed and signed.signature) and not self._ran_no_test()
+
+    def _ran_no_test(self) -> bool:
+        """Go passes a package in which the filter matches nothing."""
+        idle = self.turn.text.count("[no tests to run]")
+        return idle > 0 and idle >= f"\n{self.turn.text}".count("\nok ")
 
     def _misused_looker(self) -> tuple[tuple[Job, Purpose], ...]:
         """`grep -P` on macOS is worth a case. `ls` of a missing folder is not."""
@@ -120,13 +125,18 @@ class Run:
         for job in self.rivals(failed):
             if job.program == culprit.program == failed.missing_program or covers(job, culprit, failed.turn.text):
                 return job
-        return self._runs_script(failed.script)
+        return self._runs_script(failed.script) or self._runs_part_of(failed)
+
+    @cached_property
+    def opening(self) -> str:
+        """What was printed just before the error."""
+        end = max(0, self.turn.text.find(self.cause[:40]))
+        return self.turn.text[max(0, end - 4000) : end]
 
     @cached_property
     def script(self) -> str:
         """The inner command that a task runner or a git hook announced last before the error."""
-        end = self.turn.text.find(self.cause[:40])
-        announced = _ANNOUNCED.findall(self.turn.text[max(0, end - 4000) : max(0, end)])
+        announced = _ANNOUNCED.findall(self.opening)
         return announced[-1].strip() if announced else ""
 
     def _runs_script(self, script: str) -> Job | None:
@@ -134,6 +144,16 @@ class Run:
             announced = [line.strip() for line in _ANNOUNCED.findall(self.turn.text[:4000])]
             for job, purpose in self.goals:
                 if purpose is Purpose.CHECK and (job.text == script or script in announced):
+                    return job
+        return None
+
+    def _runs_part_of(self, failed: "Run") -> Job | None:
+        """The tool that a task runner echoed before the error, now run by itself: `pytest` after `make test`."""
+        lines = [failed.script] if failed.script else failed.opening.split("\n")
+        for job, purpose in self.goals:
+            if purpose is Purpose.CHECK and job.program != failed.culprit[0].program:
+                inner = (one for line in lines if job.program in line for one in jobs_of(line.rpartition("]> ")[2]))
+                if any(covers(job, one, failed.turn.text) for one in inner):
                     return job
         return None
 

@@ -6,7 +6,7 @@ from itertools import pairwise
 
 from msgspec import Struct
 
-from hardwon.learn.cases.purposes import Purpose, purpose_of
+from hardwon.learn.cases.purposes import TESTERS, Purpose, purpose_of
 from hardwon.learn.cases.shell import Job
 
 # pytest -k name, go test -run Name, jest -t name
@@ -50,7 +50,8 @@ def places_of(job: Job) -> dict[str, str]:
 def scope_of(job: Job) -> Scope:
     task: list[str] = []
     targets, filters, flags = set[str](), set[str](), set[str]()
-    selects = purpose_of(job) is Purpose.CHECK or job.program.removesuffix("w") in LIFECYCLES
+    selects = purpose_of(job) is Purpose.CHECK or job.tool in LIFECYCLES
+    tester = re.fullmatch(TESTERS, job.program)  # `tests` of `pytest tests` is a folder
     for before, word in zip(("", *job.arguments), job.arguments, strict=False):
         is_value = before.startswith("-") and before != "--" and "=" not in before and not _COSMETIC.match(before)
         if selects and _FILTER.match(word):
@@ -60,27 +61,32 @@ def scope_of(job: Job) -> Scope:
         elif word.startswith("-"):
             if word != "--" and not _COSMETIC.match(word):
                 flags.add(word)
-        elif (word == "run" and not targets) or (word == "clean" and not task and word != job.arguments[-1]):
+        elif not targets and _says_nothing(word, job):
             continue
         elif word[:1] == ":" and not task:  # Gradle's :app:test
             module, _, name = word.rpartition(":")
             task.append(name)
             targets.update([module] if module and "--tests" not in job.arguments else [])
-        elif not (task or targets or is_value) and _SUBCOMMAND.fullmatch(word):
+        elif not (task or targets or is_value or tester) and _SUBCOMMAND.fullmatch(word):
             task.append(word.removesuffix(":fix").removesuffix(":check"))
         elif not word[:1].isdigit() and (not is_value or re.fullmatch(r"\S*[./]\S*", word)):
-            targets.add(word if word in _EVERYTHING else word.removeprefix("./").removesuffix("/"))
+            targets.add(word if word in _EVERYTHING else re.sub(r"^(?:\./|http://)|/$", "", word))
     return Scope(tuple(task), frozenset(targets), frozenset(filters), frozenset(flags))
+
+
+def _says_nothing(word: str, job: Job) -> bool:
+    """`npm run lint`, `mvn clean verify` and `make all` are the same work without that word."""
+    return word == "run" or (word == "clean" and word != job.arguments[-1]) or (job.program, word) == ("make", "all")
 
 
 def covers(job: Job, failed: Job, output: str) -> bool:
     """Does `job` do all that `failed` did, or at least the part that its output complains about?"""
-    if job.program != failed.program or job.script != failed.script:
+    if (job.tool, job.script) != (failed.tool, failed.script):
         return False
     if job.arguments == failed.arguments:
         return True
     new, old = scope_of(job), scope_of(failed)
-    cycle = LIFECYCLES.get(job.program.removesuffix("w"), ())
+    cycle = LIFECYCLES.get(job.tool, ())
     stages = [cycle.index(scope.task[0]) for scope in (old, new) if scope.task and scope.task[0] in cycle]
     staged = len(stages) == 2 and stages[0] <= stages[1]
     if not (staged or new.task == old.task) or "--help" in new.flags - old.flags:

@@ -45,6 +45,7 @@ _REMOTE = re.compile(
         )\ """,
     re.X,
 )
+_VERSIONED = re.compile(r"(python|pip|php|ruby|gcc|g\+\+|clang|gradle|mvn)(?:w|-?[\d.]+)")
 _SHELLS = frozenset({"sh", "bash", "zsh", "dash"})
 
 
@@ -68,6 +69,12 @@ class Job(Struct, frozen=True):
     @property
     def text(self) -> str:
         return " ".join((self.program, *self.arguments))
+
+    @property
+    def tool(self) -> str:
+        """The program whatever its version or wrapper: `python` of `python3.12`, `gradle` of `gradlew`."""
+        found = _VERSIONED.fullmatch(self.program)
+        return found[1] if found else self.program
 
 
 @lru_cache(maxsize=256)
@@ -133,7 +140,7 @@ def _job(words: list[str], writes: bool, piped: bool, script: str) -> Job | None
     folder, _, program = words[start].replace("\\", "/").rpartition("/")
     arguments = tuple(words[start + 1 :])
     if folder.strip("."):
-        setting.append(folder + "/")
+        setting.append(folder.removeprefix("./") + "/")
     inline = arguments[:1] in (("-c",), ("-e",), ("-lc",), ("-ec",))
     if inline and arguments[1:] and not re.fullmatch(r"[\w,./-]+", arguments[1]):  # `tox -e lint` is no code
         script += arguments[1]

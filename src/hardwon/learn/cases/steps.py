@@ -112,7 +112,7 @@ def _is_aside(change: Change, failed: Run) -> bool:
         if not scratch or any(name in failed.excerpt + failed.command + failed.turn.place.folder for name in scratch):
             return False
         changers = [job.program for job in jobs_of(change.text) if purpose_of(job) is Purpose.CHANGE]
-        return len(changers) <= len(scratch) and _SCRIBBLERS.issuperset(changers)
+        return 0 < len(changers) <= len(scratch) and _SCRIBBLERS.issuperset(changers)
     if failed.missing_program:
         return failed.missing_program not in change.text
     return bool(_ASIDE.search(change.path)) and _file_name(change.path) not in failed.excerpt + failed.command

@@ -79,7 +79,7 @@ def is_own_fix(run: Run, failed: Run, verdict: Verdict, changes: Sequence[Change
     if purpose is Purpose.CHECK and purpose_of(job) in changing:
         return True
     if job.program != culprit.program:
-        return False
+        return job.tool == culprit.tool and not changed
     targets, old_targets = scope_of(job).targets, scope_of(culprit).targets
     if _misused(failed):
         return _manner(run, job) != _manner(failed, culprit) or (not changed and targets != old_targets)
