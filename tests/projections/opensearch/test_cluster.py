@@ -97,7 +97,7 @@ def test_an_item_that_does_not_pass_fails_the_change_and_is_named(server, replie
 
 
 def test_a_silent_server_is_waited_for_once(monkeypatch):
-    monkeypatch.setattr(cluster, "READING", 0.05)
+    monkeypatch.setattr(cluster, "GREETING", 0.05)
     with HTTPServer(("127.0.0.1", 0), Scripted) as silent:
         search = client(silent)
         for _ in range(3):

@@ -21,18 +21,18 @@ def test_the_graph_gives_the_exact_top_ten_under_a_filter_that_one_row_in_a_hund
     backend.switch(generation)
     index.add(entries[5500:], vectors[5500:])
 
-    def answers(exact_rows):
-        index.tuning = index.tuning._replace(exact_rows=exact_rows)
-        return [found(index.search(question, Filter(project=frozenset("7")), 10)) for question in questions]
+    def answers(search):
+        return [found(search(question, Filter(project=frozenset("7")), 10)) for question in questions]
 
     def walks():
         return db.execute("SELECT pg_stat_get_xact_numscans('vectors_memory_graph'::regclass)")[0][0]
 
     exact = [[entries[7 + 100 * n].node.id for n in np.argsort(-vectors[7::100] @ each)[:10]] for each in questions]
     with db.transaction():
-        assert (answers(exact_rows=60), walks()) == (exact, 0)
-        walked = answers(exact_rows=0)
-        assert walks() >= len(questions)
+        assert (answers(index.search), walks()) == (exact, 0)
+        walked = answers(index.walk_graph)
+        assert (before := walks()) >= len(questions)
+        assert found(index.search(vectors[-1], Filter(), 1)) == [entries[-1].node.id] and walks() > before
     assert sum(len({*ours} & {*true}) for ours, true in zip(walked, exact, strict=True)) >= 0.95 * 10 * len(exact)
     index.remove(exact[0])
-    assert not {*answers(exact_rows=0)[0]} & {*exact[0]}
+    assert not {*answers(index.walk_graph)[0]} & {*exact[0]}

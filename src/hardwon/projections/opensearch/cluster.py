@@ -17,7 +17,7 @@ from hardwon.projections.storage import OpenSearchSettings
 from hardwon.sources.credentials import credential
 
 OLDEST = 2
-CONNECTING, READING, WRITING = 2.0, 10.0, 120.0
+CONNECTING, GREETING, READING, WRITING = 2.0, 5.0, 10.0, 120.0
 """Seconds until a request is given up."""
 REST = 10.0
 """After a time-out, requests fail at once for this long, so that a silent server does not hold up every query."""
@@ -40,7 +40,7 @@ class Cluster:
     @property
     def version(self) -> int:
         if not self._version:
-            about = self._send("GET", "/", None, READING).get("version")
+            about = self._send("GET", "/", None, GREETING).get("version")
             if not (isinstance(about, dict) and about.get("distribution") == "opensearch"):
                 raise Unavailable(f"{self._settings.url} is not OpenSearch. Correct storage.opensearch.url.")
             if (major := int(about["number"].partition(".")[0])) < OLDEST:
@@ -92,6 +92,7 @@ class Cluster:
             )
         except httpx.TimeoutException:
             self._resting_until = time.monotonic() + REST
+            self._version = 0  # so that a greeting comes before the next write, which would hold the lock for long
             raise Unavailable(f"{self._place} does not answer in time.") from None
         except httpx.HTTPError as error:
             hint = " Name its authority in storage.opensearch.ca_file." if "CERTIFICATE_VERIFY" in str(error) else ""

@@ -86,10 +86,28 @@ class PgVectorIndex:
             return []
         rows, values = self._rows(only)
         if len(vector) <= WIDEST_GRAPH and self._are_many(rows, values):
-            found = self._through_graph(vector, rows, values, limit)
+            found = self.walk_graph(vector, only, limit)
             if len(found) == limit:  # or else the walk gave up before it met enough rows that pass
                 return found
         return self._best(vector, rows, values, limit)
+
+    def walk_graph(self, vector: np.ndarray, only: Filter, limit: int) -> Scored:
+        """The graph holds halved numbers and gives rows in a loose order, so more are taken and scored in full."""
+        rows, values = self._rows(only)
+        half, taken = f"{self._pgvector}.halfvec({len(vector)})", limit + max(limit // 2, 30)
+        nearest = (
+            f"(SELECT id, embedding FROM {rows} ORDER BY embedding::{half} OPERATOR({self._pgvector}.<#>)"
+            f" ?::{self._pgvector}.vector::{half} LIMIT {taken}) AS nearest"
+        )
+        walk = {
+            "hnsw.ef_search": min(max(self.tuning.ef_search, taken), 1000),
+            "hnsw.iterative_scan": "relaxed_order",  # without it, the filter thins out the first ef_search rows
+            "hnsw.max_scan_tuples": 100_000,
+            "hnsw.scan_mem_multiplier": 8,
+        }
+        with self._db.transaction():
+            self._set(enable_sort="off", **walk)  # the choice between the two ways is made already
+            return self._best(vector, nearest, [*values, _packed(vector)], limit)
 
     def build_graph(self) -> None:
         """Once it is of use. A rebuild leaves this to its end, as linking rows one by one is far slower."""
@@ -145,23 +163,6 @@ class PgVectorIndex:
 
     def _are_many(self, rows: str, values: list[Any]) -> bool:
         return bool(self._db.execute(f"SELECT 1 FROM {rows} OFFSET {self.tuning.exact_rows} LIMIT 1", values))
-
-    def _through_graph(self, vector: np.ndarray, rows: str, values: list[Any], limit: int) -> Scored:
-        """The graph holds halved numbers and gives rows in a loose order, so more are taken and scored in full."""
-        half, taken = f"{self._pgvector}.halfvec({len(vector)})", limit + max(limit // 2, 30)
-        nearest = (
-            f"(SELECT id, embedding FROM {rows} ORDER BY embedding::{half} OPERATOR({self._pgvector}.<#>)"
-            f" ?::{self._pgvector}.vector::{half} LIMIT {taken}) AS nearest"
-        )
-        walk = {
-            "hnsw.ef_search": min(max(self.tuning.ef_search, taken), 1000),
-            "hnsw.iterative_scan": "relaxed_order",  # without it, the filter thins out the first ef_search rows
-            "hnsw.max_scan_tuples": 100_000,
-            "hnsw.scan_mem_multiplier": 8,
-        }
-        with self._db.transaction():
-            self._set(enable_sort="off", **walk)  # the choice between the two ways is made already
-            return self._best(vector, nearest, [*values, _packed(vector)], limit)
 
     def _best(self, vector: np.ndarray, rows: str, values: list[Any], limit: int) -> Scored:
         cosine = f"round({self._pgvector}.inner_product(embedding, ?::{self._pgvector}.vector) * 1e5) / 1e5"
