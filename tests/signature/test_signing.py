@@ -64,8 +64,16 @@ def test_a_verdict_without_a_reason_is_a_vague_failure():
     assert not sign(MISSING + "\n2 failed, 28 passed", "./test | tail", 0).vague
 
 
-def test_progress_alone_is_a_vague_failure():
-    assert sign("Loading the ledger\nDone in 9ms", "./close-books", 1).vague
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Loading the ledger\nDone in 9ms",
+        "Command timed out after 120 seconds",
+        "* What went wrong:\nExecution failed for task ':test'.\n> There were failing tests.\n\nBUILD FAILED in 3s",
+    ],
+)
+def test_words_that_any_failure_can_end_in_are_vague(text):
+    assert sign(text, "./close-books", 1).vague
 
 
 def test_other_suspects_can_be_left_out_of_the_key_lines():

@@ -79,12 +79,16 @@ def similar_failures(
     only = Filter(project=question.projects, kind=frozenset({"case"}))
     lexical = indexes.lexical(MEMORY)
     terms = list(dict.fromkeys(content_tokens(question.meaning)))[:MOST_TERMS]
-    total, counts = lexical.frequencies(terms)
+    try:
+        total, counts = lexical.frequencies(terms)
+        worded = [id_ for id_, _ in lexical.search(dict.fromkeys(terms, 1.0), only, CANDIDATES)] if terms else []
+    except Unavailable:
+        # The search for evidence meets the same trouble, and reports it.
+        total, counts, worded = 0, [0] * len(terms), []
     rarity = {term: math.log(1 + (total + 1) / (count + 1)) for term, count in zip(terms, counts, strict=True)}
     asked = set(content_tokens(question.words))
     own = {term: weight for term, weight in rarity.items() if term in asked}
     cosines = _cosines(indexes, embedder, question.meaning, only)
-    worded = [id_ for id_, _ in lexical.search(dict.fromkeys(terms, 1.0), only, CANDIDATES)] if terms else []
     entries = records.entries({*cosines, *worded})
     scores = {}
     for fix in fixes_of(records, entries.values()):

@@ -71,6 +71,12 @@ VERDICTS = (
     ("issue", r"^[1-9]\d* issues?:|(?<!no )issues found", "3 issues:"),
 )
 
+# Lines that any failure of a tool can end in: no fix fits one that has no other.
+EMPTY_WORDS = (
+    "* What went wrong", "Execution failed for task", "Command timed out", "Command aborted", "Terminated",
+    "KeyboardInterrupt",
+)  # fmt: skip
+
 # A message that its tool marks as an error: (text, pattern, weight, example).
 MARKED = (
     ("e  ", r"E {3,}\S", EXPLAINED, "E   KeyError: 'sku'"),

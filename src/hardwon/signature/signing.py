@@ -10,7 +10,7 @@ from hardwon.signature.lines import is_routine, plain, without_label
 from hardwon.signature.locate import explain, names_something, ranked, runners_up, shows_failure, stands_alone
 from hardwon.signature.masks import normalise
 from hardwon.signature.output import Output, failing_steps
-from hardwon.signature.rules import SURE, TEST, VERDICT
+from hardwon.signature.rules import EMPTY_WORDS, SURE, TEST, VERDICT
 from hardwon.signature.status import hides_status, readers, unwrap
 
 VERSION = 1
@@ -86,6 +86,8 @@ def _may_have_failed(body: str, command: str, exit_code: int | None) -> bool:
 def _is_vague(output: Output, found: list[int]) -> bool:
     """Whether there is at most a verdict: the other lines only report progress or count what ran."""
     if all(not output.weight(number) and is_routine(output[number]) for number in found):
+        return True
+    if all(output[number].lstrip().startswith(EMPTY_WORDS) for number in found):
         return True
     others = [output[number] for number in found if output.weight(number) != VERDICT]
     return len(others) < len(found) and all(is_routine(line) or line.lstrip()[:1].isdigit() for line in others)
