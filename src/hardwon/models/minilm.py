@@ -6,7 +6,6 @@ import hashlib
 import os
 import threading
 from collections.abc import Sequence
-from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -28,16 +27,17 @@ class MiniLM:
     """Loads on first use. `folder` holds this or another mean-pooled ONNX model, with its `tokenizer.json`."""
 
     def __init__(self, folder: str = "") -> None:
-        self._folder = Path(folder).expanduser() if folder else None
+        self._folder = Path(os.path.expanduser(folder)) if folder else None
+        self._name = "" if folder else REPOSITORY
         self._loading = threading.Lock()
         self._loaded: tuple[Any, Any, bool] | None = None
 
-    @cached_property
+    @property
     def name(self) -> str:
-        if self._folder is None:
-            return REPOSITORY
-        with self._files()[0].open("rb") as weights:
-            return "onnx:" + hashlib.file_digest(weights, "sha256").hexdigest()[:16]
+        if not self._name:
+            with self._files()[0].open("rb") as weights:
+                self._name = "onnx:" + hashlib.file_digest(weights, "sha256").hexdigest()[:16]
+        return self._name
 
     @property
     def at_hand(self) -> bool:
@@ -108,7 +108,8 @@ def _open(weights: Path, vocabulary: Path) -> tuple[Any, Any, bool]:
 def _cached_snapshot() -> Path | None:
     """Look in the Hugging Face cache without its client, whose import takes longer than a whole query."""
     cache = Path(os.environ.get("XDG_CACHE_HOME") or "~/.cache", "huggingface")
-    hub = Path(os.environ.get("HF_HUB_CACHE") or Path(os.environ.get("HF_HOME") or cache, "hub")).expanduser()
+    named = os.environ.get("HF_HUB_CACHE") or Path(os.environ.get("HF_HOME") or cache, "hub")
+    hub = Path(os.path.expanduser(named))
     snapshots = sorted((hub / f"models--{REPOSITORY.replace('/', '--')}").glob("snapshots/*"))
     return next((s for s in snapshots if (s / WEIGHTS).is_file() and (s / TOKENIZER).is_file()), None)
 

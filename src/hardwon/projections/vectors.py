@@ -1,4 +1,4 @@
-"""The embedded vector index: append-only, memory-mapped files that FAISS searches in place.
+"""The embedded vector index: append-only, memory-mapped files that are searched in place, by FAISS once they are large.
 
 `state.json` is written last, and says how many rows count. So a reader never sees half a change.
 """
@@ -6,7 +6,6 @@
 import hashlib
 import os
 from collections.abc import Iterator, Sequence
-from functools import lru_cache
 from pathlib import Path
 
 import msgspec
@@ -44,7 +43,7 @@ class Columns:
         self.state = state
         self.paths = {name: folder / f"{state.prefix}.{name}" for name in self.types(state.width)}
         self.vector, self.signs, self.id, self.text, self.facet, self.time = (self._map(name) for name in self.paths)
-        self.allowed = lru_cache(MASKS_KEPT)(self._allowed)
+        self._masks: dict[Filter, tuple[np.ndarray, int]] = {}
 
     @staticmethod
     def types(width: int) -> dict[str, np.dtype]:
@@ -57,15 +56,23 @@ class Columns:
             "time": np.dtype("<i8"),
         }
 
-    def _allowed(self, only: Filter) -> tuple[np.ndarray, int]:
+    def allowed(self, only: Filter) -> tuple[np.ndarray, int]:
         """A mask of the rows that pass, and their number."""
+        if (found := self._masks.get(only)) is None:
+            if len(self._masks) >= MASKS_KEPT:
+                self._masks = {}
+            mask = self.mask(only)
+            found = self._masks[only] = mask, int(np.count_nonzero(mask))
+        return found
+
+    def mask(self, only: Filter) -> np.ndarray:
         try:
             mask = np.array([False, *map(only.allows, self.state.facets)])[self.facet]
         except IndexError:
             raise IndexDamaged(f"{self.paths['facet']} is damaged") from None
         if only.since or only.until:
             mask &= (self.time >= max(time_number(only.since), 1)) & (self.time < time_number(only.until or "9999"))
-        return mask, int(np.count_nonzero(mask))
+        return mask
 
     def _map(self, name: str) -> np.ndarray:
         kind, rows = self.types(self.state.width)[name], self.state.rows
@@ -128,8 +135,6 @@ class FaissIndex:
         return {text: vector for text, vector in found.items() if _are_units(vector[None])}
 
     def search(self, vector: np.ndarray, only: Filter, limit: int) -> Scored:
-        import faiss
-
         columns = self._columns()
         if not columns.state.rows or len(vector) != columns.state.width:
             return []
@@ -138,17 +143,14 @@ class FaissIndex:
         rows = (
             _nearest(columns, vector, mask, shortlist) if count > max(EXACT_UP_TO, shortlist) else np.flatnonzero(mask)
         )
-        query, scores = np.ascontiguousarray(vector, np.float32), np.empty(len(rows), np.float32)
-        pointers = map(faiss.swig_ptr, (scores, query, columns.vector, rows))
-        faiss.fvec_inner_products_by_idx(*pointers, columns.state.width, 1, len(rows))
-        scores = scores.round(5)
+        scores = _cosines(columns, np.ascontiguousarray(vector, np.float32), rows).round(5)
         best = np.flatnonzero(scores >= np.partition(scores, -limit)[-limit]) if len(rows) > limit else range(len(rows))
         scored = [(columns.id[rows[n]].tobytes().hex(), round(float(scores[n]), 5)) for n in best]
         return sorted(scored, key=lambda hit: (-hit[1], hit[0]))[:limit]
 
     def check(self) -> None:
         columns = self._columns()
-        columns.allowed.__wrapped__(Filter())
+        columns.mask(Filter())
         for rows in (slice(start, start + 50_000) for start in range(0, columns.state.rows, 50_000)):
             if not _are_units(columns.vector[rows]):
                 raise IndexDamaged(f"{columns.paths['vector']} holds something that is no vector")
@@ -183,6 +185,18 @@ class FaissIndex:
         write_atomically(self._folder / "state.json", msgspec.json.encode(state))
         (self._folder / "EMPTY").unlink(missing_ok=True)
         self._cached = None
+
+
+def _cosines(columns: Columns, vector: np.ndarray, rows: np.ndarray) -> np.ndarray:
+    """Row by row and not by BLAS, whose last digits depend on where a row lies."""
+    if columns.state.rows <= EXACT_UP_TO:  # scanning all of these takes a tenth of the time of importing FAISS
+        return np.einsum("ij,j->i", columns.vector, vector)[rows]
+    import faiss
+
+    scores = np.empty(len(rows), np.float32)
+    pointers = map(faiss.swig_ptr, (scores, vector, columns.vector, rows))
+    faiss.fvec_inner_products_by_idx(*pointers, columns.state.width, 1, len(rows))
+    return scores
 
 
 def _nearest(columns: Columns, vector: np.ndarray, mask: np.ndarray, count: int) -> np.ndarray:

@@ -2,6 +2,7 @@ import sys
 
 import pytest
 from support.history import DECISION, learn, said
+from support.transcripts import ClaudeCode
 
 from hardwon.interfaces.cli.snippets import highlighted, snippet
 
@@ -19,6 +20,13 @@ def test_a_hit_shows_its_level_date_project_and_source_without_colour_in_a_pipe(
     shown = mem("query", "why did we drop Redis?", "--project", "shop").stdout
     assert shown.startswith("L0 evidence  2026-03-01 · shop") and ".jsonl:1" in shown
     assert "drop Redis" in shown and "\x1b" not in shown
+
+
+def test_evidence_leads_whole_and_what_matches_around_it_follows(mem, store, tmp_path):
+    asked = "Could Redis be the reason that our jobs go missing?"
+    learn(store, tmp_path, ClaudeCode().user(asked).agent("Let me look.").user(DECISION).agent("Okay."))
+    lines = mem("query", "why did we drop Redis?").stdout.splitlines()
+    assert lines[1:3] == [f"  {DECISION}", f"  │ user: {asked} …"]
 
 
 def test_the_current_folder_s_project_comes_first(mem, blog, monkeypatch):
@@ -58,5 +66,5 @@ def test_matches_are_highlighted_on_a_terminal(monkeypatch):
 
 def test_a_snippet_keeps_the_matching_sentence_of_a_long_text():
     filler = " ".join(f"Step {n} went as planned." for n in range(30))
-    shown = snippet(f"{filler} The quokka flag is off. {filler}", "", ["quokka"], 200, 80)
+    shown = snippet(f"{filler} The quokka flag is off. {filler}", ["quokka"], 200)
     assert shown.startswith("… The quokka flag is off.") and shown.endswith("…") and len(shown) < 200

@@ -2,13 +2,13 @@
 
 import os
 import shutil
-from functools import partial
+import sys
 from pathlib import Path
 from typing import Annotated, Any
 
 import typer
 
-from hardwon.interfaces.cli.nodes import indented, parse_levels, print_node
+from hardwon.interfaces.cli.nodes import indented, print_node
 from hardwon.interfaces.cli.terminal import (
     Batch,
     Json,
@@ -24,9 +24,9 @@ from hardwon.interfaces.cli.terminal import (
     text_or_stdin,
 )
 from hardwon.types.answers import Answer
-from hardwon.types.nodes import DEFAULT_LEVELS
+from hardwon.types.nodes import DEFAULT_LEVELS, parse_levels
 
-FIRST_SNIPPET, LATER_SNIPPETS, WIDEST = 700, 330, 110
+FIRST_SNIPPET, LATER_SNIPPETS, WIDEST = 700, 400, 110
 Fusion = Annotated[str, typer.Option(help="How the engines' results are joined: scores or rrf.")]
 Rerank = Annotated[bool, typer.Option("--rerank", help="Reorder the best 20 with a cross-encoder (an extra).")]
 
@@ -88,18 +88,17 @@ def _project_here() -> str | None:
 
 
 def _print_answer(found: Answer, explain: bool) -> None:
-    from hardwon.interfaces.cli.snippets import highlighted, snippet
+    from hardwon.interfaces.cli.snippets import shown
 
     assert found.explanation
-    terms, width = found.explanation["route"]["terms"], max(min(shutil.get_terminal_size().columns, WIDEST) - 3, 20)
+    terms = found.explanation["route"]["terms"]
+    width = max(min(shutil.get_terminal_size().columns, WIDEST) - 3, 20) if sys.stdout.isatty() else None
     if explain:
         print(paint(_route_line(found.explanation, found.search_strategy), "dim"), end="\n\n")
     for number, (hit, scores) in enumerate(zip(found.hits, found.explanation["hits"], strict=True)):
         if number:
             print()
-        room, quote = LATER_SNIPPETS if number else FIRST_SNIPPET, hit.details.get("quote", hit.text)
-        text = hit.text if hit.kind == "case" else snippet(hit.text, quote, terms, room, width)  # half a fix is none
-        print_node(hit, text, render=partial(highlighted, terms=terms))
+        print_node(hit, shown(hit, terms, LATER_SNIPPETS if number else FIRST_SNIPPET, width), render=str)
         if explain:
             print(indented(paint(_scores_line(scores), "dim")))
     if not found.hits:

@@ -14,7 +14,7 @@ from hardwon.projections.records import Records
 from hardwon.recall.search.engines import Engines, Matches
 from hardwon.recall.search.hits import Candidate, candidates, searched
 from hardwon.recall.search.ranking import ranked
-from hardwon.recall.search.relevance import FLOOR, OF_BEST, OF_FLOOR, Relevance
+from hardwon.recall.search.relevance import FLOORS, OF_BEST, OF_FLOOR, Relevance
 from hardwon.recall.search.route import Route, route, within_project
 from hardwon.types.answers import Answer, Hit
 from hardwon.types.entries import MEMORY, REFERENCE, Filter
@@ -52,7 +52,7 @@ def search(indexes: Indexes, records: Records, embedder: Embedder | None, reques
     hits = list(map(_hit, nodes, shown))
     notices = sorted(set(run.engines.notices))
     unseen = {candidate.entry.node.project for candidate in found} - {hit.project for hit in hits} - {SHARED}
-    if unseen and request.prefer and run.floor:
+    if unseen and request.prefer and request.floor != 0:
         notices.append(f"More is known in: {', '.join(sorted(map(records.projects().name, unseen)))}.")
     return Answer(run.engines.ran, hits, notices, run.explanation(shown) if request.explain else None)
 
@@ -63,9 +63,9 @@ class _Search:
         self._route = route(request.text, lambda: _newest(records, request.only))
         self._routes: list[Route] = []
         self._matches: list[Matches] = []
-        self._best = 0.0
+        self._closest = 0.0, FLOORS[MEMORY] if request.floor is None else request.floor
+        """The best relevance that was met, and the floor that it was held to."""
         self.engines = Engines(indexes, embedder, request.strategy)
-        self.floor = FLOOR if request.floor is None else request.floor
 
     def within(self, only: Filter) -> list[Candidate]:
         levels = only.level or frozenset()
@@ -77,8 +77,8 @@ class _Search:
         return {
             "route": _described([*self._routes, self._route][0]),
             "fusion": self._request.fusion,
-            "floor": self.floor,
-            "best_relevance": self._best,
+            "floor": self._closest[1],
+            "best_relevance": self._closest[0],
             "hits": [self._explained(candidate) for candidate in shown],
         }
 
@@ -99,10 +99,11 @@ class _Search:
             candidate.relevance = _relevance(candidate, relevance, cosines, matches.chance)
         _share_relevance(found)
         best = max(candidate.relevance for candidate in found[:JUDGED])
-        self._best = max(self._best, best)
-        if best < self.floor:
+        floor = FLOORS[corpus] if request.floor is None else request.floor
+        self._closest = max(self._closest, (best, floor))
+        if best < floor:
             return []
-        least = max(OF_FLOOR * self.floor, OF_BEST * best) if self.floor else 0.0
+        least = max(OF_FLOOR * floor, OF_BEST * best) if floor else 0.0
         found = [candidate for candidate in found if candidate.relevance >= least]
         if request.reranker:
             return _reranked(found, request.reranker, self._route.meaning)

@@ -5,7 +5,6 @@ from collections.abc import Iterator, Sequence
 from msgspec import Struct
 from msgspec.structs import replace
 
-from hardwon.projections.folds.memory import brief_id, memory_id
 from hardwon.projections.records import Records
 from hardwon.projections.tokens import tokens
 from hardwon.recall.search.ranking import Place
@@ -80,6 +79,8 @@ def _page(entry: Entry) -> str:
 
 def _digest(records: Records, evidence: Entry, only: Filter) -> Entry | None:
     """The memory that cites this evidence, or else the brief that cites that memory."""
+    from hardwon.projections.folds.memory import brief_id, memory_id  # it brings the synthesis with it
+
     node = evidence.node
     ids = memory_id(node.project, node.standing), brief_id(node.project)
     memory, brief = map(records.entries(ids).get, ids)

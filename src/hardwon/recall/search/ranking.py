@@ -57,6 +57,8 @@ def ranked(records: Records, matches: Matches, route: Route, fusion: str) -> lis
             beside = max(own.get(details["previous"], 0.0), own.get(details["next"], 0.0))
         whole = wholes[place.entry.group] * factors[key] if place.entry.group else own[key]
         place.score = round((1 - NEIGHBOUR - WHOLE) * own[key] + NEIGHBOUR * beside + WHOLE * whole, 6)
+        if place.passage and _is_bystander(place, blended[place.entry.node.id]):
+            place.entry = place.passage
     return sorted(places.values(), key=lambda place: (-place.score, place.entry.node.id))
 
 
@@ -98,6 +100,14 @@ def _wholes(places: Iterable[Place]) -> dict[str, float]:
         lexical, semantic = best.get(place.entry.group, (0.0, 0.0))
         best[place.entry.group] = max(lexical, place.lexical), max(semantic, place.semantic)
     return {group: lexical + semantic for group, (lexical, semantic) in best.items()}
+
+
+def _is_bystander(place: Place, own: float) -> bool:
+    """Evidence that stands in a matching passage, and itself has little to do with the query."""
+    details = place.entry.node.details
+    is_marked = details.get("pinned") or details.get("superseded_by")
+    matched = place.passage is not None and place.passage.node.id in place.members
+    return not is_marked and matched and own < (place.lexical + place.semantic) / 3
 
 
 def _factor(place: Place, route: Route) -> float:

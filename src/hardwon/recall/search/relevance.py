@@ -7,8 +7,10 @@ from hardwon.projections.protocols import LexicalIndex
 from hardwon.projections.tokens import stems, tokens
 from hardwon.recall.search.route import Route, name_terms
 from hardwon.text import one_line
+from hardwon.types.entries import MEMORY, REFERENCE
 
-FLOOR = 0.35
+FLOORS = {MEMORY: 0.35, REFERENCE: 0.42}
+"""A manual covers so many subjects that something in it comes closer to any question."""
 OF_FLOOR, OF_BEST = 0.7, 0.55
 """Once one hit reaches the floor, the others need only these shares of the floor and of that hit's relevance."""
 WORDS = 0.4
