@@ -82,7 +82,6 @@ def unchanging(tmp_path_factory):
         ({"type": "future", "data": {"deep": [{"password": "hunter2-" + "Xk29fq"}]}}, "secret"),
         ({"unknown": KEY}, "secret"),
         ({"about": KEY}, "secret"),
-        ({"id": "../../etc"}, "24 hex"),
         ({"from": ["a b"]}, "24 hex"),
         ({"type": "erase", "data": {"records": [""]}}, "24 hex"),
         ({"type": "No\ntype"}, "its type"),
@@ -111,6 +110,7 @@ def test_a_damaged_line_or_a_repeated_field_is_refused(unchanging):
     for content, cause in [
         (line.replace(b"cents", b"euros"), "checksum"),
         (b"\xff\xfe\n", "no event"),
+        (unchanging.line(id="../../etc"), "no event"),
         (hidden, "repeats a field"),
         (unchanging.line(v=2), "newer log format"),
         (line + unchanging.line(seq=3), "not numbered in order"),

@@ -12,6 +12,7 @@ from typing import Any
 import msgspec
 
 from hardwon.errors import HardwonError, Unavailable
+from hardwon.ids import is_id
 from hardwon.log.lines import ERASE, Envelope
 from hardwon.projections.folds import Fold, all_folds
 from hardwon.projections.records import Records, decoder
@@ -30,7 +31,6 @@ _UNFOLDED = {
     "writer": WriterData,
     ERASE: EraseData,
 }
-_ID = re.compile(r"[0-9a-f]{24}")
 _TYPE = re.compile(r"[a-z][a-z0-9_.-]{0,39}")
 _TIME = re.compile(r"[0-9]{4}-[0-9]{2}-[0-9]{2}T[0-9]{2}:[0-9]{2}:[0-9]{2}(\.[0-9]{1,9})?Z")
 _UNSTORABLE = re.compile(r"[\x00\ud800-\udfff]")
@@ -40,7 +40,7 @@ class Refused(HardwonError):
     """A pushed event is unfit. Those before it are stored."""
 
     def __init__(self, event: Envelope, fault: str) -> None:
-        name = f" ({event.type} {event.id})" if _TYPE.fullmatch(event.type) and _ID.fullmatch(event.id) else ""
+        name = f" ({event.type} {event.id})" if _TYPE.fullmatch(event.type) else ""
         advice = f" To go on without it, run `mem forget {event.id}` and push again." if name else ""
         super().__init__(f"Event {event.seq}{name} is refused: {fault}.{advice}")
         self.seq = event.seq
@@ -68,7 +68,7 @@ def try_folds(records: Records, project: str, events: Sequence[Envelope]) -> Non
 def _envelope_fault(event: Envelope, user: str) -> str:
     if not _TYPE.fullmatch(event.type):
         return "its type is no lower-case name"
-    if not all(map(_ID.fullmatch, (event.id, *event.sources))):
+    if not all(map(is_id, event.sources)):
         return "an id is not 24 hex digits"
     if event.time and not _is_time(event.time):
         return "its time is not UTC in ISO 8601"
@@ -97,9 +97,7 @@ def _shape_fault(event: Envelope) -> str:
         fitted = [decoder(shape).decode(event.data) for shape in _shapes().get(event.type, [dict])]
     except (ValueError, msgspec.DecodeError, RecursionError):
         return "its data does not fit its type (is the server older than the client?)"
-    return (
-        "an id is not 24 hex digits" if event.type == ERASE and not all(map(_ID.fullmatch, fitted[0].records)) else ""
-    )
+    return "an id is not 24 hex digits" if event.type == ERASE and not all(map(is_id, fitted[0].records)) else ""
 
 
 def _text_fault(line: bytes) -> str:
