@@ -231,6 +231,14 @@ def test_without_the_model_words_answer_and_nothing_is_downloaded(known, open_st
     assert "mem embed" in answer.notices[0]
 
 
+def test_text_that_waits_for_the_embedder_is_found_by_its_words(store, tmp_path):
+    learn(store, tmp_path, said("rule", RULE), embed=True)
+    learn(store, tmp_path, said("queue", DECISION))
+    answer = query(store, "why did we drop Redis?")
+    assert answer.search_strategy == "hybrid" and DECISION in answer.hits[0].text
+    assert "not embedded yet" in answer.notices[0]
+
+
 def test_without_the_lexical_index_meaning_answers(known, monkeypatch):
     def down(*_):
         raise Unavailable("The search server is down.")

@@ -1,7 +1,7 @@
 """Search: route the query, run both engines, fuse their scores, and keep what reaches the floor."""
 
 from collections.abc import Callable, Sequence
-from itertools import islice, pairwise
+from itertools import islice
 from typing import Any
 
 import msgspec
@@ -151,9 +151,11 @@ def _relevance(candidate: Candidate, relevance: Relevance, cosines: dict[str, fl
 
 def _share_relevance(found: Sequence[Candidate]) -> None:
     """What replaced a statement is as relevant as that was, whatever its own words."""
-    for later, earlier in pairwise(found):
-        if earlier.place.entry.node.details.get("superseded_by") and later.place.members is earlier.place.members:
-            later.relevance = max(later.relevance, earlier.relevance)
+    for number, old in enumerate(found):
+        replacement = old.place.entry.node.details.get("superseded_by")
+        for above in found[:number] if replacement else ():
+            if above.entry.node.id == replacement or above.place.members is old.place.members:
+                above.relevance = max(above.relevance, old.relevance)
 
 
 def _reranked(found: Sequence[Candidate], reranker: Reranker, text: str) -> list[Candidate]:

@@ -90,8 +90,9 @@ class Engines:
             return None
         try:
             index = self._indexes.vectors(corpus)
+            is_behind = bool(self._indexes.due("vectors", corpus, 1))
             if index.model != self._embedder.name:
-                if index.model or self._indexes.due("vectors", corpus, 1):
+                if index.model or is_behind:
                     raise Unavailable(self._why_no_vectors(index.model))
                 return None
             vector = self._embedded(self._embedder, route.meaning)
@@ -99,6 +100,8 @@ class Engines:
         except Unavailable as error:
             self.notices.append(f"Only words were matched. {error}")
             return None
+        if is_behind:
+            self.notices.append("Some text is not embedded yet, and is found by its words only: run `mem embed`.")
         self._ran.add("semantic")
         return found
 
