@@ -160,6 +160,13 @@ def test_forgetting_a_turn_erases_every_memory_that_has_seen_it(mem, home, open_
     assert texts(mem, "L0") == [FIRST, SECOND] and model_usage(open_store(home)).tokens == 800
 
 
+def test_forgetting_a_phrase_spares_the_later_turns_whose_memory_only_repeated_it(mem, ingested):
+    mem("regate", "llm", "--yes")
+    mem("forget", "--match", "Fridays", "--yes")
+    archive = "".join(texts(mem, "T"))
+    assert "Go on." in archive and "Fridays" not in archive + "".join(texts(mem, "L1"))
+
+
 def test_a_gate_that_keeps_everything_is_warned_of(mem, home, server, tmp_path):
     talk = ClaudeCode()
     for n in range(12):

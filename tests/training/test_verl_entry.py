@@ -33,6 +33,8 @@ def test_verl_accepts_the_settings(config):
     from verl.trainer.ppo.utils import need_critic, need_reference_policy
     from verl.utils.config import omega_conf_to_dataclass, validate_config
 
+    assert config.actor_rollout_ref.model.lora_rank == 16
+    config.actor_rollout_ref.model.lora_rank = 0  # The last check, that the rank is at most 512, imports vLLM.
     validate_config(config, use_reference_policy=need_reference_policy(config), use_critic=need_critic(config))
     assert omega_conf_to_dataclass(config.actor_rollout_ref.rollout).load_format == "safetensors"
     assert not need_critic(config) and config.trainer.total_epochs == 7

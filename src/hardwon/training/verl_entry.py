@@ -1,5 +1,6 @@
 """GRPO with LoRA in verl 0.9: the reward function, the settings and the command that starts it."""
 
+import glob
 import sys
 from collections.abc import Sequence
 from pathlib import Path
@@ -56,21 +57,24 @@ def verl_command(corpus: Path, out: Path, model: str, overrides: Sequence[str] =
             raise HardwonError(f'{corpus} has no {name}.parquet; export again with the "train" extra installed')
     batch = min(len(rows), LARGEST_BATCH)
     settings = SETTINGS | {
-        "data.train_files": (corpus / "train.parquet").resolve(),
-        "data.val_files": (corpus / "test.parquet").resolve(),
+        "data.train_files": _pattern(corpus / "train.parquet"),
+        "data.val_files": _pattern(corpus / "test.parquet"),
         "data.train_batch_size": batch,
         "data.max_prompt_length": max(prompt_tokens(row.prompt) for row in rows) * TOKENIZER_MARGIN,
         "data.max_response_length": reply_limit(rows),
         "actor_rollout_ref.model.path": model,
         "actor_rollout_ref.actor.ppo_mini_batch_size": batch,
-        "trainer.default_local_dir": out.resolve(),
+        "trainer.default_local_dir": out.resolve().as_posix(),
     }
     arguments = [f"{key}={_hydra(value)}" for key, value in settings.items()]
     return [sys.executable, "-m", "verl.trainer.main_ppo", *arguments, *overrides]
 
 
+def _pattern(file: Path) -> str:
+    """verl's loader reads a file's name as a glob."""
+    return glob.escape(file.resolve().as_posix())
+
+
 def _hydra(value: object) -> str:
     """Text is quoted, because Hydra gives commas, brackets and spaces a meaning."""
-    if isinstance(value, Path):
-        value = value.as_posix()
     return '"' + value.replace('"', '\\"') + '"' if isinstance(value, str) else str(value)

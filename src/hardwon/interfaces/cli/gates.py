@@ -111,7 +111,7 @@ def evaluate(
 
 def _table(comparison: "Comparison") -> str:
     facts, chatter = comparison.facts, comparison.chunks - comparison.facts
-    rows = [
+    rows: list[tuple[str, ...]] = [
         ("gate", "update rate", "facts kept", "chatter kept", "undecided", "malformed", "unquoted", "tokens", "seconds")
     ]
     for each in comparison.gates:

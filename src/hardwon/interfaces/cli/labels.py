@@ -1,6 +1,6 @@
 """Labelling logged chunks."""
 
-import getpass
+import os
 import re
 import sys
 from collections.abc import Callable, Sequence
@@ -45,7 +45,7 @@ def make_labels(
     if (model and person) or (file and not (model or person)):
         raise HardwonError("Say who makes the labels, with either --person NAME or --model NAME.")
     store = read_store()
-    labeller = labels.Labeller(model, "model") if model else labels.Labeller(person or getpass.getuser(), "person")
+    labeller = labels.Labeller(model, "model") if model else labels.Labeller(person or _login(), "person")
     if file:
         filled = labels.read_sheet(store, file)
         labels.save_labels(store, labeller, filled)
@@ -91,6 +91,10 @@ def approver(yes: bool) -> Callable[[str], None]:
         confirm("Send them?", yes)
 
     return approve
+
+
+def _login() -> str:
+    return os.environ.get("USER") or os.environ.get("USERNAME") or "me"
 
 
 def _interval(estimate: "Estimate | None") -> str:

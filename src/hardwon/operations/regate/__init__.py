@@ -129,7 +129,7 @@ def _decide(store: Store, meter: Meter, backlog: Backlog, batches: Sequence[Batc
             model_pass.decide(batch)
             advance(1)
     publish_memories(store, backlog, meter.loop.llm.model)
-    if meter.loop.llm.brief:
+    if batches and meter.loop.llm.brief:
         write_brief(store, backlog, meter.loop)
 
 
