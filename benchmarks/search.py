@@ -30,6 +30,7 @@ from hardwon.types.entries import MEMORY, Entry, Filter
 from hardwon.types.nodes import Node
 
 BATCH, TRANSCRIPT = 50_000, 100
+SLOW, SLOW_RUNS = ("FAISS, exact scan", "SQLite FTS5"), 11
 MIXED, NOISE = 0.33, 0.4
 """The lengths of the other passage's vector and of the noise: a copy's cosine to its original is about 0.9."""
 
@@ -119,7 +120,7 @@ def measure(store: Store, questions: Sequence[str], size: int) -> None:
         }
         scan = None
         for name, run in runs.items():
-            wall, cpu = milliseconds(run, len(questions))
+            wall, cpu = milliseconds(run, min(len(questions), SLOW_RUNS) if name in SLOW else len(questions))
             scan = scan or (wall, cpu)
             print(f"  {name:24}{wall:8.1f} ms ({wall / scan[0]:5.2f} scans){cpu:8.1f} ms CPU ({cpu / scan[1]:5.2f})")
 

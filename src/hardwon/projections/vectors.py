@@ -195,7 +195,7 @@ def _cosines(columns: Columns, vector: np.ndarray, rows: np.ndarray) -> np.ndarr
 
     scores = np.empty(len(rows), np.float32)
     pointers = map(faiss.swig_ptr, (scores, vector, columns.vector, rows))
-    faiss.fvec_inner_products_by_idx(*pointers, columns.state.width, 1, len(rows))
+    faiss.fvec_inner_products_by_idx(*pointers, len(vector), 1, len(rows))  # type: ignore[attr-defined]
     return scores
 
 
@@ -205,7 +205,7 @@ def _nearest(columns: Columns, vector: np.ndarray, mask: np.ndarray, count: int)
 
     signs, distances = _signs(vector[None]), np.empty(len(mask), np.int32)
     pointers = faiss.swig_ptr(signs), faiss.swig_ptr(columns.signs)
-    faiss.hammings(*pointers, 1, len(mask), signs.shape[1], faiss.swig_ptr(distances))
+    faiss.hammings(*pointers, 1, len(mask), signs.shape[1], faiss.swig_ptr(distances))  # type: ignore[attr-defined]
     # A sample gives a limit that is nearly always wide enough, and spares a sort of every distance.
     sample = np.sort(distances[::64][mask[::64]])
     rows = np.flatnonzero((distances <= sample[min(count // 32, len(sample) - 1)]) & mask) if len(sample) else ()

@@ -22,7 +22,7 @@ class Text(Struct, frozen=True):
 
 class QuestionSet(Struct, frozen=True):
     documents: dict[str, Text]
-    questions: list[tuple[str, Gains]]
+    questions: Sequence[tuple[str, Gains]]
     """Only those that have an answer."""
 
 

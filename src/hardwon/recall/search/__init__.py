@@ -10,6 +10,7 @@ from msgspec.structs import asdict, replace
 
 from hardwon.models.embedder import Embedder
 from hardwon.projections.indexes import Indexes
+from hardwon.projections.protocols import Scored
 from hardwon.projections.records import Records
 from hardwon.recall.search.engines import Engines, Matches
 from hardwon.recall.search.hits import Candidate, candidates, searched
@@ -115,8 +116,8 @@ class _Search:
         members = set(candidate.place.members)
         explained: dict[str, Any] = {"id": candidate.entry.node.id}
         for engine in ("lexical", "semantic"):
-            rankings = (enumerate(getattr(matches, engine) or (), 1) for matches in self._matches)
-            ranks = [(rank, score) for ranking in rankings for rank, (id_, score) in ranking if id_ in members]
+            rankings: list[Scored] = [getattr(matches, engine) or [] for matches in self._matches]
+            ranks = [(rank, hit[1]) for hits in rankings for rank, hit in enumerate(hits, 1) if hit[0] in members]
             explained[engine] = dict(zip(("rank", "score"), min(ranks), strict=True)) if ranks else None
         return explained | {"fused": candidate.place.score, "relevance": candidate.relevance}
 

@@ -30,13 +30,13 @@ def _ago(today: date, count: str, unit: str) -> Days:
 
 
 def _month(today: date, name: str, year: str | None = None) -> Days:
-    month = MONTHS.split().index(name) + 1
+    month = next(number for number, known in enumerate(MONTHS.split(), 1) if known == name)
     first = date(int(year) if year else today.year - (month > today.month), month, 1)
     return first, (first + timedelta(31)).replace(day=1) - timedelta(1)
 
 
 RULES: tuple[tuple[str, Callable[..., Days]], ...] = (
-    (r"(?:on|from) (\d{4}-\d\d-\d\d)", lambda _, day: (date.fromisoformat(day),) * 2),  # on 2026-03-02
+    (r"(?:on|from) (\d{4}-\d\d-\d\d)", lambda _, day: _back(date.fromisoformat(day), 0)),  # on 2026-03-02
     (r"since (\d{4}-\d\d-\d\d)", lambda today, day: (date.fromisoformat(day), today)),  # since 2026-03-02
     (rf"since {_MONTH}(?: (\d{{4}}))?", lambda today, *month: (_month(today, *month)[0], today)),  # since March
     (rf"(?:in|during|last) {_MONTH}(?: (\d{{4}}))?", _month),  # in March 2026
