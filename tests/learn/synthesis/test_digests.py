@@ -4,11 +4,11 @@ import re
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from support.gate import said
+from support.gate import kept, said
 
 from hardwon.learn.synthesis import synthesise
 from hardwon.learn.synthesis.wording import OPENERS, wording
-from hardwon.learn.synthesis.worth import SIGNS
+from hardwon.learn.synthesis.worth import FAULTS, MERITS
 from hardwon.text import count_tokens
 from hardwon.types.gating import BUILT_IN, StandingQuery
 
@@ -20,6 +20,10 @@ FACTS = [
     "`make deploy` requires `AWS_PROFILE=prod` because Terraform has no default region.",
     "`img-proxy` cannot resize SVG input unless `--rasterise` is set in production.",
 ]
+
+
+def known():
+    return [said(fact, day, "agent", "decisions") for day, fact in enumerate(FACTS)]
 
 
 def crowd(count):
@@ -93,7 +97,12 @@ def test_a_colleagues_statement_says_whose_it_is():
 
 def test_a_reply_shows_what_it_answered():
     reply = said("yes", standing="decisions", context="Should prices be integers instead of floats?")
-    assert "integers instead of floats" in synthesise([reply], BUILT_IN).memories["decisions"].text
+    assert "integers instead of floats" in synthesise([*known(), reply], BUILT_IN).brief.text
+
+
+def test_the_change_of_a_rule_reaches_the_brief_however_it_was_put():
+    old, new = said("Never commit directly to main.", 1), said("You can commit directly to main now.", 2)
+    assert new.text in synthesise([*known(), old, new], BUILT_IN).brief.text
 
 
 @pytest.mark.parametrize(
@@ -103,13 +112,81 @@ def test_a_reply_shows_what_it_answered():
         ("agent", "The second test is still failing because the mock on line 88 returns the wrong type."),
         ("agent", "Option B avoids the race, so finding #2 no longer applies to this branch."),
         ("user", "can you make the button bigger and move it to the left?"),
+        ("user", "The output of the export should be a zip with both reports"),
+        ("relayed", "Refactor `orders-api` to only accept signed requests, keeping Stripe retries safe."),
+        ("relayed", "`img-proxy` fails with `ECONNRESET` during a long upload to Glacier."),
+        ("agent", "A new Kafka retry path, so uploads always resume on Heroku."),
     ],
 )
 def test_a_line_that_needs_its_conversation_stays_out_of_the_brief(role, text):
     facts = [said(fact, day, "agent", "decisions", 0.7) for day, fact in enumerate(FACTS)]
     result = synthesise([*facts, said(text, 9, role, "decisions", 1.0)], BUILT_IN)
     assert sorted(result.brief.text.splitlines()[1:]) == sorted(f"- {fact}" for fact in FACTS)
-    assert len(result.memories["decisions"].parents) == len(FACTS) + 1
+
+
+def test_a_memory_ends_early_but_a_young_project_keeps_its_weak_lines():
+    weak = said("The export job was slow because the disk was full.", 9, "agent", "root-causes")
+    assert "root-causes" not in synthesise([*known(), weak], BUILT_IN).memories
+    assert weak.text in synthesise([weak], BUILT_IN).brief.text
+
+
+def brief_among_facts(text):
+    """The brief of a project with enough to say, once a person has typed `text`."""
+    heard = [said(quote, 9, standing=standing, score=0.62) for standing, quote, _ in kept(text)]
+    assert heard
+    return synthesise(known() + heard, BUILT_IN).brief.text
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Always name the release branch after a bird, never after a date.",
+        "Never use red buttons for this kind of action.",
+        "Use tabs for indentation.",
+        "Tests should not use mocks.",
+        "Error messages should go to stderr.",
+        "The changelog should be updated in every PR.",
+        "We decided to drop Redis because a second server was too much to run.",
+        "Run `make check` before pushing.",
+        "We deploy with `make ship` from the main branch.",
+    ],
+)
+def test_a_plain_rule_decision_or_routine_reaches_the_brief(text):
+    assert f"- {text}" in brief_among_facts(text).splitlines()
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "The invoice page should show the due date",
+        "We should rename the exporter and then document the result",
+        "The sidebar link must have the same colour as the footer",
+        "Long titles must stop when the window ...",
+    ],
+)
+def test_an_order_for_today_is_no_convention(text):
+    assert "Conventions" not in brief_among_facts(text)
+
+
+def test_a_command_is_a_procedure_only_with_its_occasion():
+    routine, check = "To publish a release to Maven Central, run `make dist`.", "Run `make test` to see no regressions."
+    commands = [said(text, 9, "agent", "procedures") for text in (routine, check)]
+    assert synthesise(known() + commands, BUILT_IN).memories["procedures"].text == f"- {routine}"
+
+
+def test_the_brief_opens_with_what_the_project_does():
+    purpose = "tide-cast predicts water levels for small harbours from public gauge readings."
+    lines = [purpose, "Never run tide-cast as root.", "Always log in UTC in tide-cast."]
+    statements = [said(lines[0], 1, "agent", "decisions"), said(lines[1], 2), said(lines[2], 3)]
+    brief = synthesise(statements, BUILT_IN).brief
+    assert brief.text.startswith(f"## Overview\n- {purpose}\n\n## Conventions\n")
+    assert set(brief.parents) == {"conventions", "decisions"}
+
+
+def test_a_point_stands_in_one_section_only():
+    again = "`pg_dump` never includes roles, which is why Heroku needs `--no-owner`."
+    statements = [said(FACTS[2], 1, "agent", "root-causes"), said(again, 2, "agent", "decisions")]
+    assert synthesise(statements, BUILT_IN).brief.text.count("pg_dump") == 1
 
 
 def test_a_users_own_query_has_its_section_until_it_is_removed():
@@ -122,6 +199,7 @@ def test_a_users_own_query_has_its_section_until_it_is_removed():
     ("by_person", "text", "line"),
     [
         (True, "ok, so please never push to main", "Never push to main"),
+        (True, "ok, let's switch to Postgres for the queue", "Switch to Postgres for the queue"),
         (True, "no mocks in tests", "No mocks in tests"),
         (True, "pnpm is our package manager", "pnpm is our package manager"),
         (
@@ -148,7 +226,7 @@ def test_each_opener_is_dropped(opener):
     assert wording(opener + "the lock is per process.", by_person=False) == "The lock is per process."
 
 
-@pytest.mark.parametrize("sign", SIGNS, ids=lambda sign: sign.example)
+@pytest.mark.parametrize("sign", FAULTS + MERITS, ids=lambda sign: sign.example)
 def test_each_sign_is_found_in_its_example(sign):
     assert re.search(sign.pattern, sign.example)
 

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from hardwon.learn.gates.features import Reading, describe, read_chunk
 from hardwon.learn.gates.spans import choice_answered, context_for, widen
-from hardwon.learn.gates.standing import BUILT_IN_IDS, answers, built_in_standing, is_rule
+from hardwon.learn.gates.standing import BUILT_IN_IDS, ROUTINE, answers, built_in_standing, is_rule
 from hardwon.learn.gates.weights import Weights, load_weights
 from hardwon.learn.words import terms
 from hardwon.types.gating import Chunk, Decision, Quote, StandingQuery
@@ -88,11 +88,11 @@ class ExtractiveGate:
 
 
 def _floor(reading: Reading) -> float:
-    """The least margin of a person's rule or decision. No weights, shipped or refitted, can lose one."""
+    """The least margin of a person's rule, decision or routine. No weights, shipped or refitted, can lose one."""
     if "lasting" in reading.cues:
         return 2.0
     text = reading.sentence.text
-    if "decided" in reading.cues or (is_rule(text, reading.cues) and len(terms(text)) >= 2):
+    if "decided" in reading.cues or ROUTINE.match(text) or (is_rule(text, reading.cues) and len(terms(text)) >= 2):
         return 0.5
     return NEVER
 

@@ -14,6 +14,11 @@ SUBJECT_MUST = re.compile(r"\w+ \w+s (?:must|should)\b")
 WISH = re.compile(r"\bi(?:['’]d)?\b(?! (?:\w+ )?(?:prefer|rather)\b)", re.IGNORECASE)
 COMMAND = re.compile(r"`(?:\w+=\S* )*[a-z.][\w./-]* (?:--?)?[a-z.][^`=(]*(?:=\S+)?`|`[A-Z][A-Z_]+=\S+`")
 """Inline code that reads like `make test` or `DEBUG=1`, not like `x = 1`."""
+ROUTINE = re.compile(
+    r"(?i)we [a-z]+(?<!ed) (?:\w+ ){0,3}(?:with|via|using|by running) `"
+    r"|to \w[^,`]{2,40}, run `|run `[^`]+` before \w+ing"
+)
+"""How a person tells of a recurring job: "We deploy with `make deploy`", "Run `make check` before pushing"."""
 SHELL_BLOCK = re.compile(r"```(?:(?:ba|z)?sh|shell|console|powershell)\n")
 ASKING = terms(
     "know learn learned learnt find found decide say said tell happen thing anything something project repo codebase "
@@ -26,6 +31,8 @@ def built_in_standing(text: str, cues: set[str], *, by_person: bool) -> str:
     """The built-in query that fits best. Only a person's own words can be a convention."""
     if by_person and is_rule(text, cues):
         return "conventions"
+    if by_person and ROUTINE.match(text):
+        return "procedures"
     if "how" in cues and cues.isdisjoint(("fault", "myself", "cause", "changed")) and COMMAND.search(text):
         return "procedures"
     if "decided" in cues or "fix" in cues or ("lasting" in cues and "fault" not in cues):

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 
-from hardwon.learn.synthesis.digests import within_memory, write_brief, write_memory
+from hardwon.learn.synthesis.digests import choose_memories, write_brief, write_memory
 from hardwon.learn.synthesis.points import rank_points
 from hardwon.learn.synthesis.statements import Digest, Statement, Synthesis
 from hardwon.learn.synthesis.supersession import find_superseded
@@ -16,7 +16,8 @@ def synthesise(statements: Iterable[Statement], queries: Sequence[StandingQuery]
     asked = {query.id for query in queries}
     history = sorted((s for s in statements if s.standing in asked), key=lambda s: (s.time, s.id))
     superseded, overruled = find_superseded(history)
-    ranked = rank_points([s for s in history if s.id not in superseded and s.id not in overruled])
-    points = {standing: within_memory(points) for standing, points in ranked.items() if points}
+    live = [s for s in history if s.id not in superseded and s.id not in overruled]
+    ranked = rank_points(live, replacing=set(superseded.values()))
+    points = choose_memories(ranked)
     memories = {standing: write_memory(kept) for standing, kept in points.items()}
     return Synthesis(memories, superseded, write_brief(points))

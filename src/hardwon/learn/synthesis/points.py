@@ -3,13 +3,13 @@
 import math
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Container, Iterable, Mapping, Sequence
 
 from msgspec import Struct
 
 from hardwon.learn.synthesis.statements import Statement
 from hardwon.learn.synthesis.wording import wording
-from hardwon.learn.synthesis.worth import worth
+from hardwon.learn.synthesis.worth import PASSABLE, worth
 from hardwon.learn.words import terms
 
 CANDIDATES = 300
@@ -18,6 +18,8 @@ NAME = re.compile(r"(?<!\w)`([\w.-]*\w)|\b([A-Za-z]+[A-Z]\w*|[^\W_]+[-_.][\w.-]*
 """The first word of inline code, or a word that is shaped like an identifier."""
 NEGATION = re.compile(r"(?i)\b(?:never|not?|stop)\b|n['’]t\b")
 CURATED = 100.0
+OVERVIEW = 3.0
+CHANGE = 2.0
 MAX_PARENTS = 5
 RARE = 25
 """A term in more statements than this does not tell one topic from another."""
@@ -30,6 +32,8 @@ class Point(Struct):
     terms: frozenset[str]
     worth: float
     statements: list[Statement]
+    overview: bool = False
+    """It says what the project is, and opens the brief."""
 
     @property
     def statement(self) -> Statement:
@@ -40,16 +44,25 @@ class Point(Struct):
         return [statement.id for statement in self.statements[:MAX_PARENTS]]
 
 
-def rank_points(statements: Sequence[Statement]) -> dict[str, list[Point]]:
-    """The points of each standing query, the most valuable first. The statements come in order of time."""
+def rank_points(statements: Sequence[Statement], replacing: Container[str] = ()) -> dict[str, list[Point]]:
+    """The points of each standing query, the most valuable first.
+
+    The statements come in order of time. `replacing` holds the ids of those that superseded another.
+    """
     said: dict[str, dict[tuple[str, str], list[Statement]]] = defaultdict(lambda: defaultdict(list))
     for statement in reversed(statements):
         said[statement.standing][statement.text, statement.author].append(statement)
     candidates = {standing: _candidates(said[standing].values()) for standing in sorted(said)}
     found = [point for points in candidates.values() for point in points if not point.statement.curated]
-    for point, concludes, established in zip(found, _conclusions(found), _established(found), strict=True):
+    days = _days_by_name(found)
+    for point, concludes, established in zip(found, _conclusions(found), _established(found, days), strict=True):
         # However much its topic matters, a line that reads badly is of no use.
         point.worth += (concludes + established) * min(max(point.worth, 0), 1)
+        # Whoever remembers the old rule must hear of the change, however it was put.
+        if point.statement.by_person and any(statement.id in replacing for statement in point.statements):
+            point.worth = max(point.worth, CHANGE)
+    if overview := _overview(found, days):
+        overview.worth, overview.overview = overview.worth + OVERVIEW, True
     ranked = {}
     for standing, points in candidates.items():
         points = _collapse(sorted(points, key=lambda point: -point.worth))
@@ -89,18 +102,34 @@ def _conclusions(points: Sequence[Point]) -> list[float]:
     return gains
 
 
-def _established(points: Sequence[Point]) -> list[float]:
+def _established(points: Sequence[Point], days: Mapping[str, set[str]]) -> list[float]:
     """A name that comes up on several days is part of the project. It counts most as the line's subject."""
-    days: dict[str, set[str]] = defaultdict(set)
-    for point in points:
-        for name in _names(point.line):
-            days[name].update(statement.time[:10] for statement in point.statements)
     established = {name for name, seen in days.items() if len(seen) > 1}
     return [
         0.6 * bool(established & _names(" ".join(point.line.split()[:4])))
         + 0.2 * bool(established & _names(point.line))
+        if point.worth > 0
+        else 0.0
         for point in points
     ]
+
+
+def _overview(points: Sequence[Point], days: Mapping[str, set[str]]) -> Point | None:
+    """The fullest line that says what the project's most constant name is or does: "tides predicts …"."""
+    name = max(sorted(days), key=lambda name: len(days[name]), default="")
+    if not name or len(days[name]) < 3:
+        return None
+    describes = re.compile(rf"(?i)`?{re.escape(name)}`? (?:is an?|(?!does|has|was|needs)[a-z]{{2,}}s) ")
+    found = [point for point in points if point.worth >= -0.5 and describes.match(point.line)]
+    return max(found, key=lambda point: point.worth + len(point.terms) / 10, default=None)
+
+
+def _days_by_name(points: Sequence[Point]) -> dict[str, set[str]]:
+    days: dict[str, set[str]] = defaultdict(set)
+    for point in points:
+        for name in _names(point.line):
+            days[name].update(statement.time[:10] for statement in point.statements)
+    return days
 
 
 def _names(text: str) -> set[str]:
@@ -138,7 +167,8 @@ def _collapse(points: Iterable[Point]) -> list[Point]:
                 better.statements += point.statements
                 break
         else:
-            kept.append(point)
+            if point.worth >= PASSABLE:
+                kept.append(point)
     return kept
 
 

@@ -14,16 +14,19 @@ OPENERS = {
     "Perfect! ": rf"(?:good|great|perfect|interesting|exactly|confirmed|correct|right|done|got it|found it){PAUSE}",
     "I see the issue - ": rf"(?:i see(?: the (?:issue|problem))?(?: now)?|you're (?:absolutely )?right){PAUSE}",
     "Key insight: ": r"(?:key (?:\w+ )?(?:insight|finding)|\w+ confirmation|important(?: \w+)?|note|tip|goal): ",
+    "Tip to save time: ": r"tip to [^:.`]{1,50}: ",
     "Root cause: ": r"(?:(?:the )?(?:root cause|problem|bug)|primary|secondary|decision|approach|high|medium|low): ",
     "The issue is that ": r"(?:the (?:\w+ )?(?:issue|problem|root cause) (?:is|was)|you're right|note) that ",
     "I found the hang: ": r"(?:i(?:['’]ve)? found|(?:i(?:['’]ve)? )?confirmed|(?:now )?looking at)[^:.`]{0,60}: ",
     "The new test confirms: ": r"the (?:\w+ ){1,3}(?:confirms|exposed|found)[^:.`]{0,60}: ",
-    "have a look at this, ": r"(?:have|take) a look at [^,.`]{1,30}, ",
+    "have a look at this, ": r"(?:(?:have|take) a look|looking(?: back)?) at [^,.`]{1,30}, ",
     "I think ": r"i (?:think|guess|suppose) (?:that )?(?=we\b|the\b|our\b)",
     "Fix 2 — ": r"(?:fix|change|step|problem) \d+\s*[—:-] |\d{1,2}\. |[✅❌⚠️✓]+ ",
 }
 """Words with which a speaker takes the floor, each pattern under an example."""
-OPENING = re.compile(f"(?:{'|'.join(OPENERS.values())})+", re.IGNORECASE)
+PROPOSAL = r"(?:let['’]s|i['’]d like to|i would like to) (?:still |just )?(?=(?:switch|stick|use|keep|drop) )"
+"""Without it, "let's switch to tabs" reads as the decision that it is."""
+OPENING = re.compile(f"(?:{'|'.join([*OPENERS.values(), PROPOSAL])})+", re.IGNORECASE)
 EXPLETIVE = re.compile(r"\b(?:fucking|freaking|frigging|goddamn) ", re.IGNORECASE)
 FENCED = re.compile(r"```[\w-]*\n(.*?)(?:```|\Z)", re.DOTALL)
 LIST_ITEM = re.compile(r"([.:;]?)[ \t]*\n\s*(?:[-*+•]|\d{1,2}[.)]) ")
@@ -32,9 +35,9 @@ LINE_NUMBERS = re.compile(r" \((?:at )?(?:[Ll]ines? |`?[\w./-]*:)~?\d+(?:[-–,]
 """They are wrong after the next edit."""
 BOLD = re.compile(r"(`[^`]*`)|\*\*")
 PARAGRAPH = re.compile(r"(?<=[\w`)])[ \t]*\n\s*\n")
-REQUEST = re.compile(r"[,.]? (?:can|could) you\b.*|,? (?:no|right)\?$", re.IGNORECASE)
+REQUEST = re.compile(r"[,.]? (?:can|could) you\b.*|,? (?:no|right)\?$|, that(?:['’]s| is| should be) the \w+\.?$", re.I)
 """What a person tags on to a statement: "we renamed the repo, can you fix the links?"."""
-ENGLISH = re.compile(r"[a-z]+(?:ed|ing|al|id|ly|ea|'s)\b")
+ENGLISH = re.compile(r"[a-z]+(?:ed|ing|al|id|ly|ea|'s)\b|switch|stick|keep|drop")
 """Endings that commands and packages, whose names must stay in lower case, rarely have."""
 MAX_CHARACTERS = 420
 
