@@ -13,7 +13,9 @@ def main() -> None:
     gc.set_threshold(100_000)  # imports and ingests make many objects and next to no cycles
     from hardwon.interfaces.cli import run
 
-    sys.exit(run(sys.argv[1:]))
+    status = run(sys.argv[1:])
+    gc.freeze()  # or Python looks through every loaded library for garbage on its way out
+    sys.exit(status)
 
 
 if __name__ == "__main__":

@@ -57,7 +57,7 @@ class Config:
         line, node = 0, self._document
         for key in keys:
             try:
-                line = (node.lc.item(key) if isinstance(node, list) else node.lc.key(key))[0] + 1
+                line = (node.lc.key if hasattr(node, "keys") else node.lc.item)(key)[0] + 1
                 node = node[key]
             except (AttributeError, LookupError, TypeError):
                 break

@@ -152,7 +152,7 @@ class Records:
                 fitted = decode(data)
             except (msgspec.DecodeError, RecursionError):
                 continue
-            author = authors.get((project, writer), author)
+            author = authors.get((project, writer)) or author
             events.append(Event(type_, id_, fitted, about, tuple(sources.split()), time, revision, project, author))
         return sorted(events, key=lambda event: (event.time, event.id))
 

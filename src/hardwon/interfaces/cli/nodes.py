@@ -5,7 +5,7 @@ import textwrap
 from collections.abc import Callable
 
 from hardwon.interfaces.cli.terminal import paint
-from hardwon.types.nodes import Node, Source, parse_levels  # noqa: F401
+from hardwon.types.nodes import Node, Source
 
 
 def where(source: Source | None) -> str:

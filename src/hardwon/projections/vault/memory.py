@@ -78,7 +78,7 @@ class _ProjectNotes:
             facts = [node.time[:10], node.standing, node.details.get("role", ""), node.author]
             facts.append("pinned" if node.details.get("pinned") else "")
             heading = f"**{escape(' · '.join(filter(None, facts)) or node.kind)}** `{node.id[:8]}`"
-            if (later := node.details.get("superseded_by")) in self._nodes:
+            if (later := node.details.get("superseded_by", "")) in self._nodes:
                 heading += f", replaced by {self._link(later)}"
             if node.source:
                 heading += f"\n{escape(node.source.path)}, line {node.source.line}"
