@@ -213,8 +213,9 @@ def crash(config: Path, transcripts: Path, services: Path) -> None:
             indexes, running = store.indexes, ingest(store)
             while running.poll() is None and not is_indexing(store):
                 time.sleep(0.05)
+            was_running = running.poll() is None
             subprocess.run(["bash", SCRIPTS / server, "crash", services / server], check=True)
-            was_running, status = running.poll() is None, running.wait()
+            status = running.wait()
             subprocess.run(["bash", SCRIPTS / server, "resume", services / server], check=True)
             lag = indexes.lag("lexical")
             if status:

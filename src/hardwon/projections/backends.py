@@ -44,7 +44,7 @@ def _on_servers(home: Path, config: Config) -> "tuple[Path, PostgresBackend]":
     from hardwon.projections.storage import StorageSettings
 
     settings = config.section("storage", StorageSettings)
-    log = home / Path(settings.log or "log").expanduser()
+    log = home / os.path.expanduser(settings.log or "log")
     if Log(home / "log").streams() and log.resolve() != (home / "log").resolve():
         # They would seem forgotten, and no erasure would reach them.
         raise config.error(["storage", "log"], f"{home / 'log'} still holds events. Move all that is in it to {log}")

@@ -1,9 +1,10 @@
 """Reaching a PostgreSQL server, and saying what went wrong there without giving away the password."""
 
+import logging
 import re
 
 import psycopg
-from psycopg.conninfo import conninfo_to_dict
+from psycopg.conninfo import conninfo_to_dict, make_conninfo
 
 from hardwon.errors import ConfigError, HardwonError, IndexDamaged, Unavailable
 
@@ -34,13 +35,16 @@ _DAMAGE = ("42P01", "3F000", "42703", "58P01", "XX001", "XX002", "23")
 """A table, schema, column or file is gone, a page is corrupt, or rows contradict each other."""
 _NO_RIGHT, _READ_ONLY, _TOO_LARGE = "42501", "25006", "54"
 
+# It also logs a lost connection, which Python would print above our own message.
+logging.getLogger("psycopg").addHandler(logging.NullHandler())
+
 
 def connect(url: str, password: str = "") -> psycopg.Connection:
     """In autocommit mode. `url` may be anything that libpq takes."""
     options = _DEFAULTS | _parsed(url) | ({"password": password} if password else {}) | {"client_encoding": "utf8"}
     place = f"PostgreSQL at {options.get('host', 'localhost')}:{options.get('port', 5432)}"
     try:
-        connection = psycopg.connect(psycopg.conninfo.make_conninfo("", **options), autocommit=True)
+        connection = psycopg.connect(make_conninfo("", **options), autocommit=True)
     except (psycopg.Error, UnicodeError) as error:
         cause = str(error).partition("\n")[0].rpartition("failed: ")[2].removeprefix("FATAL:").strip(" .")
         if secret := options.get("password"):
