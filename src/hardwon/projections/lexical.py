@@ -39,6 +39,7 @@ class TantivyIndex:
         self._schema = _schema()
         self._index: tantivy.Index | None = None
         self._loaded: tuple[int, int] | None = None
+        self._links: Any = None
 
     def update(self, entries: Sequence[Entry], removed: Sequence[str]) -> None:
         with self._writer() as writer:
@@ -131,16 +132,31 @@ class TantivyIndex:
         return Query.boolean_query([(Occur.Must, Query.boolean_query(matches)), *unscored])
 
     def _open(self, create: bool) -> tantivy.Index | None:
-        if self._index is None:
+        if self._index is None or (create and self._links):
+            self._links = self._loaded = None
             empty = (self._folder / "EMPTY").exists()
             if empty and not create:
                 return None
-            index = tantivy.Index(self._schema, str(self._folder)) if empty else tantivy.Index.open(str(self._folder))
+            index = (
+                tantivy.Index(self._schema, str(self._folder)) if empty else tantivy.Index.open(self._lockable(create))
+            )
             index.register_tokenizer("code", stemmer())
             index.config_reader("manual")
             (self._folder / "EMPTY").unlink(missing_ok=True) if empty else None
             self._index = index
         return self._index
+
+    def _lockable(self, create: bool) -> str:
+        """tantivy makes a lock file even to read, so a read-only folder is opened through links to its files."""
+        if create or os.access(self._folder, os.W_OK):
+            return str(self._folder)
+        from tempfile import TemporaryDirectory
+
+        self._links = TemporaryDirectory(prefix="hardwon-", ignore_cleanup_errors=True)
+        for path in self._folder.iterdir():
+            if path.suffix != ".lock":
+                Path(self._links.name, path.name).symlink_to(path)
+        return self._links.name
 
     def _searcher(self) -> tantivy.Searcher | None:
         if not (index := self._open(create=False)):
