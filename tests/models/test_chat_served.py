@@ -14,5 +14,6 @@ def test_the_client_talks_to_a_real_model_server(tmp_path):
         loop = Loop(llm)
         step = loop.step("What did we decide?", [Piece("c", "agent", "Let me run the tests.")], "- Use uv.")
     assert "Paris" in answer.text and 30 < answer.tokens < 60
-    # Untrained, this model does not follow the format, which must cost the memory nothing.
-    assert (step.verdict, step.memory, loop.usage.malformed) == ("malformed", "- Use uv.", 1)
+    assert loop.usage.calls == 1 and loop.usage.tokens > 150
+    # What this untrained model replies depends on the CPU. Only a real quote may cost the old memory.
+    assert bool(step.spans) == (step.memory != "- Use uv.")
