@@ -7,7 +7,7 @@ from typing import Literal
 
 from msgspec import Struct
 
-from hardwon.errors import HardwonError
+from hardwon.errors import ConfigError, HardwonError, Unavailable
 from hardwon.home import is_paused
 from hardwon.models.minilm import MiniLM
 from hardwon.operations.store import Store
@@ -41,6 +41,8 @@ def ago(moment: float) -> str:
 def _attempt(name: str, next_step: str, check: Callable[[], Check]) -> Check:
     try:
         return check()
+    except (ConfigError, Unavailable) as error:  # a rebuild cures neither
+        return Check(name, "problem", str(error))
     except (HardwonError, OSError) as error:
         return Check(name, "problem", str(error), next_step)
 
