@@ -46,14 +46,15 @@ def stats(store: Store, project: str | None = None) -> Stats:
     key = projects.find(project) if project else None
     clause, values = records.where(type="decision", project=key)
     decode = msgspec.json.Decoder(_Decided).decode
-    # A chunk counts once, however many gates have judged it.
+    # A chunk counts once, however many gates have judged it, and as accepted while some of its evidence stands.
+    standing = set(records.node_ids(kind="evidence", project=key))
     chunks: dict[str, tuple[str, str, bool]] = {}
     for owner, time, data in db.execute(f"SELECT project, time, data FROM events{clause}", values):
         try:
             decided = decode(data)
         except msgspec.DecodeError:
             continue
-        accepted = bool(decided.evidence) or chunks.get(decided.chunk, (0, 0, False))[2]
+        accepted = not standing.isdisjoint(decided.evidence) or chunks.get(decided.chunk, (0, 0, False))[2]
         chunks[decided.chunk] = projects.name(owner), time[:10], accepted
     clause, values = records.where(project=(key, SHARED) if key else None, level=LEVELS)
     kinds = db.execute(f"SELECT kind, count(*) FROM nodes{clause} GROUP BY level, kind ORDER BY level, kind", values)

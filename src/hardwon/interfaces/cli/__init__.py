@@ -24,7 +24,7 @@ COMMANDS = {
     "Agents and teams": "agents:hook agents:mcp server:serve server:token team:push team:pull "
     "agent_manager:agent-manager",
     "Keep the store": "owning:verify owning:rebuild ingest:embed owning:merge owning:repair",
-    "Measure and train": "search:eval gates:gate gates:regate training:label training:train",
+    "Measure and train": "search:eval gates:gate gates:regate labels:label training:train",
 }
 """The panels of `mem --help`, each command as MODULE:NAME. The module holds a function or a Typer of that name."""
 

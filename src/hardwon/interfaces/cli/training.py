@@ -10,10 +10,8 @@ from typing import Annotated
 import typer
 
 from hardwon.errors import HardwonError
-from hardwon.interfaces.cli.labels import Against, label
+from hardwon.interfaces.cli.labels import Against
 from hardwon.interfaces.cli.terminal import Json, emit, paint, plural, read_store, say
-
-__all__ = ["label", "train"]
 
 train = typer.Typer(help="Train a gate on your labels.", no_args_is_help=True)
 
