@@ -41,11 +41,11 @@ def test_a_mistake_is_named_with_its_line(tmp_path, text, message):
     assert message in str(raised.value)
 
 
-@pytest.mark.parametrize("text", [TEXT, "# mine\n# why\n"])
 def test_spaces_pasted_from_a_web_page_are_spaces(tmp_path):
     assert exclusions(tmp_path, "exclude:\n\xa0\xa0projects:\xa0[a,\xa0b]\n").projects == ("a", "b")
 
 
+@pytest.mark.parametrize("text", [TEXT, "# mine\n# why\n"])
 def test_editing_keeps_comments(tmp_path, text):
     exclusions(tmp_path, text)
     with Config(tmp_path).edit() as document:

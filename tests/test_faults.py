@@ -13,7 +13,6 @@ from support.history import DECISION, files, on_disk, said, working_day
 from hardwon.projections.sqlite import SQLite
 
 SECRET = "We decided to always call the acquisition zanzibarquux because the real name is confidential."
-STRIDE = int(os.environ.get("HARDWON_FAULT_STRIDE", 3))  # 1 tries every point
 KILLED_AT = """
 import os, sys
 from hardwon.interfaces.cli import application, run
@@ -68,7 +67,7 @@ def survives(mem, home, command, interrupted):
     start = shutil.copytree(home, home.with_name("start"))
     mem(*command)
     wanted = mem.json("verify")["digest"], files(home / "vault")
-    for point in itertools.count(step=STRIDE):
+    for point in itertools.count():
         shutil.rmtree(home)
         shutil.copytree(start, home)
         if not interrupted(point):
