@@ -3,6 +3,8 @@
 import gc
 import sys
 
+M_ARENA_MAX = -8
+
 
 def main() -> None:
     # A hook runs after every command of an agent, so it must not pay for typer, or fail as a command line can.
@@ -11,11 +13,23 @@ def main() -> None:
 
         sys.exit(hook(sys.argv[2:]))
     gc.set_threshold(100_000)  # imports and ingests make many objects and next to no cycles
+    _limit_arenas()
     from hardwon.interfaces.cli import run
 
     status = run(sys.argv[1:])
     gc.freeze()  # or Python looks through every loaded library for garbage on its way out
     sys.exit(status)
+
+
+def _limit_arenas() -> None:
+    """glibc gives each new thread its own heap and seldom shrinks one, and each commit of tantivy starts threads."""
+    if sys.platform == "linux":
+        from contextlib import suppress
+
+        with suppress(ImportError, AttributeError, OSError):  # another C library, or a Python without ctypes
+            import ctypes
+
+            ctypes.CDLL(None).mallopt(M_ARENA_MAX, 2)
 
 
 if __name__ == "__main__":
