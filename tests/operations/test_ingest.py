@@ -205,6 +205,6 @@ def test_a_worker_ends_when_its_parent_is_gone(tmp_path):
     with subprocess.Popen([sys.executable, "-m", "hardwon.learn.workers"], **pipes) as worker:
         pickle.dump(jobs, worker.stdin)
         worker.stdin.close()
-        assert pickle.load(worker.stdout).ending
+        assert pickle.loads(worker.stdout.read(int.from_bytes(worker.stdout.read(8)))).ending
         worker.stdout.close()
         assert (worker.wait(60), worker.stderr.read()) == (1, b"")

@@ -20,7 +20,7 @@ from hardwon.learn.reading import Job, Lesson, lessons
 
 WORTH_WORKERS = 4 << 20
 """Bytes to read, below which starting workers costs more than it saves."""
-MOST_WORKERS, READ_AHEAD = 4, 24
+MOST_WORKERS, READ_AHEAD = 4, 48
 
 
 def all_lessons(jobs: Sequence[Job], sizes: Sequence[int]) -> Iterator[tuple[int, Lesson]]:
@@ -38,16 +38,17 @@ def all_lessons(jobs: Sequence[Job], sizes: Sequence[int]) -> Iterator[tuple[int
         workers = [stack.enter_context(_worker(share)) for share in shares]
         for n, job in enumerate(jobs):
             while True:
-                if (lesson := workers[owners[n]].get()) is None:
+                if not (packed := workers[owners[n]].get()):
                     raise HardwonError(f"The process that was reading {job.path} died. Run the command again.")
+                lesson: Lesson = pickle.loads(packed)
                 yield n, lesson
                 if lesson.ending or lesson.failure:
                     break
 
 
 @contextmanager
-def _worker(jobs: Sequence[Job]) -> Iterator["queue.Queue[Lesson | None]"]:
-    results: queue.Queue[Lesson | None] = queue.Queue(READ_AHEAD)
+def _worker(jobs: Sequence[Job]) -> Iterator["queue.Queue[bytes]"]:
+    results: queue.Queue[bytes] = queue.Queue(READ_AHEAD)
     command = [sys.executable, "-P", "-m", __name__]  # -P: never import from the folder that the user is in
     environment = os.environ | {"PYTHONPATH": os.pathsep.join(filter(None, sys.path))}
     with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, env=environment) as process:
@@ -63,21 +64,25 @@ def _worker(jobs: Sequence[Job]) -> Iterator["queue.Queue[Lesson | None]"]:
                 relay.join(0.001)
 
 
-def _relay(jobs: Sequence[Job], requests: IO[bytes], replies: IO[bytes], results: "queue.Queue[Lesson | None]") -> None:
-    with suppress(EOFError, OSError, pickle.UnpicklingError):
+def _relay(jobs: Sequence[Job], requests: IO[bytes], replies: IO[bytes], results: "queue.Queue[bytes]") -> None:
+    with suppress(OSError):
         with requests:
             pickle.dump(jobs, requests)
-        while True:
-            results.put(pickle.load(replies))
-    results.put(None)
+        # Only bytes are moved here: decoding them would take the interpreter from the thread that commits.
+        while (size := int.from_bytes(replies.read(8))) and len(packed := replies.read(size)) == size:
+            results.put(packed)
+    results.put(b"")
 
 
 if __name__ == "__main__":
     gc.set_threshold(100_000)  # as in `mem` itself
+    if sys.platform != "win32":
+        os.nice(5)  # everything waits for the parent, which alone commits and indexes
     try:
         for job in pickle.load(sys.stdin.buffer):
             for lesson in lessons(job):
-                pickle.dump(lesson, sys.stdout.buffer)
+                packed = pickle.dumps(lesson)
+                sys.stdout.buffer.write(len(packed).to_bytes(8) + packed)
                 sys.stdout.buffer.flush()
     except (KeyboardInterrupt, BrokenPipeError, EOFError, pickle.UnpicklingError):
         os._exit(1)  # the parent is gone, or has its own Ctrl-C to report

@@ -30,6 +30,7 @@ class SQLite:
     def create(path: Path) -> None:
         connection = sqlite3.connect(path)
         try:
+            connection.execute("PRAGMA page_size = 16384")
             connection.execute("PRAGMA journal_mode = WAL")
         except sqlite3.Error as error:
             raise SQLite(path)._explain(error) from error

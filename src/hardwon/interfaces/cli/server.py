@@ -38,7 +38,7 @@ def serve(
 
 @token.command()
 def create(
-    name: Annotated[str, typer.Argument(help="Whose or what it is, such as alice or ci.")],
+    name: Annotated[str, typer.Argument(help="Whose or what it is, such as dev or ci.")],
     read: Annotated[list[str], typer.Option(metavar="PROJECT", help="May search and pull; '*' means all.")] = [],  # noqa: B006
     write: Annotated[list[str], typer.Option(metavar="PROJECT", help="May also push and correct.")] = [],  # noqa: B006
     admin: Annotated[list[str], typer.Option(metavar="PROJECT", help="May also erase others' events.")] = [],  # noqa: B006

@@ -29,7 +29,8 @@ from hardwon.types.gating import StandingQuery
 from hardwon.types.logged import ProgressData
 from hardwon.types.turns import Transcript
 
-COMMIT_EVENTS = 5000
+FIRST_COMMIT, LARGEST_COMMIT = 1500, 5000
+"""In events. The first is small, so that indexing starts while the readers are still at work."""
 PROBLEMS_NAMED = 5
 
 
@@ -74,12 +75,13 @@ class Ingestion:
         # A transcript that names its remote can place those that only name a folder, so it goes first.
         opened.sort(key=lambda found: not self._filing.locate(found.transcript.place)[1])
         plans = [self._plan(found) for found in opened]
-        sizes = [plan.unread for plan in plans]
+        sizes, enough = [plan.unread for plan in plans], FIRST_COMMIT
         with self._store.reporter.task("Reading transcripts", sum(sizes)) as advance:
             for n, lesson in all_lessons([plan.job for plan in plans], sizes):
                 self._take(plans[n], lesson)
                 advance(sizes[n] if lesson.ending or lesson.failure else 0)
-                if sum(map(len, self._pending.values())) >= COMMIT_EVENTS:
+                if sum(map(len, self._pending.values())) >= enough:
+                    enough = min(enough * 2, LARGEST_COMMIT)
                     self._commit()
                     self._store.catch_up(finish=False)
             self._commit()
