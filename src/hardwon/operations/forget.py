@@ -67,15 +67,16 @@ def plan_forget(
         raise HardwonError("A transcript or a project was named by empty text. Nothing was erased.")
     if not (ids or transcript or project) and match is None:
         raise HardwonError("Say what to forget: an ID, --match TEXT, --transcript PATH or --project NAME.")
-    if match is not None and len(_plain(match)) < 2:
+    phrase = _plain(match or "")
+    if match is not None and len(phrase) < 2:
         raise HardwonError("The text to forget must have two characters or more.")
     with store.writing():
         key = store.records.projects().find(project) if project else None
         records = {record for node_id in ids for record in _behind(store, node_id)}
         if transcript:
             records |= _of_transcript(store, transcript)
-        if match is not None:
-            records.update(r for _, event in _events(store, key) for r in _holding(event, _plain(match)))
+        if phrase:
+            records.update(r for _, event in _events(store, key) for r in _holding(event, phrase))
         elif key and not (ids or transcript):
             if project not in (key, name := store.records.projects().name(key)):
                 raise HardwonError(f'"{project}" now means the project "{name}". To erase all of it, use that name.')
@@ -85,7 +86,7 @@ def plan_forget(
         events = [doomed for doomed, event in _events(store, None) if is_covered(event, covered)]
         entries = store.records.scan(project={event.project for event in events})
         nodes = store.records.located([entry for entry in entries if _goes(entry, covered)])
-    damaged = [path for path in store.home.glob("damaged/*") if match and _plain(match) in _plain(_lenient(path))]
+    damaged = [path for path in store.home.glob("damaged/*") if phrase and phrase in _plain(_lenient(path))]
     return Plan(frozenset(covered), events, nodes, damaged)
 
 

@@ -105,8 +105,7 @@ def show(store: Store, node_id: str, around: int = 0) -> Provenance:
     chain: list[Node] = []
     parents = node.parents
     for _ in ("L1", "L0"):
-        entries = records.entries(parents)
-        found = records.located([entries[id_] for id_ in dict.fromkeys(parents) if id_ in entries])
+        found = records.nodes_with(parents)
         chain += found
         parents = [parent for each in found for parent in each.parents]
     name = records.projects().name(node.project)
@@ -127,7 +126,7 @@ def why(store: Store, node_id: str) -> Why:
     start, end, reasons = node.details["start"], node.details["end"], []
     for event in records.events("decision", DecisionData, about=turn.id):
         if (made := event.data).start < end and start < made.end:
-            kept = [presented(records, each) for each in records.located(list(records.entries(made.evidence).values()))]
+            kept = [presented(records, each) for each in records.nodes_with(made.evidence)]
             kept.sort(key=lambda each: each.details["start"])
             reasons.append(
                 Reason(turn.data.text[made.start : made.end], made.gate, made.reason, bool(made.evidence), kept)

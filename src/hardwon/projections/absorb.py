@@ -10,6 +10,7 @@ from hardwon.log.erasure import erased_by, is_covered, stub_out
 from hardwon.log.lines import ERASE, LOST, STUB, Envelope
 from hardwon.log.streams import Head, Log, Stream
 from hardwon.projections.cursors import cursors, heads, losses
+from hardwon.projections.due import mark_views
 from hardwon.projections.folds import all_folds
 from hardwon.projections.projects import Projects
 from hardwon.projections.records import Records, marks, pages
@@ -143,5 +144,4 @@ def _unsettle(records: Records, changed: set[tuple[str, str, str]]) -> None:
     }
     records.db.execute_many("INSERT INTO unsettled VALUES (?, ?, ?) ON CONFLICT DO NOTHING", groups)
     # Names, folders and transcripts' paths show in the vault and the hook's table.
-    shown = {project for type_, project, _ in changed if type_ in ("project", "transcript")}
-    records.db.execute_many("INSERT INTO due VALUES ('views', '', 0, ?) ON CONFLICT DO NOTHING", [[p] for p in shown])
+    mark_views(records.db, {project for type_, project, _ in changed if type_ in ("project", "transcript")})

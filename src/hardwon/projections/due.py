@@ -1,7 +1,8 @@
-"""Which changes of a node the search indexes must follow, as rows of the `due` table."""
+"""Which changes the search indexes and the views must follow, as rows of the `due` table."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Set
 
+from hardwon.projections.protocols import Database
 from hardwon.types.entries import Entry, Facets
 
 REMOVAL = 0
@@ -18,6 +19,10 @@ def changes(old: Entry | None, new: Entry | None) -> Iterator[tuple[str, str, in
             yield target, old.corpus, REMOVAL, old.node.id
         if new and after:
             yield target, new.corpus, rank(new), new.node.id
+
+
+def mark_views(db: Database, projects: Set[str]) -> None:
+    db.execute_many("INSERT INTO due VALUES ('views', '', 0, ?) ON CONFLICT DO NOTHING", [[key] for key in projects])
 
 
 def rank(entry: Entry) -> int:

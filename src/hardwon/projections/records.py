@@ -105,11 +105,15 @@ class Records:
     def nodes(self, **equal: str | Collection[str] | None) -> Iterator[Node]:
         """In the order of `node_ids`, with their sources' paths."""
         for page in pages(self.node_ids(**equal)):
-            entries = self.entries(page)
-            yield from self.located([entries[id_] for id_ in page if id_ in entries])
+            yield from self.nodes_with(page)
+
+    def nodes_with(self, ids: Sequence[str]) -> list[Node]:
+        """Those that exist, once each and in the order of `ids`, with their sources' paths."""
+        entries = self.entries(ids)
+        return self.located([entries[id_] for id_ in dict.fromkeys(ids) if id_ in entries])
 
     def node(self, node_id: str) -> Node | None:
-        return next(iter(self.located(list(self.entries([node_id]).values()))), None)
+        return next(iter(self.nodes_with([node_id])), None)
 
     def ids_starting(self, prefix: str) -> list[str]:
         clause, values = self.where()

@@ -5,7 +5,7 @@ from typing import Any
 
 import msgspec
 
-from hardwon.projections.due import changes
+from hardwon.projections.due import changes, mark_views
 from hardwon.projections.folds import Fold, all_folds
 from hardwon.projections.records import Records, decoder, pages
 from hardwon.types.entries import Entry
@@ -35,8 +35,7 @@ def settle(records: Records, *, whole_projects: bool = True) -> None:
                     [(fold.name, *group) for group in page],
                 )
                 if fold.notes:
-                    shown = [[project] for project in {project for project, _ in page}]
-                    db.execute_many("INSERT INTO due VALUES ('views', '', 0, ?) ON CONFLICT DO NOTHING", shown)
+                    mark_views(db, {project for project, _ in page})
 
 
 def build(records: Records, fold: Fold, project: str, about: str) -> Iterable[Entry]:
