@@ -1,5 +1,6 @@
 """A log that a released version wrote opens whole. The fixtures are never written again."""
 
+import hashlib
 import shutil
 from pathlib import Path
 
@@ -8,7 +9,8 @@ from support.history import files
 
 from hardwon.projections.folds import all_folds
 
-VERSION_1 = Path(__file__).parent / "fixtures" / "log-v1"
+VERSION_1 = Path(__file__).parents[1] / "fixtures" / "log-v1"
+DIGEST = "7da350852c7b55b0a373d82a9b0f9f38d6f632ef0c3016ce7e52937a06c324bd"
 
 
 @pytest.fixture
@@ -37,3 +39,8 @@ def test_all_that_it_knew_is_still_known(opened, mem):
     assert (context["tier"], context["cases"][0]["worked"]) == (1, 2)
     assert mem.json("match", "set up the dashboards")["path"].endswith("deploy-grafana.yml")
     assert list(opened.home.glob("vault/skills/_drafts/*/SKILL.md"))
+
+
+def test_its_live_events_have_the_digest_that_the_release_gave_them(opened):
+    rows = sorted(map(tuple, opened.records.db.execute("SELECT id, type, project, about, time, data FROM events")))
+    assert hashlib.sha256(repr(rows).encode()).hexdigest() == DIGEST
