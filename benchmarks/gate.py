@@ -20,7 +20,7 @@ from hardwon.learn.chunk import Chunker
 from hardwon.learn.gates.extractive import ExtractiveGate
 from hardwon.learn.gates.weights import SHIPPED, Weights, load_weights, save_weights
 from hardwon.sources.transcripts import NotATranscript, open_transcript
-from hardwon.text import one_line
+from hardwon.text.plain import one_line
 from hardwon.training.fit import Example, Span, fit_weights, with_update_rate
 from hardwon.types.gating import BUILT_IN, Chunk
 

@@ -22,7 +22,7 @@ from hardwon.models.embedder import Embedder
 from hardwon.operations.query import query
 from hardwon.operations.store import Store
 from hardwon.recall.search import ranking
-from hardwon.text import one_line
+from hardwon.text.plain import one_line
 
 UNRELATED = Path(__file__).parent / "data" / "unrelated.txt"
 GRID = {"EVIDENCE": (1.0, 1.3, 1.6), "OPENING": (1.0, 1.15), "WHOLE": (0.0, 0.35), "NEIGHBOUR": (0.0, 0.15)}

@@ -24,7 +24,7 @@ from hardwon.operations.ingest import ingest
 from hardwon.operations.store import Store
 from hardwon.projections.folds.cases import TYPES
 from hardwon.sources.transcripts import NotATranscript, open_transcript
-from hardwon.text import one_line
+from hardwon.text.plain import one_line
 from hardwon.types.events import Event
 
 REPLAY = ("failures", "met before", "fix served", "then fixed", "by that fix")

@@ -36,8 +36,8 @@ from hardwon.operations.verify import verify
 from hardwon.projections.opensearch.cluster import Cluster
 from hardwon.projections.postgres.vectors import PgVectorIndex, Tuning
 from hardwon.projections.storage import StorageSettings
-from hardwon.projections.tokens import content_tokens, stems, tokens
 from hardwon.recall.evaluation import ndcg, read_question_set
+from hardwon.text.tokens import content_tokens, stems, tokens
 from hardwon.types.entries import CORPORA, MEMORY, REFERENCE, Entry, Filter
 from hardwon.types.nodes import Node
 

@@ -25,7 +25,7 @@ import numpy as np
 from hardwon.operations.projects import open_project
 from hardwon.operations.query import query
 from hardwon.operations.store import Store
-from hardwon.projections.tokens import content_tokens
+from hardwon.text.tokens import content_tokens
 from hardwon.types.entries import MEMORY, Entry, Filter
 from hardwon.types.nodes import Node
 

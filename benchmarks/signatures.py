@@ -22,7 +22,7 @@ from pathlib import Path
 from typing import Any
 
 from hardwon.signature import sign
-from hardwon.text import one_line, printable
+from hardwon.text.plain import one_line, printable
 
 FLOOR = [sys.executable, "-c", "import json, re, sqlite3, hashlib"]
 MEM = str(Path(sys.executable).with_name("mem"))

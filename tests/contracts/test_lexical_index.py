@@ -6,7 +6,7 @@ import pytest
 from support.storage import entry, found, ids, storage_fixture
 
 from hardwon.projections.lexical import CONTEXT_WEIGHT
-from hardwon.projections.tokens import tokens
+from hardwon.text.tokens import tokens
 from hardwon.types.entries import MEMORY, REFERENCE, Filter
 
 storage = storage_fixture("embedded", "opensearch", scope="module")

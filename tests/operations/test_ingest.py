@@ -13,7 +13,7 @@ from hardwon.learn import workers
 from hardwon.learn.reading import Job
 from hardwon.operations.ingest import ingest
 from hardwon.operations.verify import verify
-from hardwon.text import mark
+from hardwon.text.plain import mark
 
 AGENTS = [ClaudeCode, Codex, Pi]
 

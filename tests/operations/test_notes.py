@@ -2,7 +2,7 @@ import pytest
 from support.history import DECISION, RULE, learn, said, working_day
 
 from hardwon.operations.notes import remember
-from hardwon.text import count_tokens
+from hardwon.text.plain import count_tokens
 
 NPM = "Always use npm to install the dependencies of this project."
 PNPM = "From now on use pnpm, not npm, to install the dependencies of this project."

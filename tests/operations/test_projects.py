@@ -6,7 +6,7 @@ from support.history import DECISION, RULE, learn, said, texts
 from support.transcripts import Codex
 
 from hardwon.operations.verify import verify
-from hardwon.sources.places import plain_remote
+from hardwon.places import plain_remote
 
 
 def git(folder, *arguments):

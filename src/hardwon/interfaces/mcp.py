@@ -17,7 +17,7 @@ from hardwon.operations import cases, looking, notes, query
 from hardwon.operations.projects import open_project, project_at
 from hardwon.operations.store import Access, Store
 from hardwon.projections.case_text import track_record
-from hardwon.text import clip, mark, printable
+from hardwon.text.plain import clip, mark, printable
 from hardwon.types.events import SHARED
 from hardwon.types.nodes import DEFAULT_LEVELS, Node
 

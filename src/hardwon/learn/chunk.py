@@ -4,7 +4,7 @@ from collections import deque
 from collections.abc import Iterator
 
 from hardwon.ids import stable_id
-from hardwon.text import CHARACTERS_PER_TOKEN, count_tokens
+from hardwon.text.plain import CHARACTERS_PER_TOKEN, count_tokens
 from hardwon.types.gating import Chunk
 from hardwon.types.turns import Position, Turn
 

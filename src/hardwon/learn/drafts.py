@@ -8,7 +8,7 @@ from collections.abc import Sequence
 
 from msgspec import Struct
 
-from hardwon.text import clip, one_line
+from hardwon.text.plain import clip, one_line
 
 LONGEST_NAME, LONGEST_DESCRIPTION = 64, 1024  # the Agent Skills specification
 VALID_NAME = re.compile(r"[a-z0-9]+(-[a-z0-9]+)*")

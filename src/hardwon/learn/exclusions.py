@@ -5,7 +5,7 @@ from fnmatch import fnmatch
 
 from msgspec import Struct
 
-from hardwon.sources.places import is_within
+from hardwon.places import is_within
 
 
 class Exclusions(Struct, frozen=True, forbid_unknown_fields=True):

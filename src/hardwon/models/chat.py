@@ -9,7 +9,7 @@ from msgspec import Meta, Struct
 from hardwon.errors import Unavailable
 from hardwon.models.endpoint import Endpoint, post
 from hardwon.redact import redact
-from hardwon.text import count_tokens, printable
+from hardwon.text.plain import count_tokens, printable
 
 USUAL_CONTEXTS = (2048, 4096, 8192)
 """Sizes to which servers cut a prompt in silence. Ollama's default is 4,096."""

@@ -10,7 +10,7 @@ from msgspec import Struct
 from hardwon.config import read_secret
 from hardwon.errors import Unavailable
 from hardwon.redact import redact
-from hardwon.text import clip, one_line
+from hardwon.text.plain import clip, one_line
 
 PASSING_STATUSES = (408, 409, 429, 500, 502, 503, 504)
 FIRST_WAIT, LONGEST_WAIT = 0.25, 30.0

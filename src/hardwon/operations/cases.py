@@ -22,7 +22,7 @@ from hardwon.recall.context_text import fitted, render
 from hardwon.redact import redact
 from hardwon.signature import Signature, excerpt, sign
 from hardwon.signature.status import unwrap
-from hardwon.text import one_line
+from hardwon.text.plain import one_line
 from hardwon.types.cases import Context, Feedback, KnownFailure, KnownFix
 from hardwon.types.events import Draft, new_id, now
 

@@ -30,8 +30,8 @@ from hardwon.projections.folds.catalog import draft_path
 from hardwon.projections.folds.memory import memory_id
 from hardwon.projections.records import Records
 from hardwon.projections.vault.markup import fence, inline, ownership
-from hardwon.sources.documents.decoding import decode
-from hardwon.text import clip, one_line
+from hardwon.text.decoding import decode
+from hardwon.text.plain import clip, one_line
 from hardwon.types.cases import Explanation, KnownFix
 from hardwon.types.catalog import SkillDraftData
 from hardwon.types.events import Draft, new_id, now

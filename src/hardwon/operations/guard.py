@@ -1,10 +1,10 @@
 """The cycle guard against stored text: an agent that repeats a reference page or a skill gives no evidence."""
 
 from hardwon.errors import Unavailable
-from hardwon.learn.derived import ShingleMatcher
 from hardwon.learn.reading import without_repeats
 from hardwon.operations.store import Store
-from hardwon.projections.tokens import content_tokens
+from hardwon.text.shingles import ShingleMatcher
+from hardwon.text.tokens import content_tokens
 from hardwon.types.entries import CATALOG, DRAFTS, REFERENCE, Filter
 from hardwon.types.gating import Chunk, Decision
 

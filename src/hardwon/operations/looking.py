@@ -14,7 +14,7 @@ from hardwon.projections.folds.archive import call_text, in_order
 from hardwon.projections.folds.labels import conversation_labels
 from hardwon.projections.records import Records
 from hardwon.sources.transcripts import resume_command
-from hardwon.text import clip, one_line
+from hardwon.text.plain import clip, one_line
 from hardwon.types.answers import Brief
 from hardwon.types.logged import DecisionData, TurnData
 from hardwon.types.nodes import LEVELS, Node, Source

@@ -8,7 +8,7 @@ from hardwon.operations.looking import find_node, presented
 from hardwon.operations.projects import open_project
 from hardwon.operations.standing import queries_of
 from hardwon.operations.store import Store
-from hardwon.text import printable
+from hardwon.text.plain import printable
 from hardwon.types.events import Draft, new_id, now
 from hardwon.types.logged import NoteData, PinData
 from hardwon.types.nodes import Node

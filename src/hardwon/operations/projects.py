@@ -9,10 +9,10 @@ from hardwon.config import did_you_mean
 from hardwon.errors import HardwonError, NotFound
 from hardwon.ids import stable_id
 from hardwon.operations.store import Store
+from hardwon.places import is_within, locate, plain_remote
 from hardwon.projections.projects import Project, Projects, base_name
 from hardwon.redact import redact
-from hardwon.sources.places import is_within, locate, plain_remote
-from hardwon.text import one_line, printable
+from hardwon.text.plain import one_line, printable
 from hardwon.types.events import Draft, new_id, now
 from hardwon.types.logged import ProjectData, WriterData
 from hardwon.types.turns import Place

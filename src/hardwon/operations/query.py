@@ -10,7 +10,7 @@ from hardwon.models import reranker
 from hardwon.operations.store import Store, healing
 from hardwon.recall.search import STRATEGIES, Request, search
 from hardwon.recall.search.fusion import FUSIONS
-from hardwon.text import clip, printable
+from hardwon.text.plain import clip, printable
 from hardwon.types.answers import Answer
 from hardwon.types.entries import Filter
 from hardwon.types.events import SHARED

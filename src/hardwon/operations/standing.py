@@ -13,7 +13,7 @@ from hardwon.operations.chunks import archived_chunks
 from hardwon.operations.guard import CycleGuard
 from hardwon.operations.store import Store
 from hardwon.projections.folds.memory import BRIEF, standing_queries
-from hardwon.text import one_line, printable
+from hardwon.text.plain import one_line, printable
 from hardwon.types.events import SHARED, Draft, new_id, now
 from hardwon.types.gating import BUILT_IN, StandingQuery
 from hardwon.types.logged import EvidenceData, RegateData, StandingData

@@ -16,7 +16,6 @@ from msgspec.structs import replace
 from hardwon.config import Config
 from hardwon.errors import Forbidden, HardwonError, IndexDamaged
 from hardwon.home import default_home
-from hardwon.learn.storable import storable
 from hardwon.log.streams import Log, Stream
 from hardwon.log.writer import writer_id
 from hardwon.models.embedder import Embedder, configured_embedder
@@ -27,7 +26,8 @@ from hardwon.projections.indexes import Indexes
 from hardwon.projections.records import Records
 from hardwon.projections.schema import LAYOUT
 from hardwon.projections.views import views_are_whole
-from hardwon.text import printable
+from hardwon.redact.storable import storable
+from hardwon.text.plain import printable
 from hardwon.types.events import Draft, StreamClass
 from hardwon.types.reporting import Reporter
 

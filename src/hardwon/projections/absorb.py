@@ -14,7 +14,7 @@ from hardwon.projections.due import mark_views
 from hardwon.projections.folds import all_folds
 from hardwon.projections.projects import Projects
 from hardwon.projections.records import Records, marks, pages
-from hardwon.text import printable
+from hardwon.text.plain import printable
 from hardwon.types.logged import ProjectData
 
 BATCH = 4000

@@ -2,7 +2,7 @@
 
 from msgspec.structs import replace
 
-from hardwon.text import clip, count_tokens, one_line
+from hardwon.text.plain import clip, count_tokens, one_line
 from hardwon.types.cases import KnownFix, Step
 
 # (diff lines of an edit, characters of a command, characters of a remark, steps), from the fullest to the barest

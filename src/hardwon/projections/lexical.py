@@ -15,7 +15,7 @@ from tantivy import FieldType, Occur, Query
 
 from hardwon.errors import IndexDamaged
 from hardwon.projections.protocols import Scored
-from hardwon.projections.tokens import spaced, stemmer, stems, tokens
+from hardwon.text.tokens import spaced, stemmer, stems, tokens
 from hardwon.types.entries import Entry, Facets, Filter, time_number
 
 CONTEXT_WEIGHT = 0.3

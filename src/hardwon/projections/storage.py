@@ -5,7 +5,7 @@ from typing import Annotated
 
 from msgspec import Meta, Struct
 
-from hardwon.sources.credentials import VariableName, require_http
+from hardwon.credentials import VariableName, require_http
 
 LONGEST_NAME = 40
 _PASSWORD = re.compile(r"://[^/@]*:.*@|password\s*=", re.IGNORECASE)

@@ -13,7 +13,7 @@ from hardwon.models.embedder import Embedder
 from hardwon.projections.folds.cases import failures
 from hardwon.projections.indexes import Indexes
 from hardwon.projections.records import Records
-from hardwon.projections.tokens import content_tokens
+from hardwon.text.tokens import content_tokens
 from hardwon.types.answers import Hit
 from hardwon.types.cases import Case, KnownFix
 from hardwon.types.entries import MEMORY, Entry, Filter

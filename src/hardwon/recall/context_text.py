@@ -3,7 +3,7 @@
 from msgspec.structs import replace
 
 from hardwon.projections.case_text import case_text, shortened
-from hardwon.text import CHARACTERS_PER_TOKEN, clip, count_tokens, one_line
+from hardwon.text.plain import CHARACTERS_PER_TOKEN, clip, count_tokens, one_line
 from hardwon.types.answers import Hit
 from hardwon.types.cases import Context, KnownFix
 

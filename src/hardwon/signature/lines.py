@@ -2,7 +2,7 @@
 
 import re
 
-from hardwon.text import printable
+from hardwon.text.plain import printable
 
 LONGEST_LINE = 1000
 

@@ -14,7 +14,7 @@ from ruamel.yaml import YAML, YAMLError
 from ruamel.yaml.nodes import MappingNode, ScalarNode
 
 from hardwon.errors import ConfigError
-from hardwon.sources.documents.decoding import decode
+from hardwon.text.decoding import decode
 
 _EMPTY_SECTION = re.compile(r"^(sources:)[ \t]*(\{\s*\}|null|~)", re.MULTILINE)
 

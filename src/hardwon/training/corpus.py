@@ -14,7 +14,7 @@ from hardwon.learn.gates.llm.prompts import step_prompt
 from hardwon.learn.gates.llm.replies import Reply, render_reply, with_quotes, within
 from hardwon.learn.gates.llm.windows import Span, Window, pack, piece_of
 from hardwon.models.chat import Llm, Message
-from hardwon.text import count_tokens, one_line
+from hardwon.text.plain import count_tokens, one_line
 from hardwon.training.labelled import Labelled
 from hardwon.training.rewards import Truth
 from hardwon.types.gating import StandingQuery

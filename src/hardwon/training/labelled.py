@@ -6,7 +6,7 @@ from msgspec import Struct
 
 from hardwon.errors import HardwonError
 from hardwon.ids import stable_id
-from hardwon.text import one_line
+from hardwon.text.plain import one_line
 from hardwon.types.gating import Chunk
 
 HELD_OUT_ONE_IN = 5

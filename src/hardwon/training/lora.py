@@ -14,7 +14,7 @@ from msgspec import Struct
 from hardwon.errors import HardwonError, MissingExtra, Unavailable
 from hardwon.learn.gates.llm.loop import REPLY_FACTOR
 from hardwon.models.chat import Message
-from hardwon.text import clip, one_line
+from hardwon.text.plain import clip, one_line
 from hardwon.training.corpus import Row
 from hardwon.training.rewards import Truth, turn_score
 

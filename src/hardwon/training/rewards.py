@@ -9,7 +9,7 @@ from msgspec import Struct
 
 from hardwon.learn.gates.llm.replies import Reply, parse_reply
 from hardwon.learn.gates.llm.windows import Piece, Span, locate
-from hardwon.text import count_tokens
+from hardwon.text.plain import count_tokens
 
 ALPHA = 0.9
 """The trajectory's share of an advantage. The rest is the turn's."""

@@ -17,7 +17,7 @@ from hardwon.interfaces.hooks import background, state
 from hardwon.interfaces.hooks.instructions import untold
 from hardwon.operations.ingest import ingest
 from hardwon.operations.store import Access
-from hardwon.text import MARK_CLOSE, MARK_OPEN
+from hardwon.text.plain import MARK_CLOSE, MARK_OPEN
 
 REMOTE = "git@example.org:acme/shop.git"
 

@@ -6,8 +6,8 @@ from hypothesis import strategies as st
 
 from hardwon.learn.cases.purposes import RULES, Purpose, purpose_of
 from hardwon.learn.cases.scope import scope_of
-from hardwon.learn.cases.shell import jobs_of
 from hardwon.learn.cases.symptoms import KINDS, describe
+from hardwon.text.shell import jobs_of
 
 
 def test_a_command_line_is_read_as_its_jobs():

@@ -9,7 +9,7 @@ from support.gate import kept, said
 from hardwon.learn.synthesis import synthesise
 from hardwon.learn.synthesis.wording import OPENERS, wording
 from hardwon.learn.synthesis.worth import FAULTS, MERITS
-from hardwon.text import count_tokens
+from hardwon.text.plain import count_tokens
 from hardwon.types.gating import BUILT_IN, StandingQuery
 
 FACTS = [

@@ -2,7 +2,7 @@ import pytest
 from support.transcripts import Pi, ran, read_turns, said
 
 from hardwon.sources.transcripts import open_transcript
-from hardwon.text import mark
+from hardwon.text.plain import mark
 
 
 def test_migrating_or_forking_a_session_keeps_its_ids(tmp_path):

@@ -15,7 +15,7 @@ from support.transcripts import AGENTS, Chat, ClaudeCode, Codex, Pi, ran, read_t
 
 from hardwon.sources.transcripts import EmptyTranscript, NotATranscript, lines, open_transcript, resume_command
 from hardwon.sources.transcripts.pairing import PATIENCE
-from hardwon.text import mark
+from hardwon.text.plain import mark
 from hardwon.types.turns import Position
 
 every_agent = pytest.mark.parametrize("agent", AGENTS)

@@ -17,7 +17,7 @@ from hardwon.errors import HardwonError
 from hardwon.interfaces.agents import settings
 from hardwon.interfaces.agents.launcher import Launcher
 from hardwon.redact import redact
-from hardwon.text import clip
+from hardwon.text.plain import clip
 
 
 class Part(Struct, frozen=True):

@@ -24,7 +24,7 @@ from hardwon.operations import cases as operations
 from hardwon.operations.projects import project_at
 from hardwon.projections.case_text import track_record
 from hardwon.recall.context_text import HEADINGS
-from hardwon.text import clip, one_line
+from hardwon.text.plain import clip, one_line
 from hardwon.types.cases import Context, KnownFailure
 
 

@@ -18,7 +18,7 @@ from hardwon.interfaces.cli.terminal import (
     say,
 )
 from hardwon.interfaces.cli.training import Force, HoldOut, Labellers
-from hardwon.text import clip, one_line
+from hardwon.text.plain import clip, one_line
 
 if TYPE_CHECKING:
     from hardwon.training.evaluation import Comparison

@@ -11,7 +11,7 @@ import typer
 
 from hardwon.errors import HardwonError
 from hardwon.interfaces.cli.terminal import Json, Project, Yes, confirm, emit, paint, plural, read_store, say
-from hardwon.text import clip, one_line
+from hardwon.text.plain import clip, one_line
 
 if TYPE_CHECKING:
     from hardwon.operations.store import Store
@@ -120,8 +120,8 @@ def _by_person(store: "Store", labeller: "Labeller", chunks: Sequence["Archived"
 
 def _ask(store: "Store", each: "Archived", progress: str) -> "list[Mark] | None":
     """None to skip the chunk. Raises `EOFError` to quit."""
-    from hardwon.learn.gates.sentences import split_sentences
     from hardwon.operations.standing import queries_of
+    from hardwon.text.sentences import split_sentences
     from hardwon.training.labelled import Mark
 
     chunk, ids = each.chunk, [query.id for query in queries_of(store, each.project)]

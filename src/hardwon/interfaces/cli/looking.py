@@ -7,7 +7,7 @@ import typer
 from hardwon.interfaces.cli.nodes import indented, print_node, where
 from hardwon.interfaces.cli.terminal import Json, Project, emit, paint, plural, read_store, say
 from hardwon.operations import looking
-from hardwon.text import clip
+from hardwon.text.plain import clip
 from hardwon.types.nodes import parse_levels
 
 NodeId = Annotated[str, typer.Argument(metavar="ID", help="A node's id, or the start of it.")]

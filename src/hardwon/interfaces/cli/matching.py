@@ -21,7 +21,7 @@ from hardwon.interfaces.cli.terminal import (
     say,
     text_or_stdin,
 )
-from hardwon.text import clip
+from hardwon.text.plain import clip
 from hardwon.types.catalog import SKILL_BUDGET, SkillMatches
 
 if TYPE_CHECKING:

@@ -10,7 +10,7 @@ from hardwon.interfaces.cli.terminal import Json, NoEmbed, Yes, confirm, emit, o
 from hardwon.operations import forget as forgetting
 from hardwon.operations import merge as merging
 from hardwon.operations.embed import embed_if_possible
-from hardwon.text import clip, one_line
+from hardwon.text.plain import clip, one_line
 
 SHOWN = 15
 

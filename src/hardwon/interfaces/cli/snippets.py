@@ -5,7 +5,7 @@ import textwrap
 from collections.abc import Collection, Sequence
 
 from hardwon.interfaces.cli.terminal import paint
-from hardwon.projections.tokens import is_cjk, stems, tokens
+from hardwon.text.tokens import is_cjk, stems, tokens
 from hardwon.types.answers import Hit
 
 GAP, BAR = "…", "│ "

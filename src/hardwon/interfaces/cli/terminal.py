@@ -11,7 +11,7 @@ import typer
 from msgspec import Struct
 
 from hardwon.errors import HardwonError
-from hardwon.text import printable
+from hardwon.text.plain import printable
 from hardwon.types.reporting import Reporter
 
 if TYPE_CHECKING:

@@ -10,7 +10,7 @@ import sys
 from hardwon.home import default_home
 from hardwon.interfaces.hooks import events
 from hardwon.interfaces.hooks.state import record_error
-from hardwon.text import mark
+from hardwon.text.plain import mark
 
 AGENTS = ("claude-code", "codex", "pi")
 

@@ -7,7 +7,7 @@ import re
 
 from hardwon.home import is_paused
 from hardwon.interfaces.hooks import state
-from hardwon.text import MARK_OPEN, clip, one_line
+from hardwon.text.plain import MARK_OPEN, clip, one_line
 
 TYPE_CHECKING = False  # importing `typing` would cost a tenth of the hook's time
 if TYPE_CHECKING:

@@ -5,7 +5,7 @@ import sqlite3
 
 from hardwon.errors import NotFound
 from hardwon.home import current_generation
-from hardwon.sources.places import is_within, locate
+from hardwon.places import is_within, locate
 
 
 class Table:

@@ -9,7 +9,7 @@ from starlette.responses import JSONResponse
 from hardwon.errors import ConfigError, Forbidden, HardwonError, IndexDamaged, LogError, NotFound, Unavailable
 from hardwon.interfaces.http.tokens import Unauthenticated
 from hardwon.log.transfer import Diverged, Gap
-from hardwon.text import clip, printable
+from hardwon.text.plain import clip, printable
 
 EXPECTED = (HardwonError, OSError, HTTPException, RequestValidationError)
 # The first that fits counts.

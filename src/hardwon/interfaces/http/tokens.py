@@ -15,7 +15,7 @@ from hardwon.interfaces.http.settings import ServerSettings, Token, server_setti
 from hardwon.operations.store import Store
 from hardwon.operations.team.rights import Caller
 from hardwon.redact import redact
-from hardwon.text import one_line, printable
+from hardwon.text.plain import one_line, printable
 
 PREFIX = "hardwon_"
 LONGEST_USER = 100

@@ -4,7 +4,7 @@ import re
 from enum import Enum
 from functools import cache, lru_cache
 
-from hardwon.learn.cases.shell import Job
+from hardwon.text.shell import Job
 
 
 class Purpose(Enum):

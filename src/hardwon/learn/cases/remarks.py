@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 
 from hardwon.learn.cases.steps import cut, names_in
-from hardwon.text import one_line
+from hardwon.text.plain import one_line
 
 LONGEST = 400
 SHORT_MESSAGE = 200

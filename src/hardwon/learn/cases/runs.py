@@ -7,7 +7,7 @@ from hardwon import signature
 from hardwon.learn.cases.complaints import is_absence
 from hardwon.learn.cases.purposes import Purpose, purpose_of
 from hardwon.learn.cases.scope import covers, scope_of
-from hardwon.learn.cases.shell import Job, jobs_of
+from hardwon.text.shell import Job, jobs_of
 from hardwon.types.turns import Call, Turn
 
 _MISSING_PROGRAM = re.compile(

@@ -7,7 +7,7 @@ from itertools import pairwise
 from msgspec import Struct
 
 from hardwon.learn.cases.purposes import TESTERS, Purpose, purpose_of
-from hardwon.learn.cases.shell import Job
+from hardwon.text.shell import Job
 
 # pytest -k name, go test -run Name, jest -t name
 _FILTER = re.compile(r"-{1,2}(?:run|k|t|m|g|grep|filter|D?tests?|test-?name-?pattern)(?:=|$)", re.I)

@@ -9,9 +9,9 @@ from msgspec import Struct
 from hardwon.learn.cases.complaints import is_outside
 from hardwon.learn.cases.purposes import Purpose, purpose_of
 from hardwon.learn.cases.runs import Run
-from hardwon.learn.cases.shell import jobs_of
 from hardwon.redact import redact
-from hardwon.text import clip
+from hardwon.text.plain import clip
+from hardwon.text.shell import jobs_of
 from hardwon.types.cases import Step
 from hardwon.types.turns import Turn
 

@@ -7,9 +7,9 @@ import re
 from collections.abc import Iterable
 from itertools import takewhile
 
-from hardwon.learn.cases.shell import jobs_of
 from hardwon.signature import normalise
-from hardwon.text import clip, one_line
+from hardwon.text.plain import clip, one_line
+from hardwon.text.shell import jobs_of
 from hardwon.types.cases import KnownFix
 
 MOST_KINDS = 2

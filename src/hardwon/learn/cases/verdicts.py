@@ -8,8 +8,8 @@ from hardwon.learn.cases.complaints import is_misuse, is_outside, stops_early
 from hardwon.learn.cases.purposes import Purpose, purpose_of
 from hardwon.learn.cases.runs import Run
 from hardwon.learn.cases.scope import includes, places_of, scope_of
-from hardwon.learn.cases.shell import Job
 from hardwon.learn.cases.steps import Change
+from hardwon.text.shell import Job
 
 SOON = 3
 """A corrected command follows its mistake within this many commands."""

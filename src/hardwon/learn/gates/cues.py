@@ -4,7 +4,7 @@ import re
 from itertools import pairwise
 from typing import NamedTuple
 
-from hardwon.learn.words import CJK, IDEOGRAPHS
+from hardwon.text.words import CJK, IDEOGRAPHS
 
 
 class Cue(NamedTuple):

@@ -8,7 +8,7 @@ from hardwon.learn.gates.features import Reading, describe, read_chunk
 from hardwon.learn.gates.spans import choice_answered, context_for, widen
 from hardwon.learn.gates.standing import BUILT_IN_IDS, ROUTINE, answers, built_in_standing, is_rule
 from hardwon.learn.gates.weights import Weights, load_weights
-from hardwon.learn.words import terms
+from hardwon.text.words import terms
 from hardwon.types.gating import Chunk, Decision, Quote, StandingQuery
 
 MAX_QUOTES = 4

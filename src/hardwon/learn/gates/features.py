@@ -6,9 +6,9 @@ from msgspec import Struct
 
 from hardwon.learn.gates.cues import CUES, find_cues, tokenise, without_narration
 from hardwon.learn.gates.pasted import Voice, voices
-from hardwon.learn.gates.sentences import Sentence, split_sentences
 from hardwon.learn.gates.standing import COMMAND
-from hardwon.learn.words import IDEOGRAPHS
+from hardwon.text.sentences import Sentence, split_sentences
+from hardwon.text.words import IDEOGRAPHS
 from hardwon.types.gating import Chunk
 
 SHAPES = {

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from typing import Literal
 
-from hardwon.learn.gates.sentences import Sentence
+from hardwon.text.sentences import Sentence
 from hardwon.types.gating import Chunk
 
 Voice = Literal["person", "model", "pasted", "output"]

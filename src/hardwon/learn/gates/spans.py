@@ -5,9 +5,9 @@ from collections.abc import Sequence
 
 from hardwon.learn.gates.cues import find_cues
 from hardwon.learn.gates.features import Reading
-from hardwon.learn.gates.sentences import Sentence, split_sentences
 from hardwon.learn.gates.standing import is_rule
-from hardwon.learn.words import terms
+from hardwon.text.sentences import Sentence, split_sentences
+from hardwon.text.words import terms
 from hardwon.types.gating import Chunk
 
 MAX_SPAN = 450

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from functools import lru_cache
 
 from hardwon.learn.gates.cues import find_cues
-from hardwon.learn.words import terms
+from hardwon.text.words import terms
 from hardwon.types.gating import BUILT_IN, StandingQuery
 
 BUILT_IN_IDS = frozenset(query.id for query in BUILT_IN)

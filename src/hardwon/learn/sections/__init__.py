@@ -7,7 +7,7 @@ from msgspec import Struct
 
 from hardwon.learn.sections.blocks import Block, Heading, markdown_blocks, text_blocks
 from hardwon.learn.sections.packing import pack, pieces_of
-from hardwon.text import clip
+from hardwon.text.plain import clip
 from hardwon.types.documents import Document
 
 SECTION_CHARACTERS = 1500

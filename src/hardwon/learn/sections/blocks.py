@@ -9,7 +9,7 @@ from markdown_it import MarkdownIt
 from markdown_it.token import Token
 from msgspec import Struct
 
-from hardwon.text import one_line
+from hardwon.text.plain import one_line
 
 _NOISE = re.compile(
     r"""

@@ -7,7 +7,7 @@ from collections.abc import Mapping, Sequence
 from hardwon.learn.synthesis.points import Point
 from hardwon.learn.synthesis.statements import Digest
 from hardwon.learn.synthesis.wording import shorten, tidy
-from hardwon.text import count_tokens, one_line
+from hardwon.text.plain import count_tokens, one_line
 
 MEMORY_TOKENS = 1024
 BRIEF_TOKENS = 600

@@ -10,7 +10,7 @@ from msgspec import Struct
 from hardwon.learn.synthesis.statements import Statement
 from hardwon.learn.synthesis.wording import wording
 from hardwon.learn.synthesis.worth import PASSABLE, worth
-from hardwon.learn.words import terms
+from hardwon.text.words import terms
 
 CANDIDATES = 300
 """How many distinct statements of a standing query are weighed. A memory has room for about thirty."""

@@ -10,7 +10,7 @@ from collections.abc import Sequence
 from msgspec import Struct
 
 from hardwon.learn.synthesis.statements import Statement
-from hardwon.learn.words import terms
+from hardwon.text.words import terms
 
 MAX_RULE = 300
 """Longer statements say several things, and one contradiction does not void them."""

@@ -3,8 +3,8 @@
 import re
 
 from hardwon.learn.gates.cues import LINK_TARGET, without_narration
-from hardwon.learn.words import STOP_WORDS
-from hardwon.text import clip, one_line
+from hardwon.text.plain import clip, one_line
+from hardwon.text.words import STOP_WORDS
 
 PAUSE = r"(?:\s*[,:!.]|\s+[-—–])\s+"
 OPENERS = {

@@ -9,7 +9,7 @@ from hardwon.learn.gates.pasted import REVIEW_FINDING
 from hardwon.learn.gates.spans import CHOICE
 from hardwon.learn.gates.standing import BUILT_IN_IDS, ROUTINE
 from hardwon.learn.synthesis.statements import Statement
-from hardwon.learn.words import terms
+from hardwon.text.words import terms
 
 PASSABLE = -1.5
 """No memory takes a line under this, so weighing stops there."""

@@ -7,7 +7,7 @@ from hardwon.errors import HardwonError, MissingExtra
 from hardwon.operations.agent_manager.report import CopyReport
 from hardwon.sources.agent_manager.state import state_file
 from hardwon.sources.agent_manager.tables import read_tables
-from hardwon.text import printable
+from hardwon.text.plain import printable
 
 
 def copy_store(path: str, dsn: str, *, schema: str, replace: bool = False) -> CopyReport:

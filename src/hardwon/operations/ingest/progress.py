@@ -6,7 +6,7 @@ from pathlib import Path
 
 from hardwon.projections.records import Records
 from hardwon.redact import redact
-from hardwon.text import printable
+from hardwon.text.plain import printable
 from hardwon.types.events import Event, StreamClass
 from hardwon.types.logged import ProgressData
 

@@ -15,7 +15,7 @@ from hardwon.models.chat import Llm
 from hardwon.operations.chunks import archived_chunks
 from hardwon.operations.standing import queries_of
 from hardwon.operations.store import Store
-from hardwon.text import count_tokens
+from hardwon.text.plain import count_tokens
 from hardwon.types.events import Event
 from hardwon.types.gating import Chunk, StandingQuery
 from hardwon.types.logged import DecisionData

@@ -6,7 +6,7 @@ from hardwon.learn.gates.llm.replies import prose
 from hardwon.operations.regate.steps import Backlog
 from hardwon.operations.store import Store
 from hardwon.projections.folds.memory import BRIEF
-from hardwon.text import count_tokens
+from hardwon.text.plain import count_tokens
 from hardwon.types.events import Draft, new_id, now
 from hardwon.types.logged import WrittenData
 

@@ -7,7 +7,7 @@ from hardwon.errors import HardwonError, Unavailable
 from hardwon.redact import redact
 from hardwon.sources.configured import Source
 from hardwon.sources.connector import Folders
-from hardwon.text import one_line, printable
+from hardwon.text.plain import one_line, printable
 from hardwon.types.documents import Deferred, Document, Entry, Found, Skipped
 
 BACKOFF_SECONDS = (0.5, 2.0, 5.0)

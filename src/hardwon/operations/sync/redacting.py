@@ -5,8 +5,8 @@ from typing import Any
 
 import msgspec
 
-from hardwon.learn.storable import storable
 from hardwon.redact import redact
+from hardwon.redact.storable import storable
 from hardwon.types.documents import Document, Entry
 
 _KEY_BLOCK = re.compile(r"-----BEGIN [A-Z ]*PRIVATE KEY.{0,20000}?-----END [A-Z ]*PRIVATE KEY[A-Z ]*-----", re.DOTALL)

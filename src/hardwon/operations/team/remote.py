@@ -13,7 +13,7 @@ from hardwon.config import Config, read_secret
 from hardwon.errors import ConfigError, Forbidden, HardwonError, Unavailable
 from hardwon.log.streams import Stream
 from hardwon.operations.team.wire import LINES, Identity, Receipt, StreamHead, Streams, TeamProject
-from hardwon.text import clip, one_line
+from hardwon.text.plain import clip, one_line
 
 T = TypeVar("T")
 TOKEN_VARIABLE = "MEM_TOKEN"

@@ -17,7 +17,7 @@ from hardwon.log.lines import ERASE, Envelope
 from hardwon.projections.folds import Fold, all_folds
 from hardwon.projections.records import Records, decoder
 from hardwon.redact import redact_all, secret_kinds
-from hardwon.text import printable
+from hardwon.text.plain import printable
 from hardwon.types.events import Event
 from hardwon.types.logged import DecisionData, EraseData, ProgressData, ProjectData, WriterData
 from hardwon.types.turns import Transcript

@@ -6,7 +6,7 @@ from typing import Any
 from hardwon.ids import stable_id
 from hardwon.projections.folds import Fold
 from hardwon.projections.records import Records
-from hardwon.text import clip
+from hardwon.text.plain import clip
 from hardwon.types.entries import Entry
 from hardwon.types.events import Event
 from hardwon.types.logged import TurnData

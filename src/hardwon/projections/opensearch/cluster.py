@@ -12,9 +12,9 @@ import httpx
 import msgspec
 
 from hardwon.config import read_secret
+from hardwon.credentials import credential
 from hardwon.errors import ConfigError, IndexDamaged, Unavailable
 from hardwon.projections.storage import OpenSearchSettings
-from hardwon.sources.credentials import credential
 
 OLDEST = 2
 CONNECTING, GREETING, READING, WRITING = 2.0, 5.0, 10.0, 120.0

@@ -9,7 +9,7 @@ from hardwon.errors import IndexDamaged, Unavailable
 from hardwon.projections.lexical import CONTEXT_WEIGHT
 from hardwon.projections.opensearch.cluster import Action, Cluster
 from hardwon.projections.protocols import Database, Scored
-from hardwon.projections.tokens import stems, tokens
+from hardwon.text.tokens import stems, tokens
 from hardwon.types.entries import Entry, Facets, Filter, time_number
 
 BULK, PAGE = 1000, 10_000

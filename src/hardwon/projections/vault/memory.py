@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from hardwon.projections.records import Records
 from hardwon.projections.vault.markup import escape, fence, inline, link, note, quote, safe_name
-from hardwon.text import clip, one_line
+from hardwon.text.plain import clip, one_line
 from hardwon.types.nodes import Node
 
 

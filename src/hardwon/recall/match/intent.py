@@ -11,7 +11,7 @@ from msgspec import Struct
 from hardwon.recall.match.spelling import Speller
 from hardwon.sources.catalog.actions import LIGHT_VERBS, PLAIN_DEPLOY, Verb, verbs
 from hardwon.sources.catalog.words import FILLER, content, split, word_set
-from hardwon.text import one_line
+from hardwon.text.plain import one_line
 
 LONGEST_INTENT = 1000  # characters; a request is a sentence or two
 Role = Literal["main", "aside", "denied"]

@@ -10,11 +10,11 @@ import numpy as np
 
 from hardwon.errors import HardwonError
 from hardwon.models.embedder import Embedder
-from hardwon.projections.tokens import content_tokens
 from hardwon.recall.match.confidence import Weights, fitted_weights
 from hardwon.recall.match.skill_graph import SkillGraph
 from hardwon.recall.match.vectors import catalog_vectors, embed
 from hardwon.sources.catalog.words import split, stem
+from hardwon.text.tokens import content_tokens
 from hardwon.types.catalog import NO_SKILLS, SKILL_BUDGET, Skill, SkillHit, SkillMatches
 
 SIGNALS = {

@@ -6,10 +6,10 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from hardwon.projections.records import Records
-from hardwon.projections.tokens import tokens
 from hardwon.recall.search.ranking import Place
 from hardwon.recall.search.surroundings import LONGEST_HIT, surroundings
-from hardwon.text import clip, one_line
+from hardwon.text.plain import clip, one_line
+from hardwon.text.tokens import tokens
 from hardwon.types.entries import Entry, Facets, Filter
 
 

@@ -9,7 +9,7 @@ from hardwon.projections.records import Records
 from hardwon.recall.search.engines import Matches
 from hardwon.recall.search.fusion import FUSIONS
 from hardwon.recall.search.route import Route
-from hardwon.text import one_line
+from hardwon.text.plain import one_line
 from hardwon.types.entries import Entry
 
 KEPT = 1.5

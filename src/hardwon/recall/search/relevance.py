@@ -4,9 +4,9 @@ import math
 
 from hardwon.errors import Unavailable
 from hardwon.projections.protocols import LexicalIndex
-from hardwon.projections.tokens import stems, tokens
 from hardwon.recall.search.route import Route, name_terms
-from hardwon.text import one_line
+from hardwon.text.plain import one_line
+from hardwon.text.tokens import stems, tokens
 from hardwon.types.entries import MEMORY, REFERENCE
 
 FLOORS = {MEMORY: 0.35, REFERENCE: 0.42}

@@ -6,9 +6,9 @@ from collections.abc import Callable
 from msgspec import Struct
 from msgspec.structs import replace
 
-from hardwon.projections.tokens import content_tokens, is_cjk, tokens
 from hardwon.recall.search.periods import Period, find_period
-from hardwon.text import one_line
+from hardwon.text.plain import one_line
+from hardwon.text.tokens import content_tokens, is_cjk, tokens
 
 MOST_TERMS = 64
 LONGEST_QUESTION = 600

@@ -5,7 +5,7 @@ from collections.abc import Collection, Mapping
 from msgspec import Struct
 
 from hardwon.projections.records import Records, decoder
-from hardwon.text import clip
+from hardwon.text.plain import clip
 from hardwon.types.entries import Entry
 from hardwon.types.nodes import Node
 

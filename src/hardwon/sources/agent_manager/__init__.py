@@ -5,7 +5,7 @@ from typing import ClassVar
 
 from hardwon.sources.agent_manager.state import session_columns, snapshot, state_file
 from hardwon.sources.connector import Folders, SourceSettings
-from hardwon.text import one_line, printable
+from hardwon.text.plain import one_line, printable
 from hardwon.types.documents import Entry, Found, Pipeline
 
 COLUMNS = ("id", "name", "group_name", "agent_session_id", "retired_agent_session_id")

@@ -9,7 +9,7 @@ from hardwon.sources.catalog.actions import LIGHT_VERBS, UNSTATED, Verb, verbs
 from hardwon.sources.catalog.plain_yaml import strings
 from hardwon.sources.catalog.plays import Contents, Task
 from hardwon.sources.catalog.words import ENVIRONMENT_OF, SHELVES, content, split, word_set
-from hardwon.text import clip, one_line
+from hardwon.text.plain import clip, one_line
 from hardwon.types.playbooks import PlaybookMetadata
 
 MOST_STEPS = 30

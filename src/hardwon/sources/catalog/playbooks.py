@@ -11,8 +11,8 @@ from hardwon.sources.catalog import plain_yaml
 from hardwon.sources.catalog.describe import describe, is_entry
 from hardwon.sources.catalog.plays import is_playbook, read_contents, role_folders, without_shared_roles
 from hardwon.sources.catalog.variables import inventory_variables, required_variables
-from hardwon.sources.documents.decoding import decode
 from hardwon.sources.documents.files import File
+from hardwon.text.decoding import decode
 from hardwon.types.documents import Entry, Skipped
 
 MOST_FOR_ONE_SERVICE = 12

@@ -8,9 +8,9 @@ import msgspec
 
 from hardwon.errors import HardwonError
 from hardwon.sources.catalog import plain_yaml
-from hardwon.sources.documents.decoding import decode
 from hardwon.sources.documents.files import File
-from hardwon.text import clip, count_tokens, one_line
+from hardwon.text.decoding import decode
+from hardwon.text.plain import clip, count_tokens, one_line
 from hardwon.types.catalog import Skill
 from hardwon.types.documents import Entry, Skipped
 

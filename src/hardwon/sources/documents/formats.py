@@ -4,9 +4,9 @@ import re
 from collections.abc import Callable
 from pathlib import PurePosixPath
 
-from hardwon.sources.documents.decoding import NotText, decode
 from hardwon.sources.documents.files import FileSettings
 from hardwon.sources.documents.markdown import markdown_page
+from hardwon.text.decoding import NotText, decode
 from hardwon.types.documents import Document, Skipped
 
 MARKDOWN = (".md", ".markdown", ".mdx")

@@ -11,12 +11,12 @@ from typing import ClassVar
 
 from msgspec.structs import replace
 
+from hardwon.credentials import VariableName, credential, refuse_login_in
 from hardwon.errors import HardwonError, Unavailable
 from hardwon.sources.connector import Folders
-from hardwon.sources.credentials import VariableName, credential, refuse_login_in
 from hardwon.sources.documents.files import FileSettings, Selection, existing_folder
 from hardwon.sources.documents.formats import UNKNOWN_FORMAT, is_document, read_document
-from hardwon.text import one_line
+from hardwon.text.plain import one_line
 from hardwon.types.documents import Deferred, Document, Found, Pipeline, Skipped
 
 TIMEOUT_SECONDS = 900

@@ -8,9 +8,9 @@ import httpx
 import msgspec
 from msgspec import Struct
 
+from hardwon.credentials import VariableName, credential, require_http
 from hardwon.errors import HardwonError, NotFound, Unavailable
 from hardwon.sources.connector import Folders, SourceSettings
-from hardwon.sources.credentials import VariableName, credential, require_http
 from hardwon.types.documents import Document, Found, Pipeline, Skipped
 
 PAGE_SIZE = 100

@@ -5,12 +5,12 @@ from contextlib import closing, contextmanager
 from functools import partial
 from typing import Any, ClassVar
 
+from hardwon.credentials import VariableName, credential, require_http
 from hardwon.errors import HardwonError, MissingExtra, Unavailable
 from hardwon.sources.connector import Folders
-from hardwon.sources.credentials import VariableName, credential, require_http
 from hardwon.sources.documents.files import FileSettings, Selection
 from hardwon.sources.documents.formats import UNKNOWN_FORMAT, is_document, read_document
-from hardwon.text import one_line
+from hardwon.text.plain import one_line
 from hardwon.types.documents import Deferred, Document, Found, Pipeline, Skipped
 
 PAGE_SIZE = 1000

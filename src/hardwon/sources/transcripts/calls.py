@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from itertools import takewhile
 
 from hardwon.sources.transcripts.dialect import string
-from hardwon.text import one_line
+from hardwon.text.plain import one_line
 from hardwon.types.turns import Call
 
 _LONGEST_ARGUMENT = 2000

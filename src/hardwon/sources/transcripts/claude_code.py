@@ -23,7 +23,7 @@ from hardwon.sources.transcripts.dialect import (
 )
 from hardwon.sources.transcripts.injected import inside, without
 from hardwon.sources.transcripts.times import note_time
-from hardwon.text import printable
+from hardwon.text.plain import printable
 from hardwon.types.turns import Call, Place, Role
 
 AGENT = "claude-code"

@@ -26,7 +26,7 @@ from hardwon.sources.transcripts.dialect import (
 )
 from hardwon.sources.transcripts.injected import inside
 from hardwon.sources.transcripts.times import note_time, utc
-from hardwon.text import printable
+from hardwon.text.plain import printable
 from hardwon.types.turns import Place, Role
 
 AGENT = "codex"

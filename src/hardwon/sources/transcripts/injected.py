@@ -2,7 +2,7 @@
 
 import re
 
-from hardwon.text import MARK_CLOSE, MARK_OPEN
+from hardwon.text.plain import MARK_CLOSE, MARK_OPEN
 from hardwon.types.turns import Call
 
 # mcp__hardwon__query, mcp__plugin_hardwon_hardwon__query, hardwon__query

@@ -26,7 +26,7 @@ from hardwon.sources.transcripts.dialect import (
 )
 from hardwon.sources.transcripts.injected import cut, cut_recalled
 from hardwon.sources.transcripts.times import note_time
-from hardwon.text import mark
+from hardwon.text.plain import mark
 from hardwon.types.turns import Call, Place
 
 AGENT = "pi"

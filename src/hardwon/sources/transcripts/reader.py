@@ -17,7 +17,7 @@ from hardwon.sources.transcripts.injected import cut_recalled, is_erasure, is_re
 from hardwon.sources.transcripts.lines import MAX_LINE_BYTES, Unreadable, open_at, read_lines
 from hardwon.sources.transcripts.pairing import Pairing
 from hardwon.sources.transcripts.records import decode, parse
-from hardwon.text import printable
+from hardwon.text.plain import printable
 from hardwon.types.turns import Call, Place, Position, Role, Transcript, Turn
 
 DIALECTS: tuple[Dialect, ...] = (claude_code, codex, pi, chat)

@@ -5,7 +5,7 @@ from support.model_server import NO, yes
 
 from hardwon.learn.gates.llm.prompts import defuse
 from hardwon.learn.gates.llm.replies import Reply, parse_reply, render_reply, within
-from hardwon.text import count_tokens
+from hardwon.text.plain import count_tokens
 
 quick = settings(derandomize=True, max_examples=100, deadline=None)
 TAGS = [f"<{slash}{name}>" for name in ("check", "quote", "update", "next", "think") for slash in ("", "/")]

@@ -7,9 +7,9 @@ from hardwon.errors import HardwonError
 from hardwon.learn.gates.llm.loop import Loop
 from hardwon.learn.gates.llm.prompts import VERSION
 from hardwon.learn.gates.llm.windows import Span, pack, piece_of
-from hardwon.learn.gates.sentences import split_sentences
 from hardwon.learn.gates.spans import context_for
 from hardwon.models.chat import Llm
+from hardwon.text.sentences import split_sentences
 from hardwon.types.gating import Chunk, Decision, Quote, StandingQuery
 
 SCORE = 0.75

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from msgspec import Struct
 
 from hardwon.learn.gates.llm.prompts import defuse
-from hardwon.text import clip, count_tokens, one_line
+from hardwon.text.plain import clip, count_tokens, one_line
 
 TAG = re.compile(r"<(/?(?:check|quote|update|next))>", re.IGNORECASE)
 ORDER = re.compile(r"check( quote)*( update)?( quote)* next")

@@ -6,8 +6,8 @@ from itertools import product
 
 from msgspec import Struct
 
-from hardwon.learn.gates.sentences import split_sentences
-from hardwon.text import CHARACTERS_PER_TOKEN, count_tokens
+from hardwon.text.plain import CHARACTERS_PER_TOKEN, count_tokens
+from hardwon.text.sentences import split_sentences
 from hardwon.types.gating import Chunk
 
 IGNORED = frozenset("*_`'\"‘’“”<>‹›\\")

@@ -3,7 +3,7 @@
 from typing import Any
 
 from hardwon.redact import redact_all
-from hardwon.text import printable
+from hardwon.text.plain import printable
 
 
 def storable(value: Any) -> Any:

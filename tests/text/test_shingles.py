@@ -1,6 +1,6 @@
 import pytest
 
-from hardwon.learn.derived import ShingleMatcher
+from hardwon.text.shingles import ShingleMatcher
 
 PAGE = """Rotate the [signing key](keys.md) before every release, because
 **old clients** cache it for a week. Backups run at night.

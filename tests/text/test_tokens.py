@@ -2,8 +2,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from hardwon.projections import tokens as module
-from hardwon.projections.tokens import content_tokens, stems, tokens
+from hardwon.text import tokens as module
+from hardwon.text.tokens import content_tokens, stems, tokens
 
 
 @pytest.mark.parametrize(

@@ -3,8 +3,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from hardwon.learn.gates.cues import CUES, find_cues
-from hardwon.learn.gates.sentences import split_sentences
-from hardwon.learn.words import terms
+from hardwon.text.sentences import split_sentences
+from hardwon.text.words import terms
 
 
 @pytest.mark.parametrize(

@@ -1,0 +1,1 @@
+"""Text as text: measuring, decoding, and splitting into sentences, words and shell commands."""
