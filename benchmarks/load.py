@@ -28,7 +28,7 @@ from urllib.parse import urlencode
 
 from hardwon.interfaces.http.settings import Token
 from hardwon.interfaces.http.tokens import create_token
-from hardwon.operations.store import Store
+from hardwon.store.store import Store
 
 MEM = [sys.executable, "-m", "hardwon"]
 MIX = {"query": 55, "context": 20, "node": 10, "brief": 10, "feedback": 3, "note": 2}

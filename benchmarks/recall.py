@@ -20,8 +20,8 @@ import numpy as np
 
 from hardwon.models.embedder import Embedder
 from hardwon.operations.query import query
-from hardwon.operations.store import Store
 from hardwon.recall.search import ranking
+from hardwon.store.store import Store
 from hardwon.text.plain import one_line
 
 UNRELATED = Path(__file__).parent / "data" / "unrelated.txt"

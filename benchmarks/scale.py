@@ -31,12 +31,12 @@ import numpy as np
 from hardwon.errors import Unavailable
 from hardwon.models.embedder import Embedder
 from hardwon.operations.evaluate import evaluate, scratch_store
-from hardwon.operations.store import Store
 from hardwon.operations.verify import verify
-from hardwon.projections.opensearch.cluster import Cluster
-from hardwon.projections.postgres.vectors import PgVectorIndex, Tuning
-from hardwon.projections.storage import StorageSettings
 from hardwon.recall.evaluation import ndcg, read_question_set
+from hardwon.store.opensearch.cluster import Cluster
+from hardwon.store.postgres.vectors import PgVectorIndex, Tuning
+from hardwon.store.storage import StorageSettings
+from hardwon.store.store import Store
 from hardwon.text.tokens import content_tokens, stems, tokens
 from hardwon.types.entries import CORPORA, MEMORY, REFERENCE, Entry, Filter
 from hardwon.types.nodes import Node

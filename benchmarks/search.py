@@ -22,9 +22,9 @@ import faiss
 import msgspec
 import numpy as np
 
-from hardwon.operations.projects import open_project
 from hardwon.operations.query import query
-from hardwon.operations.store import Store
+from hardwon.store.filing import open_project
+from hardwon.store.store import Store
 from hardwon.text.tokens import content_tokens
 from hardwon.types.entries import MEMORY, Entry, Filter
 from hardwon.types.nodes import Node

@@ -11,7 +11,7 @@ from hypothesis import settings
 
 from hardwon.interfaces.cli import run
 from hardwon.models import minilm
-from hardwon.operations.store import Store
+from hardwon.store.store import Store
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")

@@ -2,7 +2,7 @@ import pytest
 
 from hardwon.config import Config
 from hardwon.errors import ConfigError
-from hardwon.learn.exclusions import Exclusions
+from hardwon.store.exclusions import Exclusions
 
 TEXT = "# mine\nexclude:\n  projects: [café]  # why\n"
 

@@ -10,7 +10,7 @@ import sys
 import pytest
 from support.history import DECISION, files, on_disk, said, working_day
 
-from hardwon.projections.sqlite import SQLite
+from hardwon.store.sqlite import SQLite
 
 SECRET = "We decided to always call the acquisition zanzibarquux because the real name is confidential."
 KILLED_AT = """

@@ -4,8 +4,8 @@ TYPE_CHECKING = False  # hooks import this package, and `typing` alone would cos
 if TYPE_CHECKING:
     from hardwon.errors import HardwonError
     from hardwon.memory import Memory
-    from hardwon.projections.vector_store import FAISSVectorStore
     from hardwon.recall.match.mapper import TaskMapper
+    from hardwon.store.vector_store import FAISSVectorStore
     from hardwon.types.answers import Answer, Brief, Hit, IngestReport, Verdict
     from hardwon.types.cases import Context
     from hardwon.types.nodes import Node
@@ -30,7 +30,7 @@ __all__ = [
 _MODULES = {
     "errors": ("HardwonError",),
     "memory": ("Memory",),
-    "projections.vector_store": ("FAISSVectorStore",),
+    "store.vector_store": ("FAISSVectorStore",),
     "recall.match.mapper": ("TaskMapper",),
     "types.answers": ("Answer", "Brief", "Hit", "IngestReport", "Verdict"),
     "types.cases": ("Context",),

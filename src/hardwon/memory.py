@@ -6,8 +6,9 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
 from hardwon.operations import cases, forget, ingest, looking, merge, notes, query, verify
-from hardwon.operations.embed import embed_if_possible
-from hardwon.operations.store import Store
+from hardwon.store import nodes as stored
+from hardwon.store.embed import embed_if_possible
+from hardwon.store.store import Store
 from hardwon.types.answers import Answer, Brief, IngestReport, Verdict
 from hardwon.types.cases import Context
 from hardwon.types.nodes import DEFAULT_LEVELS, LEVELS, Node, parse_levels
@@ -78,10 +79,10 @@ class Memory:
     def node(self, node_id: str) -> Node:
         """By its id, or the start of it."""
         store = self._read()
-        return looking.presented(store.records, looking.find_node(store, node_id))
+        return stored.presented(store.records, stored.find_node(store, node_id))
 
     def export(self, *, levels: Collection[str] = LEVELS, project: str | None = None) -> Iterator[Node]:
-        return looking.export(self._read(), parse_levels(levels), project)
+        return stored.export(self._read(), parse_levels(levels), project)
 
     def forget(
         self, *ids: str, match: str | None = None, transcript: str | None = None, project: str | None = None

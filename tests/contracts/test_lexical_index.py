@@ -5,7 +5,7 @@ import math
 import pytest
 from support.storage import entry, found, ids, storage_fixture
 
-from hardwon.projections.lexical import CONTEXT_WEIGHT
+from hardwon.store.lexical import CONTEXT_WEIGHT
 from hardwon.text.tokens import tokens
 from hardwon.types.entries import MEMORY, REFERENCE, Filter
 

@@ -13,8 +13,8 @@ from hardwon.operations.matching import confirm, match
 from hardwon.operations.notes import remember
 from hardwon.operations.query import query
 from hardwon.operations.sources import add_source
-from hardwon.operations.store import Access
 from hardwon.operations.verify import verify
+from hardwon.store.store import Access
 from hardwon.types.entries import MEMORY
 
 storage = storage_fixture("embedded", "postgres", "opensearch")

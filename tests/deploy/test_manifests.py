@@ -18,7 +18,7 @@ from hardwon.config import Config
 from hardwon.interfaces.cli.server import PORT
 from hardwon.interfaces.http.door import PROBES
 from hardwon.interfaces.http.settings import server_settings
-from hardwon.projections.storage import StorageSettings
+from hardwon.store.storage import StorageSettings
 
 ROOT = Path(__file__).parents[2]
 DEPLOY, KUBERNETES = ROOT / "deploy", ROOT / "deploy/kubernetes"

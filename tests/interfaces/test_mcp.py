@@ -9,7 +9,7 @@ from support.hooks import MEM, RULE, fixed, missing, repository
 
 from hardwon.interfaces.mcp import build_server
 from hardwon.operations.ingest import ingest
-from hardwon.operations.store import Access
+from hardwon.store.store import Access
 from hardwon.text.plain import MARK_CLOSE, MARK_OPEN
 from hardwon.types.events import SHARED
 

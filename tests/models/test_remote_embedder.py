@@ -7,8 +7,8 @@ from hardwon.errors import Unavailable
 from hardwon.models import endpoint
 from hardwon.models.endpoint import Endpoint
 from hardwon.models.remote_embedder import RemoteEmbedder
-from hardwon.operations.embed import embed
 from hardwon.operations.query import query
+from hardwon.store.embed import embed
 
 
 @pytest.fixture

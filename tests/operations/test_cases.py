@@ -11,7 +11,7 @@ from hardwon.operations.forget import forget, plan_forget
 from hardwon.operations.ingest import ingest
 from hardwon.operations.notes import correct, remember
 from hardwon.operations.sources import add_source, reference_block
-from hardwon.operations.store import Access
+from hardwon.store.store import Access
 from hardwon.text.plain import count_tokens
 
 INSTALL = "pip install boto3"

@@ -9,8 +9,8 @@ from hardwon.errors import Forbidden
 from hardwon.operations.matching import confirm, match, reject
 from hardwon.operations.skills import match_skills, used_together
 from hardwon.operations.sources import add_source
-from hardwon.operations.store import Access
 from hardwon.operations.sync import sync
+from hardwon.store.store import Access
 from hardwon.types.events import SHARED
 
 INTENT = "save a copy of the team chat"

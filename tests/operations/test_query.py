@@ -11,8 +11,8 @@ from hardwon.models import minilm
 from hardwon.operations.notes import correct, pin, remember
 from hardwon.operations.query import query
 from hardwon.operations.sources import add_source
-from hardwon.operations.store import Access, Store
-from hardwon.projections.lexical import TantivyIndex
+from hardwon.store.lexical import TantivyIndex
+from hardwon.store.store import Access, Store
 
 OLD = "Always use npm to install the dependencies of this project."
 NEW = "From now on use pnpm, not npm, to install the dependencies of this project."

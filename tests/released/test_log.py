@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 from support.history import files
 
-from hardwon.projections.folds import all_folds
+from hardwon.store.fold import all_folds
 
 VERSION_1 = Path(__file__).parents[1] / "fixtures" / "log-v1"
 DIGEST = "7da350852c7b55b0a373d82a9b0f9f38d6f632ef0c3016ce7e52937a06c324bd"

@@ -17,8 +17,8 @@ from support.services import service
 from hardwon.config import Config
 from hardwon.home import current_generation
 from hardwon.ids import stable_id
-from hardwon.projections import hook_table
-from hardwon.projections.backends import configured_storage
+from hardwon.store import hook_table
+from hardwon.store.backends import configured_storage
 from hardwon.types.entries import Entry
 from hardwon.types.nodes import Node
 

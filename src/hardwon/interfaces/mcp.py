@@ -14,9 +14,9 @@ from pydantic import Field
 from hardwon.errors import HardwonError
 from hardwon.interfaces.agents.options import agent_options
 from hardwon.operations import cases, looking, notes, query
-from hardwon.operations.projects import open_project, project_at
-from hardwon.operations.store import Access, Store
 from hardwon.projections.case_text import track_record
+from hardwon.store.filing import open_project, project_at
+from hardwon.store.store import Access, Store
 from hardwon.text.plain import clip, mark, printable
 from hardwon.types.events import SHARED
 from hardwon.types.nodes import DEFAULT_LEVELS, Node

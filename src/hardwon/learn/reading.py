@@ -11,11 +11,11 @@ from msgspec.structs import asdict, astuple, replace
 from hardwon.errors import HardwonError
 from hardwon.learn import cases
 from hardwon.learn.chunk import Chunker
-from hardwon.learn.exclusions import Exclusions
 from hardwon.learn.gates import Gate
 from hardwon.learn.gates.extractive import ExtractiveGate
 from hardwon.redact import redact, redact_all
 from hardwon.sources.transcripts import Reader, open_transcript
+from hardwon.store.exclusions import Exclusions
 from hardwon.text.shingles import ShingleMatcher
 from hardwon.types.cases import Finding
 from hardwon.types.events import Draft

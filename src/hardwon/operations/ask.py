@@ -11,8 +11,8 @@ from hardwon.learn.gates.llm.prompts import answer_prompt
 from hardwon.learn.gates.llm.replies import prose
 from hardwon.learn.gates.llm.windows import Piece, Span, pack
 from hardwon.operations.query import query
-from hardwon.operations.store import Store
 from hardwon.operations.usage import llm_settings, metered
+from hardwon.store.store import Store
 from hardwon.types.answers import Hit
 from hardwon.types.nodes import Source
 

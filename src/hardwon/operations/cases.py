@@ -6,7 +6,6 @@ from functools import partial
 from msgspec.structs import replace
 
 from hardwon.errors import HardwonError
-from hardwon.operations.store import Store, healing
 from hardwon.projections.folds.cases import failures
 from hardwon.recall.context import (
     DESCRIBED,
@@ -22,6 +21,7 @@ from hardwon.recall.context_text import fitted, render
 from hardwon.redact import redact
 from hardwon.signature import Signature, excerpt, sign
 from hardwon.signature.status import unwrap
+from hardwon.store.store import Store, healing
 from hardwon.text.plain import one_line
 from hardwon.types.cases import Context, Feedback, KnownFailure, KnownFix
 from hardwon.types.events import Draft, new_id, now
@@ -138,7 +138,7 @@ def recurring(store: Store, *, project: str | None = None, at_least: int = 2, k:
 
 def feedback(store: Store, case_id: str, *, worked: bool) -> KnownFix:
     """Record that a case's fix worked or failed, and return it with its new track record. An id's start will do."""
-    from hardwon.operations.looking import find_node
+    from hardwon.store.nodes import find_node
 
     with store.writing():
         node = find_node(store, case_id)

@@ -9,7 +9,7 @@ from msgspec import Meta, Struct
 from hardwon.config import did_you_mean
 from hardwon.errors import NotFound
 from hardwon.home import current_generation
-from hardwon.operations.store import Store
+from hardwon.store.store import Store
 from hardwon.types.catalog import THRESHOLD
 
 T = TypeVar("T")

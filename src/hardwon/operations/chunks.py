@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from hardwon.learn.chunk import Chunker
 from hardwon.projections.folds.archive import in_order
-from hardwon.projections.records import Records
+from hardwon.store.records import Records
 from hardwon.types.events import Event
 from hardwon.types.gating import Chunk
 from hardwon.types.logged import TurnData

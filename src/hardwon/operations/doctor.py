@@ -10,11 +10,11 @@ from msgspec import Struct
 from hardwon.errors import ConfigError, HardwonError, Unavailable
 from hardwon.home import is_paused
 from hardwon.models.minilm import MiniLM
-from hardwon.operations.store import Store
-from hardwon.projections import hook_table
-from hardwon.projections.cursors import cursors, heads
-from hardwon.projections.indexes import Indexes
-from hardwon.projections.schema import LAYOUT
+from hardwon.store import hook_table
+from hardwon.store.cursors import cursors, heads
+from hardwon.store.indexes import Indexes
+from hardwon.store.schema import LAYOUT
+from hardwon.store.store import Store
 
 
 class Check(Struct, frozen=True):

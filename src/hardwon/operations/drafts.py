@@ -20,16 +20,16 @@ from hardwon.learn.drafts import (
     without_mark,
 )
 from hardwon.operations.catalog import include_skills
-from hardwon.operations.looking import find_node
-from hardwon.operations.projects import project_key
 from hardwon.operations.standing import queries_of
-from hardwon.operations.store import Store
 from hardwon.projections.case_text import track_record
 from hardwon.projections.folds.cases import failures
 from hardwon.projections.folds.catalog import draft_path
 from hardwon.projections.folds.memory import memory_id
-from hardwon.projections.records import Records
-from hardwon.projections.vault.markup import fence, inline, ownership
+from hardwon.store.filing import project_key
+from hardwon.store.nodes import find_node
+from hardwon.store.records import Records
+from hardwon.store.store import Store
+from hardwon.store.vault.markup import fence, inline, ownership
 from hardwon.text.decoding import decode
 from hardwon.text.plain import clip, one_line
 from hardwon.types.cases import Explanation, KnownFix

@@ -12,12 +12,12 @@ from msgspec import Struct
 from hardwon.errors import Unavailable
 from hardwon.ids import stable_id
 from hardwon.models.reranker import require_reranker
-from hardwon.operations.embed import embed
 from hardwon.operations.query import query
-from hardwon.operations.store import Store
-from hardwon.projections.backends import scratch_storage
-from hardwon.projections.records import pages
 from hardwon.recall.evaluation import QuestionSet, Text, ndcg, precision, read_question_set, reciprocal_rank
+from hardwon.store.backends import scratch_storage
+from hardwon.store.embed import embed
+from hardwon.store.records import pages
+from hardwon.store.store import Store
 from hardwon.types.documents import DocumentData
 from hardwon.types.events import SHARED, Draft
 

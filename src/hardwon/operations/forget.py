@@ -16,10 +16,10 @@ from hardwon.ids import is_id
 from hardwon.log.erasure import is_covered, with_derived
 from hardwon.log.lines import ERASE, LOST, STUB, Envelope
 from hardwon.log.streams import Stream
-from hardwon.operations.looking import find_node
-from hardwon.operations.store import Store
-from hardwon.projections.records import pages
 from hardwon.sources.transcripts import open_transcript
+from hardwon.store.nodes import find_node
+from hardwon.store.records import pages
+from hardwon.store.store import Store
 from hardwon.types.entries import Entry
 from hardwon.types.events import Draft, new_id, now
 from hardwon.types.gating import BUILT_IN

@@ -2,7 +2,7 @@
 
 from hardwon.errors import Unavailable
 from hardwon.learn.reading import without_repeats
-from hardwon.operations.store import Store
+from hardwon.store.store import Store
 from hardwon.text.shingles import ShingleMatcher
 from hardwon.text.tokens import content_tokens
 from hardwon.types.entries import CATALOG, DRAFTS, REFERENCE, Filter

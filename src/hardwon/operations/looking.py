@@ -1,23 +1,21 @@
 """Looking at what is stored: a node and its chain, the gate's reasons, the brief, recent conversations."""
 
-import re
-from collections.abc import Collection, Iterator
-
 from msgspec import Struct
 from msgspec.structs import replace
 
-from hardwon.errors import HardwonError, NotFound
+from hardwon.errors import HardwonError
 from hardwon.ids import brief_id
-from hardwon.operations.projects import project_key
-from hardwon.operations.store import Store, healing
 from hardwon.projections.folds.archive import call_text, in_order
 from hardwon.projections.folds.labels import conversation_labels
-from hardwon.projections.records import Records
 from hardwon.sources.transcripts import resume_command
+from hardwon.store.filing import project_key
+from hardwon.store.nodes import find_node, presented
+from hardwon.store.records import Records
+from hardwon.store.store import Store, healing
 from hardwon.text.plain import clip, one_line
 from hardwon.types.answers import Brief
 from hardwon.types.logged import DecisionData, TurnData
-from hardwon.types.nodes import LEVELS, Node, Source
+from hardwon.types.nodes import Node, Source
 from hardwon.types.turns import Transcript
 
 
@@ -69,34 +67,11 @@ class Conversation(Struct, frozen=True):
     """Its name in agent-manager."""
 
 
-def presented(records: Records, node: Node) -> Node:
-    """With its project's name in place of the key."""
-    return replace(node, project=records.projects().name(node.project))
-
-
-def find_node(store: Store, node_id: str) -> Node:
-    """By its id, or the first four or more digits of it."""
-    prefix, records = node_id.strip().lower(), store.records
-    found = records.ids_starting(prefix) if re.fullmatch("[0-9a-f]{4,24}", prefix) else []
-    if len(found) > 1:
-        raise HardwonError(f"Several nodes start with {prefix}: {', '.join(sorted(found))}. Give more of the id.")
-    if not (found and (node := records.node(found[0]))):
-        raise NotFound(f'No node has the id "{clip(node_id, 40)}". `mem query` shows the id of each hit.')
-    return node
-
-
 @healing
 def brief(store: Store, project: str | None = None) -> Brief:
     key, records = project_key(store, project), store.records
     node = records.node(brief_id(key))
     return Brief(records.projects().name(key), node.text if node else "", node.parents if node else ())
-
-
-def export(store: Store, levels: Collection[str] = LEVELS, project: str | None = None) -> Iterator[Node]:
-    records = store.records
-    projects = records.projects()
-    key = projects.find(project) if project else None
-    return (replace(node, project=projects.name(node.project)) for node in records.nodes(level=levels, project=key))
 
 
 @healing

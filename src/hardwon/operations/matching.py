@@ -3,9 +3,9 @@
 from contextlib import suppress
 
 from hardwon.operations.catalog import match_settings, stored_entries, vector_file
-from hardwon.operations.store import Store, healing
 from hardwon.projections.folds.catalog import mappings_of
 from hardwon.recall.match.mapper import TaskMapper
+from hardwon.store.store import Store, healing
 from hardwon.types.catalog import Mapping, MappingData
 from hardwon.types.events import SHARED, Draft, new_id, now
 from hardwon.types.playbooks import MappingResult, PlaybookMetadata

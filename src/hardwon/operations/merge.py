@@ -10,7 +10,7 @@ from hardwon.log import repair as mending
 from hardwon.log.erasure import erased_records, stub_out, with_derived
 from hardwon.log.streams import Log, Stream
 from hardwon.log.transfer import Diverged, adopt, receive, restore_lost
-from hardwon.operations.store import Store
+from hardwon.store.store import Store
 
 
 class Merged(Struct, frozen=True):

@@ -3,11 +3,11 @@
 from hardwon.config import did_you_mean
 from hardwon.errors import HardwonError, NotFound
 from hardwon.learn.gates.standing import classify_note
-from hardwon.operations.embed import embed_if_possible
-from hardwon.operations.looking import find_node, presented
-from hardwon.operations.projects import open_project
 from hardwon.operations.standing import queries_of
-from hardwon.operations.store import Store
+from hardwon.store.embed import embed_if_possible
+from hardwon.store.filing import open_project
+from hardwon.store.nodes import find_node, presented
+from hardwon.store.store import Store
 from hardwon.text.plain import printable
 from hardwon.types.events import Draft, new_id, now
 from hardwon.types.logged import NoteData, PinData

@@ -4,7 +4,7 @@ import msgspec
 
 from hardwon.errors import HardwonError
 from hardwon.home import write_atomically
-from hardwon.operations.store import Store
+from hardwon.store.store import Store
 from hardwon.types.events import now
 
 Pauses = tuple[tuple[str, str], ...]

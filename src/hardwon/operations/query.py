@@ -7,9 +7,9 @@ from msgspec.structs import replace
 
 from hardwon.errors import HardwonError
 from hardwon.models import reranker
-from hardwon.operations.store import Store, healing
 from hardwon.recall.search import STRATEGIES, Request, search
 from hardwon.recall.search.fusion import FUSIONS
+from hardwon.store.store import Store, healing
 from hardwon.text.plain import clip, printable
 from hardwon.types.answers import Answer
 from hardwon.types.entries import Filter

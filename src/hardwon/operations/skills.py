@@ -9,8 +9,8 @@ from typing import TYPE_CHECKING
 import msgspec
 
 from hardwon.operations.catalog import match_settings, stored_entries, vector_file
-from hardwon.operations.store import Store, healing
-from hardwon.projections.records import Records, decoder
+from hardwon.store.records import Records, decoder
+from hardwon.store.store import Store, healing
 from hardwon.types.catalog import NO_SKILLS, SKILL_BUDGET, Skill, SkillMatches
 from hardwon.types.logged import TurnData
 

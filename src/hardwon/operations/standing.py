@@ -11,8 +11,8 @@ from hardwon.learn.gating import decision_draft, evidence_drafts
 from hardwon.learn.reading import default_gate
 from hardwon.operations.chunks import archived_chunks
 from hardwon.operations.guard import CycleGuard
-from hardwon.operations.store import Store
 from hardwon.projections.folds.memory import BRIEF, standing_queries
+from hardwon.store.store import Store
 from hardwon.text.plain import one_line, printable
 from hardwon.types.events import SHARED, Draft, new_id, now
 from hardwon.types.gating import BUILT_IN, StandingQuery

@@ -6,7 +6,7 @@ import msgspec
 from msgspec import Struct
 
 from hardwon.home import is_paused
-from hardwon.operations.store import Store, healing
+from hardwon.store.store import Store, healing
 from hardwon.types.events import SHARED
 from hardwon.types.nodes import LEVELS
 

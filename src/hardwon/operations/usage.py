@@ -8,7 +8,7 @@ from msgspec.structs import astuple, replace
 from hardwon.errors import ConfigError
 from hardwon.learn.gates.llm.loop import Loop, Usage
 from hardwon.models.chat import Llm
-from hardwon.operations.store import Store
+from hardwon.store.store import Store
 from hardwon.types.events import SHARED, Draft, new_id, now
 
 

@@ -8,16 +8,16 @@ from typing import NamedTuple
 
 from hardwon.errors import IndexDamaged, Unavailable
 from hardwon.log.repair import damage
-from hardwon.operations.store import Store
-from hardwon.projections import hook_table
-from hardwon.projections.cursors import cursors, heads, losses
-from hardwon.projections.due import indexed
-from hardwon.projections.embedded import old_generations
-from hardwon.projections.indexes import Indexes
-from hardwon.projections.pipeline import new_records
-from hardwon.projections.records import Records, marks, pages
-from hardwon.projections.settle import settle
-from hardwon.projections.vault.files import Vault
+from hardwon.store import hook_table
+from hardwon.store.cursors import cursors, heads, losses
+from hardwon.store.due import indexed
+from hardwon.store.embedded import old_generations
+from hardwon.store.indexes import Indexes
+from hardwon.store.pipeline import new_records
+from hardwon.store.records import Records, marks, pages
+from hardwon.store.settle import settle
+from hardwon.store.store import Store
+from hardwon.store.vault.files import Vault
 from hardwon.types.answers import Verdict
 from hardwon.types.entries import CORPORA
 

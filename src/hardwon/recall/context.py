@@ -11,8 +11,8 @@ from msgspec.structs import replace
 from hardwon.errors import Unavailable
 from hardwon.models.embedder import Embedder
 from hardwon.projections.folds.cases import failures
-from hardwon.projections.indexes import Indexes
-from hardwon.projections.records import Records
+from hardwon.store.indexes import Indexes
+from hardwon.store.records import Records
 from hardwon.text.tokens import content_tokens
 from hardwon.types.answers import Hit
 from hardwon.types.cases import Case, KnownFix

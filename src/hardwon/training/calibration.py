@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from msgspec import Struct
 
 from hardwon.errors import HardwonError
-from hardwon.operations.store import Store
+from hardwon.store.store import Store
 from hardwon.training.agreement import Agreement, agreement
 from hardwon.training.labelled import Split, split
 from hardwon.training.labels import labelled_chunks, logged_labels

@@ -15,8 +15,8 @@ from hardwon.learn.gates.llm.estimate import estimate
 from hardwon.learn.gates.llm.loop import Usage
 from hardwon.learn.reading import default_gate
 from hardwon.operations.standing import gate_weights, queries_of
-from hardwon.operations.store import Store
 from hardwon.operations.usage import llm_settings, metered, required_llm
+from hardwon.store.store import Store
 from hardwon.training.calibration import Selection, trusted_split
 from hardwon.training.labelled import Labelled
 

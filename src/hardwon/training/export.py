@@ -8,8 +8,8 @@ from msgspec import Struct
 from hardwon.errors import HardwonError
 from hardwon.learn.gates.weights import load_weights, save_weights
 from hardwon.operations.standing import queries_of
-from hardwon.operations.store import Store
 from hardwon.operations.usage import llm_settings
+from hardwon.store.store import Store
 from hardwon.training.calibration import Selection, trusted_split
 from hardwon.training.corpus import Row, balanced, rows_of, write_rows
 from hardwon.training.fit import Example, fit_weights

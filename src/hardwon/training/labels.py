@@ -16,8 +16,8 @@ from hardwon.learn.gates.llm.estimate import estimate
 from hardwon.learn.gates.llm.windows import locate, piece_of
 from hardwon.operations.chunks import archived_chunks
 from hardwon.operations.standing import queries_of
-from hardwon.operations.store import Store
 from hardwon.operations.usage import metered, required_llm
+from hardwon.store.store import Store
 from hardwon.training.labelled import Labelled, Mark
 from hardwon.types.events import Draft, Event, new_id, now
 from hardwon.types.gating import Chunk

@@ -16,7 +16,7 @@ from hardwon.interfaces.agents.settings import pi_extension
 from hardwon.interfaces.hooks import background, state
 from hardwon.interfaces.hooks.instructions import untold
 from hardwon.operations.ingest import ingest
-from hardwon.operations.store import Access
+from hardwon.store.store import Access
 from hardwon.text.plain import MARK_CLOSE, MARK_OPEN
 
 REMOTE = "git@example.org:acme/shop.git"

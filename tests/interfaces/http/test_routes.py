@@ -19,8 +19,8 @@ from support.team import RULES, Served, learn, new_store, nodes, server_process
 
 from hardwon.log.streams import Stream
 from hardwon.operations.sources import add_source
-from hardwon.operations.store import Store
 from hardwon.operations.team.wire import LINES
+from hardwon.store.store import Store
 from hardwon.types.events import Draft, new_id, now
 from hardwon.types.logged import NoteData
 

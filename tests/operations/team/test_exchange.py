@@ -16,12 +16,12 @@ from hardwon.log.streams import Stream
 from hardwon.operations import cases, looking, notes
 from hardwon.operations.forget import forget, plan_forget
 from hardwon.operations.merge import merge
-from hardwon.operations.projects import merge_projects, rename_project
-from hardwon.operations.store import Store
 from hardwon.operations.team import wire
 from hardwon.operations.team.exchange import pull, push
 from hardwon.operations.team.remote import Remote
 from hardwon.operations.verify import verify
+from hardwon.store.filing import merge_projects, rename_project
+from hardwon.store.store import Store
 from hardwon.types.events import SHARED, Draft, new_id, now
 from hardwon.types.logged import NoteData
 

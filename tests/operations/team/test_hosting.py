@@ -20,8 +20,8 @@ from hardwon.operations.team import hosting, screening
 from hardwon.operations.team.rights import Caller, Rights
 from hardwon.operations.team.screening import Refused
 from hardwon.operations.verify import verify
-from hardwon.projections.folds import Fold
 from hardwon.projections.folds.memory import brief_id
+from hardwon.store.fold import Fold
 from hardwon.types.events import SHARED, new_id, now
 
 KEY = "ghp" + "_" + "aB3dE6gH9jK2mN5pQ8sT1vW4yZ7cF0iL3oR6"

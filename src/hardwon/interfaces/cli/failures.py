@@ -21,9 +21,9 @@ from hardwon.interfaces.cli.terminal import (
     text_or_stdin,
 )
 from hardwon.operations import cases as operations
-from hardwon.operations.projects import project_at
 from hardwon.projections.case_text import track_record
 from hardwon.recall.context_text import HEADINGS
+from hardwon.store.filing import project_at
 from hardwon.text.plain import clip, one_line
 from hardwon.types.cases import Context, KnownFailure
 

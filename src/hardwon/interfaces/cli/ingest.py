@@ -7,8 +7,8 @@ import typer
 
 from hardwon.errors import HardwonError
 from hardwon.interfaces.cli.terminal import Json, NoEmbed, emit, open_store, paint, plural, say
-from hardwon.operations import embed as embedding
 from hardwon.operations import ingest as ingesting
+from hardwon.store import embed as embedding
 from hardwon.types.answers import IngestReport
 
 

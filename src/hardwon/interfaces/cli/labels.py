@@ -14,7 +14,7 @@ from hardwon.interfaces.cli.terminal import Json, Project, Yes, confirm, emit, p
 from hardwon.text.plain import clip, one_line
 
 if TYPE_CHECKING:
-    from hardwon.operations.store import Store
+    from hardwon.store.store import Store
     from hardwon.training.agreement import Estimate
     from hardwon.training.labelled import Mark
     from hardwon.training.labels import Archived, Labeller

@@ -7,6 +7,7 @@ import typer
 from hardwon.interfaces.cli.nodes import indented, print_node, where
 from hardwon.interfaces.cli.terminal import Json, Project, emit, paint, plural, read_store, say
 from hardwon.operations import looking
+from hardwon.store import nodes as stored
 from hardwon.text.plain import clip
 from hardwon.types.nodes import parse_levels
 
@@ -119,5 +120,5 @@ def export(
     project: Project = None,
 ) -> None:
     """Print the live nodes as JSON Lines."""
-    for node in looking.export(read_store(), parse_levels(level), project):
+    for node in stored.export(read_store(), parse_levels(level), project):
         emit(node)

@@ -19,7 +19,7 @@ from hardwon.interfaces.cli.terminal import (
 )
 from hardwon.operations import looking, notes
 from hardwon.operations import standing as queries
-from hardwon.operations.store import Store
+from hardwon.store.store import Store
 from hardwon.types.events import SHARED
 from hardwon.types.gating import BUILT_IN
 
@@ -75,7 +75,7 @@ def add_standing(
     as_json: Json = False,
 ) -> None:
     """Add a standing query for one project or all, and run it over the archive."""
-    from hardwon.operations.embed import embed_if_possible
+    from hardwon.store.embed import embed_if_possible
 
     store = open_store()
     found = queries.add_standing(store, query_id, question, _scope(store, project))

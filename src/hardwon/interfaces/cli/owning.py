@@ -9,7 +9,7 @@ import typer
 from hardwon.interfaces.cli.terminal import Json, NoEmbed, Yes, confirm, emit, open_store, paint, plural, say
 from hardwon.operations import forget as forgetting
 from hardwon.operations import merge as merging
-from hardwon.operations.embed import embed_if_possible
+from hardwon.store.embed import embed_if_possible
 from hardwon.text.plain import clip, one_line
 
 SHOWN = 15

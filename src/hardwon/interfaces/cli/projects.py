@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from hardwon.interfaces.cli.terminal import Json, Yes, confirm, emit, open_store, paint, plural, read_store
-from hardwon.operations import projects
+from hardwon.store import filing as projects
 
 project = typer.Typer(help="List, rename and merge projects.", no_args_is_help=True)
 

@@ -79,7 +79,7 @@ def query(
 
 
 def _project_here() -> str | None:
-    from hardwon.operations.projects import project_at
+    from hardwon.store.filing import project_at
 
     try:
         return project_at(open_store().records.projects(), os.getcwd())

@@ -15,7 +15,7 @@ from hardwon.text.plain import printable
 from hardwon.types.reporting import Reporter
 
 if TYPE_CHECKING:
-    from hardwon.operations.store import Store
+    from hardwon.store.store import Store
 
 Json = Annotated[bool, typer.Option("--json", help="Print one JSON object.")]
 Batch = Annotated[bool, typer.Option("--batch", help="Read one JSON request a line, and print one reply a line.")]
@@ -65,7 +65,7 @@ class TerminalReporter(Reporter):
 
 def open_store() -> "Store":
     """The store at `$MEM_HOME`, once for the whole command."""
-    from hardwon.operations.store import Store
+    from hardwon.store.store import Store
 
     if not _opened:
         _opened.append(Store(reporter=TerminalReporter()))

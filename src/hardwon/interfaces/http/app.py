@@ -18,7 +18,7 @@ from hardwon.interfaces.http.routing import describe_replies
 from hardwon.interfaces.http.settings import LiveSettings
 from hardwon.interfaces.http.upkeep import Upkeep
 from hardwon.interfaces.mcp import build_server
-from hardwon.operations.store import Store
+from hardwon.store.store import Store
 
 WRITERS = 4
 """They take turns at the store's lock anyway; a few may do their other work side by side."""

@@ -11,11 +11,11 @@ from hardwon.operations import cases as failures
 from hardwon.operations import looking, matching, notes
 from hardwon.operations import query as querying
 from hardwon.operations import stats as counting
-from hardwon.operations.projects import project_key
 from hardwon.operations.skills import match_skills
-from hardwon.operations.store import healing
 from hardwon.operations.team.hosting import forget_node
-from hardwon.projections.vault.files import render
+from hardwon.store.filing import project_key
+from hardwon.store.store import healing
+from hardwon.store.vault.files import render
 from hardwon.types.answers import Answer, Brief
 from hardwon.types.cases import Context, KnownFailure, KnownFix
 from hardwon.types.catalog import SkillMatches

@@ -11,8 +11,8 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from hardwon.interfaces.http.upkeep import Upkeep
 from hardwon.operations.sources import list_sources
 from hardwon.operations.stats import stats
-from hardwon.operations.store import Store
-from hardwon.projections.cursors import cursors, heads
+from hardwon.store.cursors import cursors, heads
+from hardwon.store.store import Store
 
 
 class Metrics(Collector):

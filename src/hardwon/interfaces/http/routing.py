@@ -11,9 +11,9 @@ from msgspec import Struct
 from pydantic import BaseModel, ConfigDict
 
 from hardwon.errors import Forbidden
-from hardwon.operations.projects import LONGEST_NAME
-from hardwon.operations.store import Store
 from hardwon.operations.team.rights import EVERY, Caller
+from hardwon.store.filing import LONGEST_NAME
+from hardwon.store.store import Store
 
 F = TypeVar("F", bound=Callable[..., Any])
 ID = "^[0-9a-f]{24}$"

@@ -6,9 +6,9 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
 from hardwon.errors import HardwonError
-from hardwon.operations.embed import embed
-from hardwon.operations.store import Access, Store, healing
 from hardwon.operations.sync import sync
+from hardwon.store.embed import embed
+from hardwon.store.store import Access, Store, healing
 from hardwon.types.reporting import Reporter
 
 PAUSE, PAUSE_AFTER_FAULT, GRACE = 2.0, 10.0, 10.0

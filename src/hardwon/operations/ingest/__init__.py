@@ -6,11 +6,11 @@ from pathlib import Path
 
 from hardwon.errors import NotFound
 from hardwon.home import is_paused
-from hardwon.operations.embed import embed_if_possible
 from hardwon.operations.ingest.progress import Progress, logged_path
-from hardwon.operations.store import Store, healing
 from hardwon.sources.transcripts import EmptyTranscript, ForeignFile, NotATranscript, open_transcript
 from hardwon.sources.transcripts.folders import agent_folders, find_transcripts
+from hardwon.store.embed import embed_if_possible
+from hardwon.store.store import Store, healing
 from hardwon.types.answers import IngestReport, Skip
 
 

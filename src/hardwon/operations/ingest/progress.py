@@ -4,8 +4,8 @@ from collections import defaultdict
 from collections.abc import Iterable
 from pathlib import Path
 
-from hardwon.projections.records import Records
 from hardwon.redact import redact
+from hardwon.store.records import Records
 from hardwon.text.plain import printable
 from hardwon.types.events import Event, StreamClass
 from hardwon.types.logged import ProgressData

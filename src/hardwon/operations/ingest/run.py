@@ -10,19 +10,19 @@ from msgspec.structs import replace
 
 from hardwon.errors import HardwonError
 from hardwon.ids import stable_id
-from hardwon.learn.exclusions import Exclusions
 from hardwon.learn.gating import decision_draft, evidence_drafts
 from hardwon.learn.reading import Ending, Job, Lesson, default_gate, redacted_place
 from hardwon.learn.workers import all_lessons
 from hardwon.operations.guard import CycleGuard
 from hardwon.operations.ingest.progress import STREAMS, Progress, logged_path
 from hardwon.operations.pausing import past_pauses
-from hardwon.operations.projects import Filing, own_projects, record
 from hardwon.operations.standing import gate_weights, queries_of
-from hardwon.operations.store import Store
-from hardwon.projections.projects import base_name
 from hardwon.redact import redact
 from hardwon.sources.transcripts import open_transcript
+from hardwon.store.exclusions import Exclusions
+from hardwon.store.filing import Filing, own_projects, record
+from hardwon.store.projects import base_name
+from hardwon.store.store import Store
 from hardwon.types.answers import IngestReport, Skip
 from hardwon.types.events import Draft, StreamClass
 from hardwon.types.gating import StandingQuery

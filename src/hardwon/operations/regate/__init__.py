@@ -18,8 +18,8 @@ from hardwon.operations.regate.steps import Backlog, Batch
 from hardwon.operations.regate.verdicts import Verdicts
 from hardwon.operations.regate.written import publish_memories, write_brief
 from hardwon.operations.standing import gate_weights, queries_of
-from hardwon.operations.store import Store
 from hardwon.operations.usage import Meter, llm_settings, metered, required_llm
+from hardwon.store.store import Store
 from hardwon.types.events import SHARED, Draft, new_id
 
 HIGHEST_RATE = 0.30

@@ -12,8 +12,8 @@ from hardwon.learn.gating import decision_draft, evidence_drafts
 from hardwon.operations.guard import CycleGuard
 from hardwon.operations.regate.steps import Backlog, Batch, StepData
 from hardwon.operations.regate.verdicts import Verdicts
-from hardwon.operations.store import Store
 from hardwon.operations.usage import Meter
+from hardwon.store.store import Store
 from hardwon.types.events import Draft, new_id, now
 from hardwon.types.gating import Decision, StandingQuery
 

@@ -14,7 +14,7 @@ from hardwon.learn.gates.llm.prompts import VERSION
 from hardwon.models.chat import Llm
 from hardwon.operations.chunks import archived_chunks
 from hardwon.operations.standing import queries_of
-from hardwon.operations.store import Store
+from hardwon.store.store import Store
 from hardwon.text.plain import count_tokens
 from hardwon.types.events import Event
 from hardwon.types.gating import Chunk, StandingQuery

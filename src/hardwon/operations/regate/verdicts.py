@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Collection
 
-from hardwon.operations.store import Store
+from hardwon.store.store import Store
 from hardwon.types.events import Draft, new_id, now
 from hardwon.types.logged import EvidenceData, RegateData
 

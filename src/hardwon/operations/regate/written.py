@@ -4,8 +4,8 @@ from hardwon.learn.gates.llm.loop import REPLY_FACTOR, Loop
 from hardwon.learn.gates.llm.prompts import brief_prompt
 from hardwon.learn.gates.llm.replies import prose
 from hardwon.operations.regate.steps import Backlog
-from hardwon.operations.store import Store
 from hardwon.projections.folds.memory import BRIEF
+from hardwon.store.store import Store
 from hardwon.text.plain import count_tokens
 from hardwon.types.events import Draft, new_id, now
 from hardwon.types.logged import WrittenData

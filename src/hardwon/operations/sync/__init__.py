@@ -4,11 +4,11 @@ from collections.abc import Iterable
 
 from hardwon.config import Config, did_you_mean
 from hardwon.errors import ConfigError, NotFound
-from hardwon.operations.embed import embed_if_possible
-from hardwon.operations.store import Store, healing
 from hardwon.operations.sync.run import SyncRun
 from hardwon.operations.sync.state import SourceState
 from hardwon.sources.configured import Source, blocks, configured_source
+from hardwon.store.embed import embed_if_possible
+from hardwon.store.store import Store, healing
 from hardwon.types.syncing import SourceReport, SyncReport
 
 

@@ -7,9 +7,9 @@ from typing import Any
 from msgspec import Struct
 
 from hardwon.ids import stable_id
-from hardwon.operations.store import Store
-from hardwon.operations.team.holdings import claims
-from hardwon.projections.records import Records
+from hardwon.store.authors import claims
+from hardwon.store.records import Records
+from hardwon.store.store import Store
 from hardwon.types.events import Draft, now
 
 ITEM_TYPES = ("document", "entry")

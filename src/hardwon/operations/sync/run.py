@@ -5,13 +5,13 @@ from functools import cache
 from importlib.metadata import version
 
 from hardwon.ids import stable_id
-from hardwon.operations.projects import key_for_name, open_project
-from hardwon.operations.store import Store
 from hardwon.operations.sync import items
 from hardwon.operations.sync.reading import Reading, SourceFailed, shown
 from hardwon.operations.sync.redacting import redacted
 from hardwon.operations.sync.state import Seen, SourceState
 from hardwon.sources.configured import Source
+from hardwon.store.filing import key_for_name, open_project
+from hardwon.store.store import Store
 from hardwon.types.answers import Skip
 from hardwon.types.documents import Deferred, Document, Entry, Found, Skipped, TranscriptPath
 from hardwon.types.events import SHARED

@@ -5,11 +5,11 @@ from pathlib import Path
 from hardwon.errors import NotFound
 from hardwon.operations.ingest import ingest
 from hardwon.operations.ingest.progress import Progress
-from hardwon.operations.store import Store
 from hardwon.operations.sync.reading import Reading, SourceFailed, shown
 from hardwon.sources.configured import Source
 from hardwon.sources.connector import Folders
 from hardwon.sources.transcripts.folders import find_transcripts
+from hardwon.store.store import Store
 from hardwon.types.answers import Skip
 from hardwon.types.documents import Skipped, TranscriptPath
 from hardwon.types.syncing import SourceReport

@@ -12,11 +12,11 @@ from hardwon.log.erasure import erased_by
 from hardwon.log.lines import ERASE, LOST, Envelope, NewerEnvelope
 from hardwon.log.streams import Stream
 from hardwon.log.transfer import Gap, receive
-from hardwon.operations.store import Store
 from hardwon.operations.team.holdings import Holdings
 from hardwon.operations.team.wire import Withheld
-from hardwon.projections.projects import Projects
-from hardwon.projections.records import Records, decoder, pages
+from hardwon.store.projects import Projects
+from hardwon.store.records import Records, decoder, pages
+from hardwon.store.store import Store
 from hardwon.types.events import Draft, new_id, now
 from hardwon.types.logged import EraseData, ProjectData
 

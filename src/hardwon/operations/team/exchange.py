@@ -9,13 +9,14 @@ from hardwon.errors import HardwonError, NotFound
 from hardwon.log.lines import LOST
 from hardwon.log.streams import Stream
 from hardwon.log.transfer import Diverged
-from hardwon.operations.embed import embed_if_possible
-from hardwon.operations.store import Store
 from hardwon.operations.team.admission import admit, beyond_head, parse
-from hardwon.operations.team.holdings import Holdings, pulled_writers
+from hardwon.operations.team.holdings import Holdings
 from hardwon.operations.team.remote import Remote
 from hardwon.operations.team.wire import UNNAMED, Identity, StreamHead, TeamProject, Withheld, batches
-from hardwon.projections.projects import Project, Projects
+from hardwon.store.authors import pulled_writers
+from hardwon.store.embed import embed_if_possible
+from hardwon.store.projects import Project, Projects
+from hardwon.store.store import Store
 
 
 class Moved(Struct):

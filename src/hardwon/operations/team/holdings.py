@@ -3,20 +3,9 @@
 from collections import defaultdict
 from collections.abc import Collection, Iterable
 
-from hardwon.operations.store import Access
-from hardwon.projections.records import Records
-from hardwon.types.logged import WriterData
-
-
-def claims(records: Records) -> dict[str, str]:
-    """Each writer that has pushed, with its user."""
-    return {event.about: event.data.author for event in records.events("writer", WriterData)}
-
-
-def pulled_writers(records: Records, user: str = "") -> set[str]:
-    """Servers, and the writers of users other than `user`."""
-    servers = records.db.execute("SELECT DISTINCT writer FROM events WHERE type = 'writer' OR author != ''")
-    return {writer for (writer,) in servers} | {writer for writer, author in claims(records).items() if author != user}
+from hardwon.store.authors import claims
+from hardwon.store.records import Records
+from hardwon.store.store import Access
 
 
 class Holdings:

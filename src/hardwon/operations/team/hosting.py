@@ -6,14 +6,15 @@ from typing import get_args
 from hardwon.errors import Forbidden, NotFound
 from hardwon.log.streams import Stream
 from hardwon.operations import forget as forgetting
-from hardwon.operations.looking import find_node, presented
-from hardwon.operations.projects import checked_name, record
-from hardwon.operations.store import Access, Store, healing
 from hardwon.operations.team.admission import NOT_YOURS_TO_ERASE, Line, admit, beyond_head, objections_to_push, parse
-from hardwon.operations.team.holdings import Holdings, claims
+from hardwon.operations.team.holdings import Holdings
 from hardwon.operations.team.rights import EVERY, Caller
 from hardwon.operations.team.screening import Refused, screen, try_folds
 from hardwon.operations.team.wire import UNNAMED, Identity, Receipt, Right, StreamHead, TeamProject, batches
+from hardwon.store.authors import claims
+from hardwon.store.filing import checked_name, record
+from hardwon.store.nodes import find_node, presented
+from hardwon.store.store import Access, Store, healing
 from hardwon.types.events import SHARED, Draft, new_id, now
 from hardwon.types.logged import ProjectData, WriterData
 from hardwon.types.nodes import Node

@@ -4,8 +4,8 @@ from collections.abc import Iterable
 
 from msgspec import Struct
 
-from hardwon.operations.store import Access, Store, healing
-from hardwon.projections.projects import Projects
+from hardwon.store.projects import Projects
+from hardwon.store.store import Access, Store, healing
 from hardwon.types.events import SHARED
 
 EVERY = "*"

@@ -14,9 +14,9 @@ import msgspec
 from hardwon.errors import HardwonError, Unavailable
 from hardwon.ids import is_id
 from hardwon.log.lines import ERASE, Envelope
-from hardwon.projections.folds import Fold, all_folds
-from hardwon.projections.records import Records, decoder
 from hardwon.redact import redact_all, secret_kinds
+from hardwon.store.fold import Fold, all_folds
+from hardwon.store.records import Records, decoder
 from hardwon.text.plain import printable
 from hardwon.types.events import Event
 from hardwon.types.logged import DecisionData, EraseData, ProgressData, ProjectData, WriterData

@@ -4,8 +4,8 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from hardwon.ids import stable_id
-from hardwon.projections.folds import Fold
-from hardwon.projections.records import Records
+from hardwon.store.fold import Fold
+from hardwon.store.records import Records
 from hardwon.text.plain import clip
 from hardwon.types.entries import Entry
 from hardwon.types.events import Event

@@ -6,8 +6,8 @@ from typing import Any
 import msgspec
 
 from hardwon.projections.case_text import case_text, shortened
-from hardwon.projections.folds import Fold
-from hardwon.projections.records import Records, decoder
+from hardwon.store.fold import Fold
+from hardwon.store.records import Records, decoder
 from hardwon.types.cases import Case, Explanation, Failure, Feedback, KnownFailure, KnownFix
 from hardwon.types.entries import Entry
 from hardwon.types.events import Event

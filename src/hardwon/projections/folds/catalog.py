@@ -4,9 +4,9 @@ from collections.abc import Iterator, Sequence
 
 from msgspec.structs import astuple
 
-from hardwon.projections.folds import Fold
-from hardwon.projections.records import Records
-from hardwon.projections.vault.markup import ownership
+from hardwon.store.fold import Fold
+from hardwon.store.records import Records
+from hardwon.store.vault.markup import ownership
 from hardwon.types.catalog import Mapping, MappingData, SkillDraftData, with_mapping
 from hardwon.types.documents import EntryData
 from hardwon.types.entries import CATALOG, DRAFTS, Entry

@@ -5,8 +5,8 @@ from collections.abc import Iterator, Sequence
 import msgspec
 from msgspec import Struct
 
-from hardwon.projections.folds import Fold
-from hardwon.projections.records import Records
+from hardwon.store.fold import Fold
+from hardwon.store.records import Records
 from hardwon.types.documents import EntryData
 from hardwon.types.entries import Entry
 from hardwon.types.events import Event

@@ -7,11 +7,11 @@ from typing import Any
 import msgspec
 from msgspec.structs import replace
 
+from hardwon.brief.vault import memory_notes
 from hardwon.ids import brief_id, memory_id
 from hardwon.learn.synthesis import Digest, Statement, synthesise
-from hardwon.projections.folds import Fold
-from hardwon.projections.records import Records
-from hardwon.projections.vault.memory import memory_notes
+from hardwon.store.fold import Fold
+from hardwon.store.records import Records
 from hardwon.types.entries import Entry
 from hardwon.types.events import SHARED, Event
 from hardwon.types.gating import BUILT_IN, StandingQuery

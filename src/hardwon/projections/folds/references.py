@@ -6,9 +6,9 @@ from collections.abc import Iterator, Sequence
 from msgspec import Struct
 
 from hardwon.ids import stable_id
-from hardwon.projections.folds import Fold
-from hardwon.projections.records import Records
-from hardwon.projections.vault.markup import escape, note, safe_name
+from hardwon.store.fold import Fold
+from hardwon.store.records import Records
+from hardwon.store.vault.markup import escape, note, safe_name
 from hardwon.types.documents import DocumentData
 from hardwon.types.entries import REFERENCE, Entry
 from hardwon.types.events import SHARED, Event

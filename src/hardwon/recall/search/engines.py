@@ -12,9 +12,9 @@ from msgspec.structs import replace
 from hardwon.errors import Unavailable
 from hardwon.models.embedder import Embedder
 from hardwon.models.minilm import HOW_TO_GET, REPOSITORY, MiniLM
-from hardwon.projections.indexes import Indexes
-from hardwon.projections.protocols import Scored
 from hardwon.recall.search.route import Route
+from hardwon.store.indexes import Indexes
+from hardwon.store.protocols import Scored
 from hardwon.types.entries import Filter
 
 if TYPE_CHECKING:

@@ -2,7 +2,7 @@
 
 import math
 
-from hardwon.projections.protocols import Scored
+from hardwon.store.protocols import Scored
 
 RRF_K = 60
 

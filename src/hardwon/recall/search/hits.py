@@ -5,9 +5,9 @@ from collections.abc import Iterator, Sequence
 from msgspec import Struct
 from msgspec.structs import replace
 
-from hardwon.projections.records import Records
 from hardwon.recall.search.ranking import Place
 from hardwon.recall.search.surroundings import LONGEST_HIT, surroundings
+from hardwon.store.records import Records
 from hardwon.text.plain import clip, one_line
 from hardwon.text.tokens import tokens
 from hardwon.types.entries import Entry, Facets, Filter

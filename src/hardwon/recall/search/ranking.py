@@ -5,10 +5,10 @@ from collections.abc import Iterable, Mapping, Sequence
 from msgspec import Struct
 
 from hardwon.projections.folds.archive import call_id, passages_near
-from hardwon.projections.records import Records
 from hardwon.recall.search.engines import Matches
 from hardwon.recall.search.fusion import FUSIONS
 from hardwon.recall.search.route import Route
+from hardwon.store.records import Records
 from hardwon.text.plain import one_line
 from hardwon.types.entries import Entry
 

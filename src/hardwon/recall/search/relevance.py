@@ -3,8 +3,8 @@
 import math
 
 from hardwon.errors import Unavailable
-from hardwon.projections.protocols import LexicalIndex
 from hardwon.recall.search.route import Route, name_terms
+from hardwon.store.protocols import LexicalIndex
 from hardwon.text.plain import one_line
 from hardwon.text.tokens import stems, tokens
 from hardwon.types.entries import MEMORY, REFERENCE

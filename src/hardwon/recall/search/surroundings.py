@@ -4,7 +4,7 @@ from collections.abc import Collection, Mapping
 
 from msgspec import Struct
 
-from hardwon.projections.records import Records, decoder
+from hardwon.store.records import Records, decoder
 from hardwon.text.plain import clip
 from hardwon.types.entries import Entry
 from hardwon.types.nodes import Node

@@ -1,0 +1,1 @@
+"""A project's memories (L1) and its brief (L2)."""

@@ -1,0 +1,147 @@
+"""From the log into the record store: one live event for each id, and a cursor for each stream."""
+
+from collections.abc import Callable, Iterator, Sequence
+from itertools import islice
+
+import msgspec
+
+from hardwon.errors import LogError
+from hardwon.log.erasure import erased_by, is_covered, stub_out
+from hardwon.log.lines import ERASE, LOST, STUB, Envelope
+from hardwon.log.streams import Head, Log, Stream
+from hardwon.store.cursors import cursors, heads, losses
+from hardwon.store.due import mark_views
+from hardwon.store.fold import all_folds
+from hardwon.store.projects import Projects
+from hardwon.store.records import Records, marks, pages
+from hardwon.text.plain import printable
+from hardwon.types.logged import ProjectData
+
+BATCH = 4000
+Row = tuple[str, str, str, str, str, int, str, str, str, str]
+"""The columns of `events`."""
+
+
+class NeedsRebuild(Exception):
+    """The log did more than grow: something was erased, projects were merged, or it lost its tail.
+
+    It has a message if the user should know.
+    """
+
+
+def absorb_new(log: Log, records: Records, only: Stream | None = None) -> None:
+    """Take in what lies beyond the cursors, of all streams or one."""
+    done, ends = cursors(records, only), {only.name: log.head(only)} if only else heads(log)
+    if done == ends:
+        return
+    if done and not ends:  # an unmounted disk, most likely; the index may be the last copy
+        raise LogError(
+            f"{log.folder} is gone or empty. Put it back, `mem merge BACKUP`, or `mem rebuild` to start anew."
+        )
+    if lost := losses(done, ends):
+        raise NeedsRebuild(lost[0])
+    merged = msgspec.json.decode(records.meta("merged"))
+    for name in ends:
+        stream, cursor = Stream.parse(name), done.get(name, Head())
+        if cursor == ends[name]:
+            continue
+        events = (event for event, _ in log.read(stream, max(cursor.seq - 1, 0)))
+        if cursor.seq and next(events).id != cursor.id:
+            raise NeedsRebuild
+        for batch in _batches(events):
+            erased = records.erased({record for event in batch for record in (event.id, *event.sources)})
+            if any(erased_by(event) or is_covered(event, erased) or _project_data(event).into for event in batch):
+                raise NeedsRebuild
+            _store(records, stream, merged.get(stream.project, stream.project), batch)
+
+
+def absorb_all(log: Log, records: Records, advance: Callable[[int], None]) -> None:
+    """Fill an empty record store, after finishing any erasure in the log."""
+    erased, projects = _survey(log)
+    if stub_out(log, erased):
+        erased, projects = _survey(log)
+    with records.db.transaction():
+        records.db.execute_many("INSERT INTO erased VALUES (?)", [[record] for record in set(map(printable, erased))])
+        records.set_meta("merged", msgspec.json.encode(projects.merged()).decode())
+    for stream in log.streams():
+        for batch in _batches(event for event, _ in log.read(stream)):
+            _store(records, stream, projects.canonical(stream.project), batch)
+            advance(len(batch))
+
+
+def _survey(log: Log) -> tuple[set[str], Projects]:
+    """What decides how every other event is taken in."""
+    erased: set[str] = set()
+    seen: list[Envelope] = []
+    for stream in log.streams():
+        for event, _ in log.read(stream):
+            erased.update(erased_by(event))
+            if event.type == "project":
+                seen.append(event)
+    seen.sort(key=lambda event: (event.time, event.id))
+    return erased, Projects((event.about, _project_data(event)) for event in seen)
+
+
+def _project_data(event: Envelope) -> ProjectData:
+    try:
+        return msgspec.json.decode(event.data, type=ProjectData) if event.type == "project" else _NO_PROJECT
+    except msgspec.DecodeError:
+        return _NO_PROJECT
+
+
+_NO_PROJECT = ProjectData()
+
+
+def _batches(events: Iterator[Envelope]) -> Iterator[list[Envelope]]:
+    while batch := list(islice(events, BATCH)):
+        yield batch
+
+
+def _store(records: Records, stream: Stream, project: str, events: Sequence[Envelope]) -> None:
+    rows: list[Row] = [
+        (
+            *(e.id, e.type, project, e.about, e.time, e.revision, stream.writer, e.author),
+            *(" ".join(e.sources), str(e.data, "utf-8", "replace")),
+        )
+        for e in events
+        if e.type not in (STUB, LOST, ERASE)
+    ]
+    db = records.db
+    with db.transaction():
+        rivals: dict[str, Row] = {
+            row[0]: tuple(row)
+            for page in pages({row[0] for row in rows})
+            for row in db.execute(f"SELECT * FROM events WHERE id IN {marks(page)}", page)
+        }
+        winners: dict[str, Row] = {}
+        for row in rows:
+            rival = winners.get(row[0]) or rivals.get(row[0])
+            if rival is None or _standing(row) > _standing(rival):
+                winners[row[0]] = row
+        beaten = [rivals[id_] for id_ in winners if id_ in rivals]
+        db.execute_many("DELETE FROM events WHERE id = ?", [row[:1] for row in beaten])
+        db.execute_many("INSERT INTO events VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", winners.values())
+        _unsettle(records, {row[1:4] for row in [*beaten, *winners.values()]})
+        db.execute(
+            "INSERT INTO cursors VALUES (?, ?, ?)"
+            " ON CONFLICT (stream) DO UPDATE SET seq = excluded.seq, id = excluded.id",
+            [stream.name, events[-1].seq, events[-1].id],
+        )
+
+
+def _standing(row: Row) -> tuple[object, ...]:
+    """Of two events with one id the greater wins, whichever came first."""
+    return row[5], row[2], row[9], row
+
+
+def _unsettle(records: Records, changed: set[tuple[str, str, str]]) -> None:
+    """`changed` holds (type, project, about)."""
+    groups = {
+        (fold.name, project, about if fold.per == "about" else "")
+        for fold in all_folds()
+        for type_, project, about in changed
+        if type_ in fold.types or (type_ == "writer" and fold.per == "project")
+    }
+    records.db.execute_many("INSERT INTO unsettled VALUES (?, ?, ?) ON CONFLICT DO NOTHING", groups)
+    # Names, folders and transcripts' paths show in the vault and the hook's table.
+    mark_views(records.db, {project for type_, project, _ in changed if type_ in ("project", "transcript")})

@@ -1,0 +1,191 @@
+"""Telling which project a folder belongs to, and naming and merging projects."""
+
+import os
+import re
+
+from msgspec import Struct
+
+from hardwon.config import did_you_mean
+from hardwon.errors import HardwonError, NotFound
+from hardwon.ids import stable_id
+from hardwon.places import is_within, locate, plain_remote
+from hardwon.redact import redact
+from hardwon.store.projects import Project, Projects, base_name
+from hardwon.store.store import Store
+from hardwon.text.plain import one_line, printable
+from hardwon.types.events import Draft, new_id, now
+from hardwon.types.logged import ProjectData, WriterData
+from hardwon.types.turns import Place
+
+LONGEST_NAME = 100
+NOWHERE = "unfiled"
+"""The project of transcripts that name no folder."""
+
+
+class ProjectSummary(Struct, frozen=True):
+    name: str
+    key: str
+    transcripts: int
+    folders: list[str]
+    remotes: list[str]
+
+
+def key_for_name(name: str) -> str:
+    return stable_id("project", "name", name)
+
+
+def project_key(store: Store, name: str | None) -> str:
+    """The named project, or without a name the current folder's. Raises `NotFound`."""
+    projects = store.records.projects()
+    if name:
+        return projects.find(name)
+    if key := project_at(projects, os.getcwd()):
+        return key
+    names = ", ".join(project.name for project in projects)
+    hint = f"Choose one with --project: {names}" if names else "Run `mem ingest` first"
+    raise NotFound(f"No known project has the folder {os.getcwd()}. {hint}.")
+
+
+def project_at(projects: Projects, folder: str) -> str | None:
+    root, remote = locate(folder)
+    if key := _recognise(projects, root, remote):
+        return key
+    # In no repository, a folder belongs to the nearest project above it.
+    above = [] if os.path.exists(os.path.join(root, ".git")) else [f for f in projects.folders() if is_within(root, f)]
+    above = [folder for folder in above if folder != os.path.expanduser("~")]
+    return projects.folders()[max(above, key=len)] if above else None
+
+
+def own_projects(store: Store) -> Projects:
+    """For filing. A teammate's `/workspace` says nothing about this machine's, whose history is not the team's."""
+    records, writer = store.records, store.writer
+    me = {"", *(event.data.author for event in records.events("writer", WriterData, about=writer))}
+    events, projects = records.events("project", ProjectData), records.projects()
+    projects.disregard({e.data.folder for e in events} - {e.data.folder for e in events if e.author in me})
+    return projects
+
+
+def open_project(store: Store, name: str | None, folder: str | None = None) -> str:
+    """The key of the named project, or of `folder`'s (default: the current one). It is created if it is new."""
+    with store.writing():
+        projects = own_projects(store)
+        if not name and (key := project_at(projects, folder or os.getcwd())):
+            return key
+        known = {project.key: project.name for project in store.records.projects()}
+        key, seen = Filing(projects).file(Place() if name else Place(folder or os.getcwd()), name)
+        if key not in known:
+            new = projects.name(key) or base_name(seen[0][1].remote or seen[0][1].folder)
+            store.reporter.warn(f'Started the project "{new}"{did_you_mean(new, known.values())}.')
+        record(store, seen)
+        return key
+
+
+class Filing:
+    """Files places under projects. It remembers what it has decided, so that one ingest agrees with itself."""
+
+    def __init__(self, projects: Projects) -> None:
+        self.projects = projects
+        self._located: dict[str, tuple[str, str]] = {}
+
+    def locate(self, place: Place) -> tuple[str, str]:
+        if place.folder not in self._located:
+            self._located[place.folder] = locate(place.folder)
+        root, remote = self._located[place.folder]
+        return redact(printable(root)), plain_remote(place.remote) or remote
+
+    def recognise(self, place: Place) -> Project | None:
+        return self.projects.get(_recognise(self.projects, *self.locate(place)) or "")
+
+    def file(self, place: Place, name: str | None) -> tuple[str, list[tuple[str, ProjectData]]]:
+        """The project's key, and what must be recorded about projects for that."""
+        root, remote = self.locate(place)
+        name = checked_name(name) if name else "" if root or remote else NOWHERE
+        if name:
+            key = self.projects.named(name) or key_for_name(name)
+        else:
+            key = _recognise(self.projects, root, remote) or stable_id("project", "place", remote or root)
+        key = self.projects.canonical(key)
+        known = self.projects.get(key)
+        news = ProjectData(
+            name="" if known and (known.name or not name) else name,
+            folder="" if known and root in known.folders else root,
+            remote="" if known and remote in known.remotes else remote,
+        )
+        if news == ProjectData():
+            return key, []
+        self.projects.learn(key, news)
+        return key, [(key, news)]
+
+
+def record(store: Store, seen: list[tuple[str, ProjectData]]) -> None:
+    for key, data in seen:
+        store.append(key, [Draft("project", new_id(), data, about=key, time=now())])
+
+
+def list_projects(store: Store) -> list[ProjectSummary]:
+    records = store.records
+    return [
+        ProjectSummary(p.name, p.key, records.count_events("transcript", p.key), p.folders, p.remotes)
+        for p in records.projects()
+    ]
+
+
+def rename_project(store: Store, old: str, new: str) -> None:
+    with store.writing():
+        projects = store.records.projects()
+        key, new = projects.find(old), checked_name(new)
+        if any(p.key != key and p.name.casefold() == new.casefold() for p in projects):
+            raise HardwonError(f'There is a project "{new}" already. To make the two one, use `mem project merge`.')
+        record(store, [(key, ProjectData(name=new))])
+
+
+def merge_projects(store: Store, source: str, target: str) -> None:
+    with store.writing():
+        projects = store.records.projects()
+        old, new = projects.find(source), projects.find(target)
+        if old == new:
+            raise HardwonError(f'"{source}" and "{target}" are one project already.')
+        # The target's name is recorded too, or it might take the name of the source's older remote.
+        record(store, [(new, ProjectData(name=projects.name(new))), (old, ProjectData(into=new))])
+
+
+def checked_name(name: str) -> str:
+    name = redact(one_line(printable(name)))
+    if not 0 < len(name) <= LONGEST_NAME:
+        raise HardwonError(f"A project's name must have 1 to {LONGEST_NAME} characters.")
+    return name
+
+
+def _recognise(projects: Projects, root: str, remote: str) -> str | None:
+    """Surest sign first. Two projects that should be one cost a merge; one that should be two cannot be undone."""
+    known = list(projects)
+    if same := next((p for p in known if remote and remote in p.remotes), None):
+        return same.key
+    owner = projects.get(projects.folders().get(root, ""))
+    if owner and not (remote and owner.remotes and _stem(remote) not in map(_stem, owner.remotes)):
+        return owner.key  # also when the repository changed its owner
+    if os.path.exists(os.path.join(root, ".git")):
+        candidates = [p for p in known if _has_moved(p, root)]
+    else:
+        inside = [p for p in known if p.remotes and not remote and any(is_within(root, f) for f in p.folders)]
+        candidates = inside or [p for p in known if _is_namesake(p, root, remote)]
+    if len(candidates) > 1:
+        candidates = [p for p in candidates if base_name(root) in map(base_name, p.remotes)]
+    return candidates[0].key if len(candidates) == 1 else None
+
+
+def _has_moved(project: Project, place: str) -> bool:
+    """A project of that name whose every known folder is gone, and which has no remote to say otherwise."""
+    gone = bool(project.folders) and not any(map(os.path.isdir, project.folders))
+    return gone and not project.remotes and _stem(place) in map(_stem, project.folders)
+
+
+def _is_namesake(project: Project, root: str, remote: str) -> bool:
+    """A folder that can no longer be asked for its remote, and a remote of the same name."""
+    if remote:
+        return _has_moved(project, remote)
+    return not os.path.isdir(root) and _stem(root) in map(_stem, project.remotes)
+
+
+def _stem(folder_or_remote: str) -> str:
+    return re.sub(r"[\W_]", "", base_name(folder_or_remote)).casefold()

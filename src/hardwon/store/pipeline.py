@@ -1,0 +1,96 @@
+"""Bringing every projection up to date with the log, or building them all afresh. Callers hold the lock."""
+
+import math
+import shutil
+from pathlib import Path
+
+from hardwon.errors import IndexDamaged, Unavailable
+from hardwon.log.streams import Log
+from hardwon.store.absorb import absorb_all
+from hardwon.store.cursors import heads
+from hardwon.store.embedded import old_generations
+from hardwon.store.fold import all_folds
+from hardwon.store.indexes import Indexes
+from hardwon.store.protocols import Backend
+from hardwon.store.schema import LAYOUT, TABLES
+from hardwon.store.settle import settle
+from hardwon.store.views import update_views
+from hardwon.types.entries import CORPORA
+from hardwon.types.reporting import Reporter
+
+CARRIED_AT_ONCE = 5000
+
+
+def follow(home: Path, indexes: Indexes, reporter: Reporter, *, finish: bool = True) -> None:
+    """From the record store's events to everything but new vectors. A search server that is down only lags."""
+    settle(indexes.records, whole_projects=finish)
+    for step in (indexes.follow_lexically, indexes.drop_vectors):
+        try:
+            step()
+        except Unavailable as error:
+            reporter.warn(f"{error} That index will catch up later.")
+    if finish:
+        update_views(home, indexes)
+
+
+def new_records(log: Log, backend: Backend, reporter: Reporter) -> Indexes:
+    """A generation that is not current, with the log's live events and nothing else yet."""
+    total = sum(head.seq for head in heads(log).values())
+    new = Indexes(backend, backend.create())
+    try:
+        with new.records.db.transaction():
+            for statement in (*TABLES, *(table for fold in all_folds() for table in fold.tables)):
+                new.records.db.execute(statement)
+            new.records.set_meta("layout", LAYOUT)
+        with reporter.task("Reading the log", total) as advance:
+            absorb_all(log, new.records, advance)
+    except BaseException:
+        new.close()
+        raise
+    return new
+
+
+def rebuild(home: Path, log: Log, backend: Backend, old: Indexes | None, reporter: Reporter) -> Indexes:
+    """Fill a new generation from the log while readers use the old one, switch, and destroy the old."""
+    backend.prune()
+    new = new_records(log, backend, reporter)
+    try:
+        with reporter.task("Indexing", None):
+            settle(new.records)
+            if old:
+                _carry_vectors(old, new)
+            follow(home, new, reporter)
+        if old and _erasures(new) > _erasures(old):
+            shutil.rmtree(home / "damaged", ignore_errors=True)  # nobody can tell what its broken lines hold
+    except BaseException:
+        new.close()
+        raise
+    backend.switch(new.generation)
+    if old:
+        old.close()
+    backend.prune()
+    for folder in old_generations(home):
+        reporter.warn(f"{folder} is still in use, and may hold erased text. The next change to the store deletes it.")
+    return new
+
+
+def _erasures(indexes: Indexes) -> float:
+    try:
+        return indexes.records.db.execute("SELECT count(*) FROM erased")[0][0]
+    except IndexDamaged:
+        return math.inf
+
+
+def _carry_vectors(old: Indexes, new: Indexes) -> None:
+    """A text that has not changed keeps its vector. Whatever cannot be read stays due for the embedder."""
+    for corpus in CORPORA:
+        due = new.due("vectors", corpus, 2**31)
+        try:
+            if not (due and (model := old.vectors(corpus).model)):
+                continue
+            new.use_model(corpus, model)
+            for start in range(0, len(due), CARRIED_AT_ONCE):
+                entries = new.wanted("vectors", corpus, page := due[start : start + CARRIED_AT_ONCE])
+                new.add_vectors(corpus, page, old.vectors(corpus).known([entry.meaning for entry in entries]))
+        except (IndexDamaged, Unavailable):
+            continue

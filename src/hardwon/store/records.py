@@ -1,0 +1,164 @@
+"""Reading the record store: live events and nodes."""
+
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from functools import cache
+from typing import Any, TypeVar
+
+import msgspec
+from msgspec.structs import replace
+
+from hardwon.store.projects import Projects
+from hardwon.store.protocols import Database
+from hardwon.types.entries import Entry
+from hardwon.types.events import Event
+from hardwon.types.logged import ProjectData, WriterData
+from hardwon.types.nodes import Node, Source
+from hardwon.types.turns import Transcript
+
+T = TypeVar("T")
+PAGE = 500
+_EVENT = "SELECT type, id, data, about, sources, time, revision, project, author, writer FROM events"
+
+
+@cache
+def decoder(shape: Any) -> msgspec.json.Decoder[Any]:
+    return msgspec.json.Decoder(shape)
+
+
+def pages(items: Iterable[T]) -> Iterator[list[T]]:
+    items = list(items)
+    return (items[start : start + PAGE] for start in range(0, len(items), PAGE))
+
+
+def marks(values: Collection[object]) -> str:
+    return f"({', '.join('?' * len(values)) or 'NULL'})"
+
+
+class Records:
+    """With `visible`, everything outside those projects seems not to exist."""
+
+    def __init__(self, db: Database, visible: frozenset[str] | None = None) -> None:
+        self.db = db
+        self.visible = visible
+
+    def where(self, **equal: str | Collection[str] | None) -> tuple[str, list[str]]:
+        """A WHERE clause for a table with a `project` column. A value of `None` allows anything."""
+        tests, values = ["1 = 1"], []
+        for column, value in [*equal.items(), ("project", self.visible)]:
+            if value is not None:
+                allowed = [value] if isinstance(value, str) else list(value)
+                tests.append(f"{column} IN {marks(allowed)}")
+                values += allowed
+        return " WHERE " + " AND ".join(tests), [v.encode(errors="replace").decode().replace("\0", "?") for v in values]
+
+    def events(
+        self, type: str, shape: type[T], *, project: str | None = None, about: str | Collection[str] | None = None
+    ) -> list[Event[T]]:
+        """In (time, id) order, with `data` as `shape`. An event that does not fit it is left out."""
+        if about is None:
+            return self._events(shape, type=type, project=project)
+        found = (
+            self._events(shape, type=type, about=page) for page in pages([about] if isinstance(about, str) else about)
+        )
+        events = [event for page in found for event in page if project in (None, event.project)]
+        return sorted(events, key=lambda event: (event.time, event.id))
+
+    def event(self, event_id: str, shape: type[T] = dict) -> Event[T] | None:
+        return next(iter(self._events(shape, id=event_id)), None)
+
+    def count_events(self, type: str, project: str | None = None) -> int:
+        clause, values = self.where(type=type, project=project)
+        return self.db.execute(f"SELECT count(*) FROM events{clause}", values)[0][0]
+
+    def revisions(self, ids: Iterable[str]) -> dict[str, int]:
+        """The revision of each of these that is logged, in any project."""
+        sql = "SELECT id, revision FROM events WHERE id IN "
+        return {id_: revision for page in pages(ids) for id_, revision in self.db.execute(sql + marks(page), page)}
+
+    def erased(self, ids: Iterable[str]) -> set[str]:
+        """Those of `ids` that were erased."""
+        if not self.db.execute("SELECT 1 FROM erased LIMIT 1"):
+            return set()
+        sql = "SELECT id FROM erased WHERE id IN "
+        return {id_ for page in pages(ids) for (id_,) in self.db.execute(sql + marks(page), page)}
+
+    def entries(self, ids: Iterable[str]) -> dict[str, Entry]:
+        """Those that exist, as their fold built them."""
+        decode, found = decoder(Entry).decode, {}
+        for page in pages(ids):
+            clause, values = self.where(id=page)
+            found |= {
+                id_: decode(text) for id_, text in self.db.execute(f"SELECT id, entry FROM nodes{clause}", values)
+            }
+        return found
+
+    def node_ids(self, **equal: str | Collection[str] | None) -> list[str]:
+        """By project, time and id. The columns are `project`, `level`, `kind` and `corpus`."""
+        clause, values = self.where(**equal)
+        return [id_ for *_, id_ in sorted(self.db.execute(f"SELECT project, time, id FROM nodes{clause}", values))]
+
+    def scan(self, **equal: str | Collection[str] | None) -> Iterator[Entry]:
+        for page in pages(self.node_ids(**equal)):
+            entries = self.entries(page)
+            yield from (entries[id_] for id_ in page if id_ in entries)
+
+    def nodes(self, **equal: str | Collection[str] | None) -> Iterator[Node]:
+        """In the order of `node_ids`, with their sources' paths."""
+        for page in pages(self.node_ids(**equal)):
+            yield from self.nodes_with(page)
+
+    def nodes_with(self, ids: Sequence[str]) -> list[Node]:
+        """Those that exist, once each and in the order of `ids`, with their sources' paths."""
+        entries = self.entries(ids)
+        return self.located([entries[id_] for id_ in dict.fromkeys(ids) if id_ in entries])
+
+    def node(self, node_id: str) -> Node | None:
+        return next(iter(self.nodes_with([node_id])), None)
+
+    def ids_starting(self, prefix: str) -> list[str]:
+        clause, values = self.where()
+        sql = f"SELECT id FROM nodes{clause} AND id >= ? AND id <= ? LIMIT 5"
+        return [id_ for (id_,) in self.db.execute(sql, [*values, prefix.ljust(24, "0"), prefix.ljust(24, "f")])]
+
+    def located(self, entries: Sequence[Entry]) -> list[Node]:
+        """Their nodes. A source without a path gets that of its transcript, which may have moved since."""
+        wanted = {entry.group for entry in entries if entry.node.source and not entry.node.source.path}
+        paths = {event.about: event.data.path for event in self.events("transcript", Transcript, about=wanted)}
+        return [
+            replace(entry.node, source=Source(paths[entry.group], entry.node.source.line))
+            if entry.node.source and entry.group in paths
+            else entry.node
+            for entry in entries
+        ]
+
+    def projects(self) -> Projects:
+        """Read afresh on each call."""
+        # Unique names depend on all projects, and must be the same for everyone.
+        events = Records(self.db).events("project", ProjectData)
+        return Projects(((event.about, event.data) for event in events), self.visible)
+
+    def meta(self, name: str) -> str:
+        rows = self.db.execute("SELECT value FROM meta WHERE name = ?", [name])
+        return rows[0][0] if rows else ""
+
+    def set_meta(self, name: str, value: str) -> None:
+        self.db.execute(
+            "INSERT INTO meta VALUES (?, ?) ON CONFLICT (name) DO UPDATE SET value = ?", [name, value, value]
+        )
+
+    def _events(self, shape: type[T], **equal: str | Collection[str] | None) -> list[Event[T]]:
+        clause, values = self.where(**equal)
+        rows = self.db.execute(_EVENT + clause, values)
+        authors = self._authors() if rows and shape is not WriterData else {}
+        decode, events = decoder(shape).decode, []
+        for type_, id_, data, about, sources, time, revision, project, author, writer in rows:
+            try:
+                fitted = decode(data)
+            except (msgspec.DecodeError, RecursionError):
+                continue
+            author = authors.get((project, writer)) or author
+            events.append(Event(type_, id_, fitted, about, tuple(sources.split()), time, revision, project, author))
+        return sorted(events, key=lambda event: (event.time, event.id))
+
+    def _authors(self) -> dict[tuple[str, str], str]:
+        return {(event.project, event.about): event.data.author for event in self._events(WriterData, type="writer")}
