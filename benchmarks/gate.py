@@ -16,10 +16,10 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
+from hardwon.agents.transcripts.reader import NotATranscript, open_transcript
 from hardwon.learn.chunk import Chunker
 from hardwon.learn.gates.extractive import ExtractiveGate
 from hardwon.learn.gates.weights import SHIPPED, Weights, load_weights, save_weights
-from hardwon.sources.transcripts import NotATranscript, open_transcript
 from hardwon.text.plain import one_line
 from hardwon.training.fit import Example, Span, fit_weights, with_update_rate
 from hardwon.types.gating import BUILT_IN, Chunk

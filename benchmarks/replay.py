@@ -17,12 +17,12 @@ from typing import Any
 
 import msgspec
 
+from hardwon.agents.transcripts.reader import NotATranscript, open_transcript
 from hardwon.learn.cases import CaseMiner
 from hardwon.learn.cases.record import essence, known_failures
 from hardwon.operations.cases import context
 from hardwon.operations.ingest import ingest
 from hardwon.projections.folds.cases import TYPES
-from hardwon.sources.transcripts import NotATranscript, open_transcript
 from hardwon.store.store import Store
 from hardwon.text.plain import one_line
 from hardwon.types.events import Event

@@ -12,7 +12,7 @@ from datetime import UTC, datetime, timedelta
 from pathlib import Path
 from typing import Self
 
-from hardwon.sources.transcripts import open_transcript
+from hardwon.agents.transcripts.reader import open_transcript
 from hardwon.types.turns import Turn
 
 START = datetime(2026, 3, 2, 9, tzinfo=UTC)

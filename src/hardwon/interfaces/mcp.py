@@ -11,8 +11,8 @@ from mcp.server.mcpserver.exceptions import ToolError
 from mcp.types import CallToolResult, TextContent, ToolAnnotations
 from pydantic import Field
 
+from hardwon.agents.options import agent_options
 from hardwon.errors import HardwonError
-from hardwon.interfaces.agents.options import agent_options
 from hardwon.operations import cases, looking, notes, query
 from hardwon.projections.case_text import track_record
 from hardwon.store.filing import open_project, project_at

@@ -8,13 +8,13 @@ import msgspec
 from msgspec import Struct
 from msgspec.structs import asdict, astuple, replace
 
+from hardwon.agents.transcripts.reader import Reader, open_transcript
 from hardwon.errors import HardwonError
 from hardwon.learn import cases
 from hardwon.learn.chunk import Chunker
 from hardwon.learn.gates import Gate
 from hardwon.learn.gates.extractive import ExtractiveGate
 from hardwon.redact import redact, redact_all
-from hardwon.sources.transcripts import Reader, open_transcript
 from hardwon.store.exclusions import Exclusions
 from hardwon.text.shingles import ShingleMatcher
 from hardwon.types.cases import Finding

@@ -11,12 +11,12 @@ from typing import Any, NamedTuple
 import msgspec
 from msgspec import Struct
 
+from hardwon.agents.transcripts.reader import open_transcript
 from hardwon.errors import Forbidden, HardwonError, NotFound
 from hardwon.ids import is_id
 from hardwon.log.erasure import is_covered, with_derived
 from hardwon.log.lines import ERASE, LOST, STUB, Envelope
 from hardwon.log.streams import Stream
-from hardwon.sources.transcripts import open_transcript
 from hardwon.store.nodes import find_node
 from hardwon.store.records import pages
 from hardwon.store.store import Store

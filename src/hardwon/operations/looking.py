@@ -3,11 +3,11 @@
 from msgspec import Struct
 from msgspec.structs import replace
 
+from hardwon.agents.transcripts.resuming import resume_command
 from hardwon.errors import HardwonError
 from hardwon.ids import brief_id
 from hardwon.projections.folds.archive import call_text, in_order
 from hardwon.projections.folds.labels import conversation_labels
-from hardwon.sources.transcripts import resume_command
 from hardwon.store.filing import project_key
 from hardwon.store.nodes import find_node, presented
 from hardwon.store.records import Records

@@ -2,9 +2,9 @@ import msgspec
 import pytest
 from support.transcripts import AGENTS, ClaudeCode
 
+from hardwon.agents.transcripts.reader import open_transcript
 from hardwon.learn.cases import CaseMiner
 from hardwon.learn.cases.miner import PATIENCE
-from hardwon.sources.transcripts import open_transcript
 from hardwon.types.cases import Case
 
 NO_YAML = "Traceback (most recent call last):\n  File \"app.py\", line 1\nModuleNotFoundError: No module named 'yaml'"

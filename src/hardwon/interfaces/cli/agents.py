@@ -10,8 +10,8 @@ from hardwon.home import default_home
 from hardwon.interfaces.cli.terminal import Json, emit, open_store, paint, plural, say
 
 if TYPE_CHECKING:
-    from hardwon.interfaces.agents.launcher import Launcher
-    from hardwon.interfaces.agents.wiring import Change
+    from hardwon.interfaces.install.launcher import Launcher
+    from hardwon.interfaces.install.wiring import Change
 
 Agents = Annotated[
     list[str] | None, typer.Argument(help="claude-code, codex or pi. Default: those you have.", show_default=False)
@@ -22,7 +22,7 @@ _STYLES = {"ok": "good", "warning": "match", "problem": "bad"}
 
 def install(agents: Agents = None, dry_run: DryRun = False, as_json: Json = False) -> None:
     """Add hardwon's hooks and MCP server to your agents' settings."""
-    from hardwon.interfaces.agents.launcher import this_launcher
+    from hardwon.interfaces.install.launcher import this_launcher
 
     _wire(agents or [], this_launcher(), dry_run, as_json)
 
@@ -33,7 +33,7 @@ def uninstall(agents: Agents = None, dry_run: DryRun = False, as_json: Json = Fa
 
 
 def _wire(names: list[str], launcher: "Launcher | None", dry_run: bool, as_json: bool) -> None:
-    from hardwon.interfaces.agents import wiring
+    from hardwon.interfaces.install import wiring
 
     agents = wiring.choose(names) if names or launcher else wiring.known_agents()
     if not agents:
@@ -55,7 +55,7 @@ def _wire(names: list[str], launcher: "Launcher | None", dry_run: bool, as_json:
 
 
 def _print_changes(changes: "list[Change]", adding: bool, dry_run: bool) -> None:
-    from hardwon.interfaces.agents.wiring import differences
+    from hardwon.interfaces.install.wiring import differences
 
     verb = ("would add" if adding else "would remove") if dry_run else ("added" if adding else "removed")
     for change in changes:
@@ -68,9 +68,9 @@ def _print_changes(changes: "list[Change]", adding: bool, dry_run: bool) -> None
 
 def doctor(as_json: Json = False) -> None:
     """Check the agents' wiring, the model, the indexes and the hooks' recent errors."""
-    from hardwon.interfaces.agents.checkup import check_agents
-    from hardwon.interfaces.agents.launcher import this_launcher
-    from hardwon.interfaces.agents.options import agent_options
+    from hardwon.agents.options import agent_options
+    from hardwon.interfaces.install.checkup import check_agents
+    from hardwon.interfaces.install.launcher import this_launcher
     from hardwon.operations.doctor import Check, check_store
 
     try:

@@ -77,7 +77,7 @@ def options(home: str) -> dict[str, bool]:
         with open(path, "rb") as file:
             return DEFAULT_OPTIONS | json.load(file)[version]
     except (OSError, ValueError, LookupError, TypeError):
-        from hardwon.interfaces.agents.options import parse_options
+        from hardwon.agents.options import parse_options
 
         write_atomically(path, json.dumps({version: (parsed := parse_options(home))}).encode(), durable=False)
         return parsed

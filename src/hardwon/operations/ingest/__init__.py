@@ -4,11 +4,11 @@ import os
 from collections.abc import Iterable
 from pathlib import Path
 
+from hardwon.agents.transcripts.folders import agent_folders, find_transcripts
+from hardwon.agents.transcripts.reader import EmptyTranscript, ForeignFile, NotATranscript, open_transcript
 from hardwon.errors import NotFound
 from hardwon.home import is_paused
 from hardwon.operations.ingest.progress import Progress, logged_path
-from hardwon.sources.transcripts import EmptyTranscript, ForeignFile, NotATranscript, open_transcript
-from hardwon.sources.transcripts.folders import agent_folders, find_transcripts
 from hardwon.store.embed import embed_if_possible
 from hardwon.store.store import Store, healing
 from hardwon.types.answers import IngestReport, Skip

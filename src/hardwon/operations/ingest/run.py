@@ -8,6 +8,7 @@ from pathlib import Path
 from msgspec import Struct
 from msgspec.structs import replace
 
+from hardwon.agents.transcripts.reader import open_transcript
 from hardwon.errors import HardwonError
 from hardwon.ids import stable_id
 from hardwon.learn.gating import decision_draft, evidence_drafts
@@ -18,7 +19,6 @@ from hardwon.operations.ingest.progress import STREAMS, Progress, logged_path
 from hardwon.operations.pausing import past_pauses
 from hardwon.operations.standing import gate_weights, queries_of
 from hardwon.redact import redact
-from hardwon.sources.transcripts import open_transcript
 from hardwon.store.exclusions import Exclusions
 from hardwon.store.filing import Filing, own_projects, record
 from hardwon.store.projects import base_name

@@ -2,13 +2,13 @@
 
 from pathlib import Path
 
+from hardwon.agents.transcripts.folders import find_transcripts
 from hardwon.errors import NotFound
 from hardwon.operations.ingest import ingest
 from hardwon.operations.ingest.progress import Progress
 from hardwon.operations.sync.reading import Reading, SourceFailed, shown
 from hardwon.sources.configured import Source
 from hardwon.sources.connector import Folders
-from hardwon.sources.transcripts.folders import find_transcripts
 from hardwon.store.store import Store
 from hardwon.types.answers import Skip
 from hardwon.types.documents import Skipped, TranscriptPath

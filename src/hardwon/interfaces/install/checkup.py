@@ -6,9 +6,9 @@ import time
 from collections import Counter
 from collections.abc import Iterator
 
-from hardwon.interfaces.agents.launcher import Launcher
-from hardwon.interfaces.agents.wiring import Agent, choose, plan
 from hardwon.interfaces.hooks import background, state
+from hardwon.interfaces.install.launcher import Launcher
+from hardwon.interfaces.install.wiring import Agent, choose, plan
 from hardwon.operations.doctor import Check, ago
 
 RECENT_SECONDS = 7 * 86400

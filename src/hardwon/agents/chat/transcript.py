@@ -7,7 +7,7 @@ from typing import Any
 import msgspec
 from msgspec import Struct
 
-from hardwon.sources.transcripts.dialect import (
+from hardwon.agents.transcripts.dialect import (
     Answered,
     Asked,
     Block,
@@ -20,7 +20,7 @@ from hardwon.sources.transcripts.dialect import (
     string,
     text_of,
 )
-from hardwon.sources.transcripts.times import note_time
+from hardwon.agents.transcripts.times import note_time
 from hardwon.types.turns import Call, Place, Role
 
 AGENT = "chat"

@@ -8,9 +8,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from hardwon.interfaces.agents.json_text import rewrite
-from hardwon.interfaces.agents.launcher import Launcher, is_our_hook, shell_line
-from hardwon.interfaces.agents.wiring import apply, choose, plan
+from hardwon.interfaces.install.json_text import rewrite
+from hardwon.interfaces.install.launcher import Launcher, is_our_hook, shell_line
+from hardwon.interfaces.install.wiring import apply, choose, plan
 
 HERE = Launcher(("/opt/my tools/mem",), "/data/it's here")
 MOVED = Launcher(("/usr/local/bin/mem",))

@@ -8,15 +8,18 @@ from pathlib import Path
 
 from msgspec.structs import asdict, astuple, replace
 
+from hardwon.agents.chat import transcript as chat
+from hardwon.agents.claude_code import transcript as claude_code
+from hardwon.agents.codex import transcript as codex
+from hardwon.agents.pi import transcript as pi
+from hardwon.agents.transcripts.dialect import Dialect, Identity, Ran, Said, State
+from hardwon.agents.transcripts.injected import cut_recalled, is_erasure, is_recall
+from hardwon.agents.transcripts.lines import MAX_LINE_BYTES, Unreadable, open_at, read_lines
+from hardwon.agents.transcripts.pairing import Pairing
+from hardwon.agents.transcripts.records import decode, parse
 from hardwon.errors import HardwonError
 from hardwon.ids import stable_id
 from hardwon.signature.lines import on_screen
-from hardwon.sources.transcripts import chat, claude_code, codex, pi
-from hardwon.sources.transcripts.dialect import Dialect, Identity, Ran, Said, State
-from hardwon.sources.transcripts.injected import cut_recalled, is_erasure, is_recall
-from hardwon.sources.transcripts.lines import MAX_LINE_BYTES, Unreadable, open_at, read_lines
-from hardwon.sources.transcripts.pairing import Pairing
-from hardwon.sources.transcripts.records import decode, parse
 from hardwon.text.plain import printable
 from hardwon.types.turns import Call, Place, Position, Role, Transcript, Turn
 

@@ -3,7 +3,7 @@ import sys
 
 import pytest
 
-from hardwon.sources.transcripts.folders import agent_folders, find_transcripts
+from hardwon.agents.transcripts.folders import agent_folders, find_transcripts
 
 
 def test_the_agents_folders_are_found_and_can_be_moved(tmp_path, monkeypatch):
@@ -48,5 +48,5 @@ def test_linked_folders_are_followed_once(tmp_path):
 
 
 def test_finding_files_loads_no_reader():
-    code = "import sys, hardwon.sources.transcripts.folders; sys.exit('msgspec' in sys.modules)"
+    code = "import sys, hardwon.agents.transcripts.folders; sys.exit('msgspec' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 0

@@ -6,7 +6,7 @@ from typing import Any
 
 import msgspec
 
-from hardwon.sources.transcripts.dialect import Dialect
+from hardwon.agents.transcripts.dialect import Dialect
 
 _LENIENT = json.JSONDecoder(strict=False)
 _GAP = re.compile(r"[\s\0\ufeff\x1a]*")

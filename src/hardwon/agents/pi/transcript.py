@@ -11,8 +11,8 @@ from typing import Any
 import msgspec
 from msgspec import Struct
 
-from hardwon.sources.transcripts import calls
-from hardwon.sources.transcripts.dialect import (
+from hardwon.agents.transcripts import calls
+from hardwon.agents.transcripts.dialect import (
     Answered,
     Asked,
     Event,
@@ -24,8 +24,8 @@ from hardwon.sources.transcripts.dialect import (
     exited,
     string,
 )
-from hardwon.sources.transcripts.injected import cut, cut_recalled
-from hardwon.sources.transcripts.times import note_time
+from hardwon.agents.transcripts.injected import cut, cut_recalled
+from hardwon.agents.transcripts.times import note_time
 from hardwon.text.plain import mark
 from hardwon.types.turns import Call, Place
 

@@ -10,8 +10,8 @@ from typing import Any
 
 import tomlkit
 
-from hardwon.interfaces.agents.json_text import rewrite
-from hardwon.interfaces.agents.launcher import Launcher, is_our_hook, shell_line
+from hardwon.interfaces.install.json_text import rewrite
+from hardwon.interfaces.install.launcher import Launcher, is_our_hook, shell_line
 
 SERVER = "hardwon"
 HOOK_TIMEOUT_SECONDS = 5
@@ -135,7 +135,7 @@ def pi_extension(text: str, launcher: Launcher | None) -> str:
         raise ValueError("`mem install` did not write it")
     if launcher is None:
         return ""
-    source = resources.files("hardwon.interfaces.agents").joinpath("pi_extension.ts").read_text(encoding="utf-8")
+    source = resources.files("hardwon.interfaces.install").joinpath("pi_extension.ts").read_text(encoding="utf-8")
     return source.replace('["mem", "hook", "pi"]', json.dumps(launcher.hook("pi")), 1)
 
 

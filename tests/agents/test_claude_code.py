@@ -1,7 +1,7 @@
 import pytest
 from support.transcripts import ClaudeCode, ran, read_turns, said
 
-from hardwon.sources.transcripts import open_transcript
+from hardwon.agents.transcripts.reader import open_transcript
 from hardwon.text.plain import mark
 
 DECLINED = "The user doesn't want to proceed with this tool use. To tell you how to proceed, the user said:\n"

@@ -7,9 +7,9 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from hardwon.sources.transcripts import calls
-from hardwon.sources.transcripts.dialect import Answered, Asked, Ended, Ran, Result, exited, string
-from hardwon.sources.transcripts.injected import inside
+from hardwon.agents.transcripts import calls
+from hardwon.agents.transcripts.dialect import Answered, Asked, Ended, Ran, Result, exited, string
+from hardwon.agents.transcripts.injected import inside
 from hardwon.types.turns import Call
 
 _SHELLS = ("exec_command", "shell", "shell_command", "container.exec", "local_shell", "")

@@ -11,8 +11,8 @@ from typing import Any
 import msgspec
 from msgspec import Struct
 
-from hardwon.sources.transcripts import codex_tools
-from hardwon.sources.transcripts.dialect import (
+from hardwon.agents.codex import tools as codex_tools
+from hardwon.agents.transcripts.dialect import (
     Answered,
     Block,
     Ended,
@@ -24,8 +24,8 @@ from hardwon.sources.transcripts.dialect import (
     string,
     text_of,
 )
-from hardwon.sources.transcripts.injected import inside
-from hardwon.sources.transcripts.times import note_time, utc
+from hardwon.agents.transcripts.injected import inside
+from hardwon.agents.transcripts.times import note_time, utc
 from hardwon.text.plain import printable
 from hardwon.types.turns import Place, Role
 

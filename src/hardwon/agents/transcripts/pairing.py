@@ -5,7 +5,7 @@ from collections.abc import Callable
 from msgspec import Struct
 from msgspec.structs import replace
 
-from hardwon.sources.transcripts.dialect import Answered, Asked, Ended, Event, Ran, Result, Said, Stopped, exited
+from hardwon.agents.transcripts.dialect import Answered, Asked, Ended, Event, Ran, Result, Said, Stopped, exited
 
 PATIENCE = 400
 """How many events a call waits for its result. Waiting has to end, or every later run would read from that call."""

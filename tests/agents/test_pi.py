@@ -1,7 +1,7 @@
 import pytest
 from support.transcripts import Pi, ran, read_turns, said
 
-from hardwon.sources.transcripts import open_transcript
+from hardwon.agents.transcripts.reader import open_transcript
 from hardwon.text.plain import mark
 
 

@@ -13,8 +13,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from support.transcripts import AGENTS, Chat, ClaudeCode, Codex, Pi, ran, read_turns, said
 
-from hardwon.sources.transcripts import EmptyTranscript, NotATranscript, lines, open_transcript, resume_command
-from hardwon.sources.transcripts.pairing import PATIENCE
+from hardwon.agents.transcripts import lines
+from hardwon.agents.transcripts.pairing import PATIENCE
+from hardwon.agents.transcripts.reader import EmptyTranscript, NotATranscript, open_transcript
+from hardwon.agents.transcripts.resuming import resume_command
 from hardwon.text.plain import mark
 from hardwon.types.turns import Position
 

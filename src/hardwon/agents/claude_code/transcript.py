@@ -7,8 +7,8 @@ from typing import Any
 import msgspec
 from msgspec import Struct
 
-from hardwon.sources.transcripts import calls
-from hardwon.sources.transcripts.dialect import (
+from hardwon.agents.transcripts import calls
+from hardwon.agents.transcripts.dialect import (
     Answered,
     Asked,
     Block,
@@ -21,8 +21,8 @@ from hardwon.sources.transcripts.dialect import (
     string,
     text_of,
 )
-from hardwon.sources.transcripts.injected import inside, without
-from hardwon.sources.transcripts.times import note_time
+from hardwon.agents.transcripts.injected import inside, without
+from hardwon.agents.transcripts.times import note_time
 from hardwon.text.plain import printable
 from hardwon.types.turns import Call, Place, Role
 

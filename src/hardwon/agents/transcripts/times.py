@@ -3,7 +3,7 @@
 import re
 from datetime import UTC, datetime
 
-from hardwon.sources.transcripts.dialect import State
+from hardwon.agents.transcripts.dialect import State
 
 _USUAL = re.compile(r"\d{4}-(?:0[1-9]|1[0-2])-(?:0[1-9]|1\d|2[0-8])T(?:[01]\d|2[0-3]):[0-5]\d:[0-5]\d\.\d{3}Z", re.A)
 

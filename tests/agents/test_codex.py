@@ -4,7 +4,7 @@ from datetime import timedelta
 import pytest
 from support.transcripts import START, Codex, ran, read_turns, said
 
-from hardwon.sources.transcripts import open_transcript
+from hardwon.agents.transcripts.reader import open_transcript
 
 
 def running(output, session=7):

@@ -14,8 +14,8 @@ from tomlkit.exceptions import TOMLKitError
 
 from hardwon.config import did_you_mean
 from hardwon.errors import HardwonError
-from hardwon.interfaces.agents import settings
-from hardwon.interfaces.agents.launcher import Launcher
+from hardwon.interfaces.install import settings
+from hardwon.interfaces.install.launcher import Launcher
 from hardwon.redact import redact
 from hardwon.text.plain import clip
 

@@ -1,0 +1,1 @@
+"""Plain chat files, which belong to no agent."""

@@ -1,0 +1,1 @@
+"""Reading a transcript, whichever agent wrote it."""
