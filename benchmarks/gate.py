@@ -17,7 +17,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from hardwon.agents.transcripts.reader import NotATranscript, open_transcript
-from hardwon.learn.chunk import Chunker
+from hardwon.archive.chunker import Chunker
 from hardwon.learn.gates.extractive import ExtractiveGate
 from hardwon.learn.gates.weights import SHIPPED, Weights, load_weights, save_weights
 from hardwon.text.plain import one_line

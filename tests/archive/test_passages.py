@@ -1,7 +1,7 @@
 from hypothesis import given
 from hypothesis import strategies as st
 
-from hardwon.projections.folds.archive import PASSAGE, build, passages_near
+from hardwon.archive.passages import PASSAGE, build, passages_near
 from hardwon.types.events import Event
 from hardwon.types.logged import TurnData
 

@@ -5,9 +5,9 @@ import pytest
 from support.agent_manager import Sessions
 from support.sources import configure, contents
 
+from hardwon.archive.titles import conversation_labels
 from hardwon.interfaces.cli.demo import HISTORY
 from hardwon.operations.sync import reading, sync
-from hardwon.projections.folds.labels import conversation_labels
 from hardwon.sources.agent_manager import state
 from hardwon.types.turns import Transcript
 

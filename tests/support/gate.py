@@ -1,6 +1,6 @@
 """Builders for the tests of the default gate and of synthesis."""
 
-from hardwon.learn.chunk import Chunker
+from hardwon.archive.chunker import Chunker
 from hardwon.learn.gates.extractive import ExtractiveGate
 from hardwon.learn.synthesis import Statement
 from hardwon.types.gating import BUILT_IN, Chunk

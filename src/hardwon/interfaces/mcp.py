@@ -12,8 +12,9 @@ from mcp.types import CallToolResult, TextContent, ToolAnnotations
 from pydantic import Field
 
 from hardwon.agents.options import agent_options
+from hardwon.archive import provenance
 from hardwon.errors import HardwonError
-from hardwon.operations import cases, looking, notes, query
+from hardwon.operations import cases, notes, query
 from hardwon.projections.case_text import track_record
 from hardwon.store.filing import open_project, project_at
 from hardwon.store.store import Access, Store
@@ -77,7 +78,7 @@ class _Tools:
     def show(self, call: Context, id: str, around: Annotated[int, Field(ge=0, le=5)] = 2) -> CallToolResult:
         """Show a result by its id, with the evidence behind it and the turns around it."""
         with self._store(call) as (store, _):
-            shown = looking.show(store, id, around)
+            shown = provenance.show(store, id, around)
         turns = [msgspec.structs.replace(turn, text=clip(turn.text, LONGEST_SHOWN_TURN)) for turn in shown.around]
         shown = msgspec.structs.replace(shown, around=turns, chain=shown.chain[:20])
         parts = [*map(_node_text, [shown.node, *shown.chain]), *(f"{turn.role}: {turn.text}" for turn in turns)]

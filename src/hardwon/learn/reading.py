@@ -9,9 +9,9 @@ from msgspec import Struct
 from msgspec.structs import asdict, astuple, replace
 
 from hardwon.agents.transcripts.reader import Reader, open_transcript
+from hardwon.archive.chunker import Chunker
 from hardwon.errors import HardwonError
 from hardwon.learn import cases
-from hardwon.learn.chunk import Chunker
 from hardwon.learn.gates import Gate
 from hardwon.learn.gates.extractive import ExtractiveGate
 from hardwon.redact import redact, redact_all

@@ -5,11 +5,11 @@ import re
 
 from msgspec import Struct
 
+from hardwon.archive.chunks import archived_chunks
 from hardwon.config import did_you_mean
 from hardwon.errors import HardwonError, NotFound
 from hardwon.learn.gating import decision_draft, evidence_drafts
 from hardwon.learn.reading import default_gate
-from hardwon.operations.chunks import archived_chunks
 from hardwon.operations.guard import CycleGuard
 from hardwon.projections.folds.memory import BRIEF, standing_queries
 from hardwon.store.store import Store

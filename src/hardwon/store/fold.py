@@ -15,10 +15,10 @@ from hardwon.types.entries import Entry
 from hardwon.types.events import Event
 
 FOLD_MODULES = (
-    "hardwon.projections.folds.archive",
+    "hardwon.archive.passages",
     "hardwon.projections.folds.cases",
     "hardwon.projections.folds.catalog",
-    "hardwon.projections.folds.labels",
+    "hardwon.archive.titles",
     "hardwon.projections.folds.memory",
     "hardwon.projections.folds.references",
 )

@@ -8,13 +8,13 @@ from typing import Literal
 import msgspec
 from msgspec import Struct
 
+from hardwon.archive.chunks import archived_chunks
 from hardwon.config import did_you_mean
 from hardwon.errors import HardwonError, NotFound
 from hardwon.ids import stable_id
 from hardwon.learn.gates.llm import LlmGate, Undecided
 from hardwon.learn.gates.llm.estimate import estimate
 from hardwon.learn.gates.llm.windows import locate, piece_of
-from hardwon.operations.chunks import archived_chunks
 from hardwon.operations.standing import queries_of
 from hardwon.operations.usage import metered, required_llm
 from hardwon.store.store import Store

@@ -9,6 +9,7 @@ import pytest
 from support.hooks import missing
 from support.team import learn, new_store, nodes, on_disk
 
+from hardwon.archive import provenance
 from hardwon.errors import Forbidden, HardwonError, NotFound
 from hardwon.log.streams import Stream
 from hardwon.log.transfer import Diverged, Gap
@@ -249,7 +250,7 @@ def test_whatever_odd_value_is_let_in_can_be_indexed_and_asked_about(host, tmp_p
     assert host.store.log.head(host.stream).seq > 40
     assert verify(host.store).problems == []
     for node in host.store.records.nodes():
-        looking.show(host.store, node.id, around=1)
+        provenance.show(host.store, node.id, around=1)
     assert stats(host.store).chunks
     assert query(host.store, "commit to main").hits
     assert context(host.store, missing("lxml"), exit_code=1).tier

@@ -4,6 +4,7 @@ from typing import Annotated
 
 import typer
 
+from hardwon.archive import provenance
 from hardwon.interfaces.cli.nodes import indented, print_node, where
 from hardwon.interfaces.cli.terminal import Json, Project, emit, paint, plural, read_store, say
 from hardwon.operations import looking
@@ -20,7 +21,7 @@ def show(
     as_json: Json = False,
 ) -> None:
     """Print a node with its chain of evidence, down to file and line."""
-    shown = looking.show(read_store(), node_id, around)
+    shown = provenance.show(read_store(), node_id, around)
     if as_json:
         return emit(shown)
     print_node(shown.node)

@@ -6,6 +6,7 @@ from fastapi import APIRouter, Path, Query
 from msgspec import Struct
 from pydantic import Field
 
+from hardwon.archive import provenance
 from hardwon.interfaces.http.routing import WRITES, AnyProject, Body, Project, View, Who, WholeStore, WritersView, route
 from hardwon.operations import cases as failures
 from hardwon.operations import looking, matching, notes
@@ -146,9 +147,9 @@ def stats(store: View, project: AnyProject = None) -> counting.Stats:
 
 
 @route(router, "GET", "/nodes/{id}")
-def node(store: View, id: NodeId, around: Annotated[int, Query(ge=0, le=20)] = 0) -> looking.Provenance:
+def node(store: View, id: NodeId, around: Annotated[int, Query(ge=0, le=20)] = 0) -> provenance.Provenance:
     """A node, the evidence behind it and, where the archive is here, the turns around it."""
-    return looking.show(store, id, around)
+    return provenance.show(store, id, around)
 
 
 @route(router, "POST", "/notes", WRITES, status=201)

@@ -5,13 +5,13 @@ from collections.abc import Callable, Sequence
 from filelock import FileLock, Timeout
 from msgspec import Struct
 
+from hardwon.archive.chunks import archived_chunks
 from hardwon.errors import ConfigError, Unavailable
 from hardwon.learn.gates.llm import gate_name
 from hardwon.learn.gates.llm.estimate import estimate
 from hardwon.learn.gates.llm.loop import Usage
 from hardwon.learn.gating import decision_draft, evidence_drafts
 from hardwon.learn.reading import default_gate
-from hardwon.operations.chunks import archived_chunks
 from hardwon.operations.guard import CycleGuard
 from hardwon.operations.regate.by_model import ModelPass
 from hardwon.operations.regate.steps import Backlog, Batch

@@ -6,13 +6,13 @@ from itertools import groupby
 
 from msgspec import Struct
 
+from hardwon.archive.chunks import archived_chunks
 from hardwon.ids import stable_id
 from hardwon.learn.gates.extractive import ExtractiveGate
 from hardwon.learn.gates.llm import gate_name
 from hardwon.learn.gates.llm.loop import Verdict
 from hardwon.learn.gates.llm.prompts import VERSION
 from hardwon.models.chat import Llm
-from hardwon.operations.chunks import archived_chunks
 from hardwon.operations.standing import queries_of
 from hardwon.store.store import Store
 from hardwon.text.plain import count_tokens

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping, Sequence
 
 from msgspec import Struct
 
-from hardwon.projections.folds.archive import call_id, passages_near
+from hardwon.archive.passages import call_id, passages_near
 from hardwon.recall.search.engines import Matches
 from hardwon.recall.search.fusion import FUSIONS
 from hardwon.recall.search.route import Route

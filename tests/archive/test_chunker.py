@@ -1,7 +1,7 @@
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from hardwon.learn.chunk import MAX_CALLS, MAX_TOKENS, Chunker
+from hardwon.archive.chunker import MAX_CALLS, MAX_TOKENS, Chunker
 from hardwon.text.plain import count_tokens
 from hardwon.types.turns import Position, Turn
 

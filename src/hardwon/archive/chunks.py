@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
-from hardwon.learn.chunk import Chunker
-from hardwon.projections.folds.archive import in_order
+from hardwon.archive.chunker import Chunker
+from hardwon.archive.passages import in_order
 from hardwon.store.records import Records
 from hardwon.types.events import Event
 from hardwon.types.gating import Chunk

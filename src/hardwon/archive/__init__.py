@@ -1,0 +1,1 @@
+"""Level T: what was said and run, as turns, chunks and passages."""
