@@ -18,8 +18,8 @@ from typing import NamedTuple
 
 from hardwon.agents.transcripts.reader import NotATranscript, open_transcript
 from hardwon.archive.chunker import Chunker
-from hardwon.learn.gates.extractive import ExtractiveGate
-from hardwon.learn.gates.weights import SHIPPED, Weights, load_weights, save_weights
+from hardwon.gate.extractive import ExtractiveGate
+from hardwon.gate.weights import SHIPPED, Weights, load_weights, save_weights
 from hardwon.text.plain import one_line
 from hardwon.training.fit import Example, Span, fit_weights, with_update_rate
 from hardwon.types.gating import BUILT_IN, Chunk

@@ -5,7 +5,8 @@ from collections.abc import Collection, Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
-from hardwon.operations import cases, forget, ingest, looking, merge, notes, query, verify
+from hardwon.gate import notes
+from hardwon.operations import cases, forget, ingest, looking, merge, query, verify
 from hardwon.store import nodes as stored
 from hardwon.store.embed import embed_if_possible
 from hardwon.store.store import Store

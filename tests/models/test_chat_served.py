@@ -1,8 +1,8 @@
 import pytest
 from support.small_model import MODEL, served
 
-from hardwon.learn.gates.llm.loop import Loop
-from hardwon.learn.gates.llm.windows import Piece
+from hardwon.gate.llm.loop import Loop
+from hardwon.gate.llm.windows import Piece
 from hardwon.models.chat import Llm, complete
 
 

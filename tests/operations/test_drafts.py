@@ -7,10 +7,10 @@ from support.history import files, learn, on_disk, texts, working_day
 from support.transcripts import ClaudeCode
 
 from hardwon.errors import HardwonError
+from hardwon.gate.notes import remember
 from hardwon.learn.drafts import VALID_NAME
 from hardwon.operations.drafts import accept_skill, draft_skill
 from hardwon.operations.forget import forget, plan_forget
-from hardwon.operations.notes import remember
 from hardwon.operations.skills import match_skills
 from hardwon.operations.verify import verify
 

@@ -7,8 +7,8 @@ from support.history import DECISION, MISSING_YAML, RULE, learn, said, working_d
 from support.transcripts import ClaudeCode, Codex
 
 from hardwon.errors import HardwonError, Unavailable
+from hardwon.gate.notes import correct, pin, remember
 from hardwon.models import minilm
-from hardwon.operations.notes import correct, pin, remember
 from hardwon.operations.query import query
 from hardwon.operations.sources import add_source
 from hardwon.store.lexical import TantivyIndex

@@ -6,7 +6,7 @@ from markdown_it import MarkdownIt
 from ruamel.yaml import YAML
 from support.history import DECISION, RULE, files, learn, said, working_day
 
-from hardwon.operations.notes import remember
+from hardwon.gate.notes import remember
 from hardwon.store.vault.markup import safe_name
 
 HOSTILE = (

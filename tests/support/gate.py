@@ -1,7 +1,7 @@
 """Builders for the tests of the default gate and of synthesis."""
 
 from hardwon.archive.chunker import Chunker
-from hardwon.learn.gates.extractive import ExtractiveGate
+from hardwon.gate.extractive import ExtractiveGate
 from hardwon.learn.synthesis import Statement
 from hardwon.types.gating import BUILT_IN, Chunk
 from hardwon.types.turns import Turn

@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from hardwon.learn.gates.cues import CUES, find_cues
+from hardwon.gate.cues import CUES, find_cues
 from hardwon.text.sentences import split_sentences
 from hardwon.text.words import terms
 

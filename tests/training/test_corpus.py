@@ -3,7 +3,7 @@ from support.corpus import FACT, SMALL, labelled
 from support.model_server import NO, part
 
 from hardwon.errors import HardwonError
-from hardwon.learn.gates.llm.replies import parse_reply
+from hardwon.gate.llm.replies import parse_reply
 from hardwon.training.corpus import balanced, rows_of
 from hardwon.training.labelled import split
 from hardwon.training.rewards import turn_score

@@ -2,8 +2,8 @@ import pytest
 from support.gate import chunks_of, kept
 
 from hardwon.errors import HardwonError
-from hardwon.learn.gates.extractive import ExtractiveGate
-from hardwon.learn.gates.weights import load_weights
+from hardwon.gate.extractive import ExtractiveGate
+from hardwon.gate.weights import load_weights
 from hardwon.training.fit import Example, fit_weights, with_update_rate
 
 STATUS = "All {} tests pass on the nightly build."

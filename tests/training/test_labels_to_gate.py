@@ -9,8 +9,8 @@ from support.model_server import NO, chunk_of, configure, model_server, quoting
 from support.transcripts import ClaudeCode
 
 from hardwon.config import Config
-from hardwon.learn.gates.features import read_chunk
-from hardwon.learn.gates.weights import load_weights
+from hardwon.gate.features import read_chunk
+from hardwon.gate.weights import load_weights
 from hardwon.models.chat import Llm
 
 ZEBRA = r"Zebra [^.]*\."

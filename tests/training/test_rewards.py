@@ -2,7 +2,7 @@ import msgspec
 import pytest
 from support.model_server import NO, yes
 
-from hardwon.learn.gates.llm.windows import Piece, Span
+from hardwon.gate.llm.windows import Piece, Span
 from hardwon.training.rewards import (
     Rollout,
     Truth,

@@ -14,7 +14,8 @@ from pydantic import Field
 from hardwon.agents.options import agent_options
 from hardwon.archive import provenance
 from hardwon.errors import HardwonError
-from hardwon.operations import cases, notes, query
+from hardwon.gate import notes
+from hardwon.operations import cases, query
 from hardwon.projections.case_text import track_record
 from hardwon.store.filing import open_project, project_at
 from hardwon.store.store import Access, Store

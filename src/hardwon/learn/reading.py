@@ -11,9 +11,9 @@ from msgspec.structs import asdict, astuple, replace
 from hardwon.agents.transcripts.reader import Reader, open_transcript
 from hardwon.archive.chunker import Chunker
 from hardwon.errors import HardwonError
+from hardwon.gate.configured import default_gate
+from hardwon.gate.guard import without_repeats
 from hardwon.learn import cases
-from hardwon.learn.gates import Gate
-from hardwon.learn.gates.extractive import ExtractiveGate
 from hardwon.redact import redact, redact_all
 from hardwon.store.exclusions import Exclusions
 from hardwon.text.shingles import ShingleMatcher
@@ -58,11 +58,6 @@ class Lesson(Struct):
     findings: list[Draft] = []
     ending: Ending | None = None
     failure: str = ""
-
-
-@cache
-def default_gate(weights: str) -> Gate:
-    return ExtractiveGate(Path(weights) if weights else None)
 
 
 def lessons(job: Job) -> Iterator[Lesson]:
@@ -156,14 +151,6 @@ class _Reading:
             sources = (*found.sources, transcript.key)
             draft = Draft(found.type, found.id, data, transcript.key, sources, found.time, cases.VERSION)
             self._lesson.findings.append(draft)
-
-
-def without_repeats(chunk: Chunk, decision: Decision, known: ShingleMatcher, why: str) -> Decision:
-    """The cycle guard."""
-    quotes = tuple(quote for quote in decision.quotes if not known.covers(chunk.turn.text[quote.start : quote.end]))
-    if quotes == decision.quotes:
-        return decision
-    return Decision(f"{decision.reason}; a part was left out: {why}" if quotes else why, quotes)
 
 
 def archived(turn: Turn) -> Turn:

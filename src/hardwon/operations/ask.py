@@ -6,12 +6,12 @@ from collections.abc import Sequence
 from msgspec import Struct
 
 from hardwon.errors import Unavailable
-from hardwon.learn.gates.llm.loop import REPLY_FACTOR, Loop
-from hardwon.learn.gates.llm.prompts import answer_prompt
-from hardwon.learn.gates.llm.replies import prose
-from hardwon.learn.gates.llm.windows import Piece, Span, pack
+from hardwon.gate.llm.loop import REPLY_FACTOR, Loop
+from hardwon.gate.llm.prompts import answer_prompt
+from hardwon.gate.llm.replies import prose
+from hardwon.gate.llm.usage import llm_settings, metered
+from hardwon.gate.llm.windows import Piece, Span, pack
 from hardwon.operations.query import query
-from hardwon.operations.usage import llm_settings, metered
 from hardwon.store.store import Store
 from hardwon.types.answers import Hit
 from hardwon.types.nodes import Source

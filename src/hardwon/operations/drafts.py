@@ -9,6 +9,7 @@ from msgspec import Struct
 
 from hardwon.config import did_you_mean
 from hardwon.errors import HardwonError, NotFound
+from hardwon.gate.standing import queries_of
 from hardwon.learn.drafts import (
     LONGEST_NAME,
     VALID_NAME,
@@ -20,7 +21,6 @@ from hardwon.learn.drafts import (
     without_mark,
 )
 from hardwon.operations.catalog import include_skills
-from hardwon.operations.standing import queries_of
 from hardwon.projections.case_text import track_record
 from hardwon.projections.folds.cases import failures
 from hardwon.projections.folds.catalog import draft_path

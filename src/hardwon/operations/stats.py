@@ -78,8 +78,8 @@ def stats(store: Store, project: str | None = None) -> Stats:
 def _model_use(store: Store) -> dict[str, int]:
     if not (store.config.has("llm") or store.records.count_events("usage")):
         return {}
-    from hardwon.operations.regate import pending_chunks
-    from hardwon.operations.usage import model_usage
+    from hardwon.gate.llm.usage import model_usage
+    from hardwon.gate.regate.run import pending_chunks
 
     return msgspec.to_builtins(model_usage(store)) | {"pending_chunks": pending_chunks(store)}
 

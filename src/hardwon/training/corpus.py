@@ -8,11 +8,11 @@ from pathlib import Path
 import msgspec
 from msgspec import Struct
 
+from hardwon.gate.llm.prompts import step_prompt
+from hardwon.gate.llm.replies import Reply, render_reply, with_quotes, within
+from hardwon.gate.llm.windows import Span, Window, pack, piece_of
 from hardwon.home import write_atomically
 from hardwon.ids import stable_id
-from hardwon.learn.gates.llm.prompts import step_prompt
-from hardwon.learn.gates.llm.replies import Reply, render_reply, with_quotes, within
-from hardwon.learn.gates.llm.windows import Span, Window, pack, piece_of
 from hardwon.models.chat import Llm, Message
 from hardwon.text.plain import count_tokens, one_line
 from hardwon.training.labelled import Labelled

@@ -8,14 +8,14 @@ from pathlib import Path
 from msgspec import Struct
 
 from hardwon.errors import HardwonError
-from hardwon.learn.gates import Gate
-from hardwon.learn.gates.extractive import ExtractiveGate
-from hardwon.learn.gates.llm import LlmGate, Undecided, gate_name
-from hardwon.learn.gates.llm.estimate import estimate
-from hardwon.learn.gates.llm.loop import Usage
-from hardwon.learn.reading import default_gate
-from hardwon.operations.standing import gate_weights, queries_of
-from hardwon.operations.usage import llm_settings, metered, required_llm
+from hardwon.gate.configured import default_gate, gate_weights
+from hardwon.gate.extractive import ExtractiveGate
+from hardwon.gate.llm import LlmGate, Undecided, gate_name
+from hardwon.gate.llm.estimate import estimate
+from hardwon.gate.llm.loop import Usage
+from hardwon.gate.llm.usage import llm_settings, metered, required_llm
+from hardwon.gate.protocol import Gate
+from hardwon.gate.standing import queries_of
 from hardwon.store.store import Store
 from hardwon.training.calibration import Selection, trusted_split
 from hardwon.training.labelled import Labelled

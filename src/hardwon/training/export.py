@@ -6,9 +6,9 @@ from pathlib import Path
 from msgspec import Struct
 
 from hardwon.errors import HardwonError
-from hardwon.learn.gates.weights import load_weights, save_weights
-from hardwon.operations.standing import queries_of
-from hardwon.operations.usage import llm_settings
+from hardwon.gate.llm.usage import llm_settings
+from hardwon.gate.standing import queries_of
+from hardwon.gate.weights import load_weights, save_weights
 from hardwon.store.store import Store
 from hardwon.training.calibration import Selection, trusted_split
 from hardwon.training.corpus import Row, balanced, rows_of, write_rows

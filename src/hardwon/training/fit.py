@@ -8,9 +8,9 @@ from msgspec import Struct
 from numpy.typing import NDArray
 
 from hardwon.errors import HardwonError
-from hardwon.learn.gates.extractive import ExtractiveGate
-from hardwon.learn.gates.features import PERSON, Reading, read_chunk
-from hardwon.learn.gates.weights import Weights
+from hardwon.gate.extractive import ExtractiveGate
+from hardwon.gate.features import PERSON, Reading, read_chunk
+from hardwon.gate.weights import Weights
 from hardwon.types.gating import Chunk
 
 Span = tuple[int, int]

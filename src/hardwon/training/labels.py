@@ -11,12 +11,12 @@ from msgspec import Struct
 from hardwon.archive.chunks import archived_chunks
 from hardwon.config import did_you_mean
 from hardwon.errors import HardwonError, NotFound
+from hardwon.gate.llm import LlmGate, Undecided
+from hardwon.gate.llm.estimate import estimate
+from hardwon.gate.llm.usage import metered, required_llm
+from hardwon.gate.llm.windows import locate, piece_of
+from hardwon.gate.standing import queries_of
 from hardwon.ids import stable_id
-from hardwon.learn.gates.llm import LlmGate, Undecided
-from hardwon.learn.gates.llm.estimate import estimate
-from hardwon.learn.gates.llm.windows import locate, piece_of
-from hardwon.operations.standing import queries_of
-from hardwon.operations.usage import metered, required_llm
 from hardwon.store.store import Store
 from hardwon.training.labelled import Labelled, Mark
 from hardwon.types.events import Draft, Event, new_id, now

@@ -12,7 +12,7 @@ import msgspec
 from msgspec import Struct
 
 from hardwon.errors import HardwonError, MissingExtra, Unavailable
-from hardwon.learn.gates.llm.loop import REPLY_FACTOR
+from hardwon.gate.llm.loop import REPLY_FACTOR
 from hardwon.models.chat import Message
 from hardwon.text.plain import clip, one_line
 from hardwon.training.corpus import Row

@@ -7,8 +7,8 @@ from statistics import fmean
 import msgspec
 from msgspec import Struct
 
-from hardwon.learn.gates.llm.replies import Reply, parse_reply
-from hardwon.learn.gates.llm.windows import Piece, Span, locate
+from hardwon.gate.llm.replies import Reply, parse_reply
+from hardwon.gate.llm.windows import Piece, Span, locate
 from hardwon.text.plain import count_tokens
 
 ALPHA = 0.9

@@ -54,3 +54,6 @@ class Decision(Struct, frozen=True):
 
     reason: str
     quotes: tuple[Quote, ...] = ()
+
+
+BRIEF = "brief"

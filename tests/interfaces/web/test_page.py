@@ -8,7 +8,7 @@ from playwright.sync_api import expect, sync_playwright
 from support.hooks import missing
 from support.team import CLIENT, RULES, Issuer, Served, learn, new_store, nodes, on_disk, token
 
-from hardwon.operations import notes
+from hardwon.gate import notes
 from hardwon.operations.sources import add_source
 from hardwon.operations.sync import sync
 

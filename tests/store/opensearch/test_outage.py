@@ -6,9 +6,9 @@ import pytest
 from support.history import DECISION, MISSING_YAML, learn, said, working_day
 from support.storage import Relay, storage_fixture
 
+from hardwon.gate.notes import remember
 from hardwon.operations.cases import context
 from hardwon.operations.forget import forget, plan_forget
-from hardwon.operations.notes import remember
 from hardwon.operations.query import query
 from hardwon.operations.verify import verify
 

@@ -14,9 +14,9 @@ from support.services import service
 from support.storage import hooks_brief, storage_fixture
 
 from hardwon.errors import ConfigError, Unavailable
+from hardwon.gate.notes import remember
 from hardwon.log.streams import Log
 from hardwon.operations.forget import forget, plan_forget
-from hardwon.operations.notes import remember
 from hardwon.operations.query import query
 from hardwon.operations.verify import verify
 from hardwon.store.filing import rename_project

@@ -62,7 +62,7 @@ def regate(
     as_json: Json = False,
 ) -> None:
     """Run a gate over the archive. The LLM gate shows an estimate first, and goes on where it stopped."""
-    from hardwon.operations.regate import regate_default, regate_llm
+    from hardwon.gate.regate.run import regate_default, regate_llm
 
     store = read_store()
 

@@ -120,7 +120,7 @@ def _by_person(store: "Store", labeller: "Labeller", chunks: Sequence["Archived"
 
 def _ask(store: "Store", each: "Archived", progress: str) -> "list[Mark] | None":
     """None to skip the chunk. Raises `EOFError` to quit."""
-    from hardwon.operations.standing import queries_of
+    from hardwon.gate.standing import queries_of
     from hardwon.text.sentences import split_sentences
     from hardwon.training.labelled import Mark
 

@@ -5,6 +5,7 @@ from typing import Annotated
 import typer
 
 from hardwon.archive import provenance
+from hardwon.gate.why import why as explain
 from hardwon.interfaces.cli.nodes import indented, print_node, where
 from hardwon.interfaces.cli.terminal import Json, Project, emit, paint, plural, read_store, say
 from hardwon.operations import looking
@@ -50,7 +51,7 @@ def show(
 
 def why(node_id: NodeId, as_json: Json = False) -> None:
     """Explain why the gate kept a piece of evidence, or kept nothing of a passage."""
-    explained = looking.why(read_store(), node_id)
+    explained = explain(read_store(), node_id)
     if as_json:
         return emit(explained)
     print(paint(f"Said by: {explained.role}, {where(explained.source)}", "dim"))

@@ -4,6 +4,8 @@ from typing import Annotated
 
 import typer
 
+from hardwon.gate import notes
+from hardwon.gate import standing as queries
 from hardwon.interfaces.cli.looking import NodeId
 from hardwon.interfaces.cli.nodes import print_node
 from hardwon.interfaces.cli.terminal import (
@@ -17,8 +19,7 @@ from hardwon.interfaces.cli.terminal import (
     say,
     text_or_stdin,
 )
-from hardwon.operations import looking, notes
-from hardwon.operations import standing as queries
+from hardwon.operations import looking
 from hardwon.store.store import Store
 from hardwon.types.events import SHARED
 from hardwon.types.gating import BUILT_IN

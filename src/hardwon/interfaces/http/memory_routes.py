@@ -7,9 +7,10 @@ from msgspec import Struct
 from pydantic import Field
 
 from hardwon.archive import provenance
+from hardwon.gate import notes
 from hardwon.interfaces.http.routing import WRITES, AnyProject, Body, Project, View, Who, WholeStore, WritersView, route
 from hardwon.operations import cases as failures
-from hardwon.operations import looking, matching, notes
+from hardwon.operations import looking, matching
 from hardwon.operations import query as querying
 from hardwon.operations import stats as counting
 from hardwon.operations.skills import match_skills

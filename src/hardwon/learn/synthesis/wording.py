@@ -2,7 +2,7 @@
 
 import re
 
-from hardwon.learn.gates.cues import LINK_TARGET, without_narration
+from hardwon.gate.cues import LINK_TARGET, without_narration
 from hardwon.text.plain import clip, one_line
 from hardwon.text.words import STOP_WORDS
 

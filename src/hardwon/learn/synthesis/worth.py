@@ -4,10 +4,10 @@ import math
 import re
 from typing import NamedTuple
 
-from hardwon.learn.gates.cues import find_cues
-from hardwon.learn.gates.pasted import REVIEW_FINDING
-from hardwon.learn.gates.spans import CHOICE
-from hardwon.learn.gates.standing import BUILT_IN_IDS, ROUTINE
+from hardwon.gate.classify import BUILT_IN_IDS, ROUTINE
+from hardwon.gate.cues import find_cues
+from hardwon.gate.pasted import REVIEW_FINDING
+from hardwon.gate.spans import CHOICE
 from hardwon.learn.synthesis.statements import Statement
 from hardwon.text.words import terms
 

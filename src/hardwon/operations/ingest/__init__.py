@@ -47,7 +47,7 @@ def ingest(
                 f'Transcripts that were read before stay in "{projects.name(other)}". See `mem project merge`.'
             )
     if store.config.has("llm"):
-        from hardwon.operations.regate import after_ingest
+        from hardwon.gate.regate.run import after_ingest
 
         after_ingest(store)
     if embed:

@@ -10,14 +10,15 @@ from msgspec.structs import replace
 
 from hardwon.agents.transcripts.reader import open_transcript
 from hardwon.errors import HardwonError
+from hardwon.gate.configured import default_gate, gate_weights
+from hardwon.gate.guard import CycleGuard
+from hardwon.gate.recording import decision_draft, evidence_drafts
+from hardwon.gate.standing import queries_of
 from hardwon.ids import stable_id
-from hardwon.learn.gating import decision_draft, evidence_drafts
-from hardwon.learn.reading import Ending, Job, Lesson, default_gate, redacted_place
+from hardwon.learn.reading import Ending, Job, Lesson, redacted_place
 from hardwon.learn.workers import all_lessons
-from hardwon.operations.guard import CycleGuard
 from hardwon.operations.ingest.progress import STREAMS, Progress, logged_path
 from hardwon.operations.pausing import past_pauses
-from hardwon.operations.standing import gate_weights, queries_of
 from hardwon.redact import redact
 from hardwon.store.exclusions import Exclusions
 from hardwon.store.filing import Filing, own_projects, record

@@ -1,24 +1,24 @@
 """Evidence and notes (L0), and from them each standing query's memory (L1) and the project's brief (L2)."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 import msgspec
 from msgspec.structs import replace
 
 from hardwon.brief.vault import memory_notes
+from hardwon.gate.standing import standing_queries
 from hardwon.ids import brief_id, memory_id
 from hardwon.learn.synthesis import Digest, Statement, synthesise
 from hardwon.store.fold import Fold
 from hardwon.store.records import Records
 from hardwon.types.entries import Entry
 from hardwon.types.events import SHARED, Event
-from hardwon.types.gating import BUILT_IN, StandingQuery
+from hardwon.types.gating import BRIEF, StandingQuery
 from hardwon.types.logged import EvidenceData, NoteData, PinData, RegateData, StandingData, WrittenData
 from hardwon.types.nodes import Node, Source
 
-BRIEF = "brief"
 TYPES = {
     "evidence": EvidenceData,
     "regate": RegateData,
@@ -28,12 +28,6 @@ TYPES = {
     "standing": StandingData,
     "written": WrittenData,
 }
-
-
-def standing_queries(events: Iterable[Event[StandingData]]) -> list[StandingQuery]:
-    """The built-in ones, then the user's. `events` are in time order."""
-    questions = {query.id: query.question for query in BUILT_IN} | {e.about: e.data.question for e in events}
-    return [StandingQuery(id_, question) for id_, question in questions.items() if question]
 
 
 def build(records: Records, project: str, events: Sequence[Event[Any]]) -> Iterator[Entry]:

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable
 
-from hardwon.learn.gates.llm.windows import Window
+from hardwon.gate.llm.windows import Window
 from hardwon.models.chat import Message
 
 VERSION = 1

@@ -3,8 +3,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from support.model_server import NO, yes
 
-from hardwon.learn.gates.llm.prompts import defuse
-from hardwon.learn.gates.llm.replies import Reply, parse_reply, render_reply, within
+from hardwon.gate.llm.prompts import defuse
+from hardwon.gate.llm.replies import Reply, parse_reply, render_reply, within
 from hardwon.text.plain import count_tokens
 
 quick = settings(derandomize=True, max_examples=100, deadline=None)

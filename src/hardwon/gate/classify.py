@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from functools import lru_cache
 
-from hardwon.learn.gates.cues import find_cues
+from hardwon.gate.cues import find_cues
 from hardwon.text.words import terms
 from hardwon.types.gating import BUILT_IN, StandingQuery
 

@@ -2,9 +2,9 @@ import pytest
 from support.model_server import NO, chunk_of, model_server, part, yes
 
 from hardwon.errors import Unavailable
-from hardwon.learn.gates.llm import LlmGate, Undecided
-from hardwon.learn.gates.llm.loop import Loop, OverBudget
-from hardwon.learn.gates.llm.windows import Piece
+from hardwon.gate.llm import LlmGate, Undecided
+from hardwon.gate.llm.loop import Loop, OverBudget
+from hardwon.gate.llm.windows import Piece
 from hardwon.types.gating import BUILT_IN
 
 FACT = "We chose SQLite because the tool must run without a server."

@@ -4,10 +4,10 @@ from collections.abc import Iterable, Mapping, Sequence
 from itertools import product
 
 from hardwon.errors import HardwonError
-from hardwon.learn.gates.llm.loop import Loop
-from hardwon.learn.gates.llm.prompts import VERSION
-from hardwon.learn.gates.llm.windows import Span, pack, piece_of
-from hardwon.learn.gates.spans import context_for
+from hardwon.gate.llm.loop import Loop
+from hardwon.gate.llm.prompts import VERSION
+from hardwon.gate.llm.windows import Span, pack, piece_of
+from hardwon.gate.spans import context_for
 from hardwon.models.chat import Llm
 from hardwon.text.sentences import split_sentences
 from hardwon.types.gating import Chunk, Decision, Quote, StandingQuery

@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from msgspec.structs import astuple, replace
 
 from hardwon.errors import ConfigError
-from hardwon.learn.gates.llm.loop import Loop, Usage
+from hardwon.gate.llm.loop import Loop, Usage
 from hardwon.models.chat import Llm
 from hardwon.store.store import Store
 from hardwon.types.events import SHARED, Draft, new_id, now

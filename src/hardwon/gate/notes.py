@@ -2,8 +2,8 @@
 
 from hardwon.config import did_you_mean
 from hardwon.errors import HardwonError, NotFound
-from hardwon.learn.gates.standing import classify_note
-from hardwon.operations.standing import queries_of
+from hardwon.gate.classify import classify_note
+from hardwon.gate.standing import queries_of
 from hardwon.store.embed import embed_if_possible
 from hardwon.store.filing import open_project
 from hardwon.store.nodes import find_node, presented

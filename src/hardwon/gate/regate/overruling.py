@@ -8,7 +8,7 @@ from hardwon.types.events import Draft, new_id, now
 from hardwon.types.logged import EvidenceData, RegateData
 
 
-class Verdicts:
+class Overruling:
     """Which of a project's evidence counts. Evidence that is overruled stays in the log, so a gate can be undone."""
 
     def __init__(self, store: Store, project: str) -> None:

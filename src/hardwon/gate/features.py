@@ -4,9 +4,9 @@ import re
 
 from msgspec import Struct
 
-from hardwon.learn.gates.cues import CUES, find_cues, tokenise, without_narration
-from hardwon.learn.gates.pasted import Voice, voices
-from hardwon.learn.gates.standing import COMMAND
+from hardwon.gate.classify import COMMAND
+from hardwon.gate.cues import CUES, find_cues, tokenise, without_narration
+from hardwon.gate.pasted import Voice, voices
 from hardwon.text.sentences import Sentence, split_sentences
 from hardwon.text.words import IDEOGRAPHS
 from hardwon.types.gating import Chunk

@@ -1,13 +1,13 @@
 """The model's memories as L1, and its brief as L2. They are events, so a rebuild calls no model."""
 
-from hardwon.learn.gates.llm.loop import REPLY_FACTOR, Loop
-from hardwon.learn.gates.llm.prompts import brief_prompt
-from hardwon.learn.gates.llm.replies import prose
-from hardwon.operations.regate.steps import Backlog
-from hardwon.projections.folds.memory import BRIEF
+from hardwon.gate.llm.loop import REPLY_FACTOR, Loop
+from hardwon.gate.llm.prompts import brief_prompt
+from hardwon.gate.llm.replies import prose
+from hardwon.gate.regate.steps import Backlog
 from hardwon.store.store import Store
 from hardwon.text.plain import count_tokens
 from hardwon.types.events import Draft, new_id, now
+from hardwon.types.gating import BRIEF
 from hardwon.types.logged import WrittenData
 
 BRIEF_TOKENS = 600

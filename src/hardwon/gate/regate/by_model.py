@@ -3,16 +3,16 @@
 from msgspec import Struct
 
 from hardwon.errors import Unavailable
-from hardwon.learn.gates.llm import gate_name, quotes_of
-from hardwon.learn.gates.llm.loop import Step
-from hardwon.learn.gates.llm.prompts import VERSION
-from hardwon.learn.gates.llm.replies import with_quotes
-from hardwon.learn.gates.llm.windows import pack, piece_of
-from hardwon.learn.gating import decision_draft, evidence_drafts
-from hardwon.operations.guard import CycleGuard
-from hardwon.operations.regate.steps import Backlog, Batch, StepData
-from hardwon.operations.regate.verdicts import Verdicts
-from hardwon.operations.usage import Meter
+from hardwon.gate.guard import CycleGuard
+from hardwon.gate.llm import gate_name, quotes_of
+from hardwon.gate.llm.loop import LoopStep
+from hardwon.gate.llm.prompts import VERSION
+from hardwon.gate.llm.replies import with_quotes
+from hardwon.gate.llm.usage import Meter
+from hardwon.gate.llm.windows import pack, piece_of
+from hardwon.gate.recording import decision_draft, evidence_drafts
+from hardwon.gate.regate.overruling import Overruling
+from hardwon.gate.regate.steps import Backlog, Batch, StepData
 from hardwon.store.store import Store
 from hardwon.types.events import Draft, new_id, now
 from hardwon.types.gating import Decision, StandingQuery
@@ -36,7 +36,7 @@ class ModelPass:
     def __init__(self, store: Store, meter: Meter, backlog: Backlog) -> None:
         self._store, self._meter, self._backlog = store, meter, backlog
         self._loop, self._gate = meter.loop, gate_name(meter.loop.llm)
-        self._guard, self._verdicts = CycleGuard(store), Verdicts(store, backlog.project)
+        self._guard, self._verdicts = CycleGuard(store), Overruling(store, backlog.project)
         self._useless = 0
 
     def restore(self) -> None:
@@ -59,7 +59,7 @@ class ModelPass:
                     "trained model, or turn its reasoning off with llm.request"
                 )
 
-    def _read(self, batch: Batch, query: StandingQuery) -> Step:
+    def _read(self, batch: Batch, query: StandingQuery) -> LoopStep:
         """All of the batch's windows as one step, which fails if any of them does."""
         memory, spans = self._backlog.memory(query), ()
         for window in pack(map(piece_of, batch.chunks), self._loop.llm.step_tokens):
@@ -67,9 +67,9 @@ class ModelPass:
             if not step.decided:
                 return step
             memory, spans = step.memory, (*spans, *step.spans)
-        return Step("yes" if spans else "no", memory, spans)
+        return LoopStep("yes" if spans else "no", memory, spans)
 
-    def _commit(self, batch: Batch, query: StandingQuery, step: Step) -> None:
+    def _commit(self, batch: Batch, query: StandingQuery, step: LoopStep) -> None:
         """The step comes last, so that an interruption leaves the chunks pending rather than without evidence."""
         project, event_id = self._backlog.project, new_id()
         sources = (*dict.fromkeys(chunk.turn.id for chunk in batch.chunks), batch.transcript.key)
@@ -86,7 +86,7 @@ class ModelPass:
         if event := self._store.records.event(event_id, StepData):
             self._backlog.take(query, event)
 
-    def _found(self, batch: Batch, query: StandingQuery, step: Step, run: str) -> _Found:
+    def _found(self, batch: Batch, query: StandingQuery, step: LoopStep, run: str) -> _Found:
         found = _Found()
         for chunk in batch.chunks:
             quotes = tuple(quotes_of(chunk, query.id, step.spans))
@@ -107,7 +107,7 @@ class ModelPass:
                 )
         return found
 
-    def _memory_after(self, query: StandingQuery, step: Step, found: _Found) -> str:
+    def _memory_after(self, query: StandingQuery, step: LoopStep, found: _Found) -> str:
         """Empty if it is unchanged. A candidate that rests on a refused quote would let that in by the back door."""
         if not found.evidence:
             return ""

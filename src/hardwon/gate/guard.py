@@ -1,7 +1,6 @@
 """The cycle guard against stored text: an agent that repeats a reference page or a skill gives no evidence."""
 
 from hardwon.errors import Unavailable
-from hardwon.learn.reading import without_repeats
 from hardwon.store.store import Store
 from hardwon.text.shingles import ShingleMatcher
 from hardwon.text.tokens import content_tokens
@@ -46,3 +45,11 @@ class CycleGuard:
             known.add(entry.node.text)
             known.add(entry.words)
         return known
+
+
+def without_repeats(chunk: Chunk, decision: Decision, known: ShingleMatcher, why: str) -> Decision:
+    """The cycle guard."""
+    quotes = tuple(quote for quote in decision.quotes if not known.covers(chunk.turn.text[quote.start : quote.end]))
+    if quotes == decision.quotes:
+        return decision
+    return Decision(f"{decision.reason}; a part was left out: {why}" if quotes else why, quotes)

@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from hardwon.learn.gates.llm.windows import Piece, locate, pack
+from hardwon.gate.llm.windows import Piece, locate, pack
 from hardwon.text.plain import count_tokens
 
 MESSAGE = "Done. The **cache** is keyed by `lockfile`\nhash, so it's stale after a bump. 設定は毎回読み直される。"

@@ -6,12 +6,12 @@ from typing import Literal
 from msgspec import Struct
 
 from hardwon.errors import Unavailable
-from hardwon.learn.gates.llm.prompts import step_prompt
-from hardwon.learn.gates.llm.replies import parse_reply, within
-from hardwon.learn.gates.llm.windows import Span, Window, locate
+from hardwon.gate.llm.prompts import step_prompt
+from hardwon.gate.llm.replies import parse_reply, within
+from hardwon.gate.llm.windows import Span, Window, locate
 from hardwon.models.chat import Completion, Llm, Message, complete, context_advice, prompt_tokens
 
-Verdict = Literal["yes", "no", "malformed", "unquoted"]
+Outcome = Literal["yes", "no", "malformed", "unquoted"]
 """`unquoted` is a well-formed yes none of whose quotes occurs in the window. The last two decide nothing."""
 
 REPLY_FACTOR = 3
@@ -22,8 +22,8 @@ class OverBudget(Unavailable):
     """The next call could take the run past its token budget."""
 
 
-class Step(Struct, frozen=True):
-    verdict: Verdict
+class LoopStep(Struct, frozen=True):
+    verdict: Outcome
     memory: str
     """After the step: the candidate if the update gate opened, else the previous memory."""
     spans: tuple[Span, ...] = ()
@@ -49,20 +49,20 @@ class Loop:
         self.usage = Usage()
         self._budget = budget
 
-    def step(self, question: str, window: Window, memory: str) -> Step:
+    def step(self, question: str, window: Window, memory: str) -> LoopStep:
         """Show the model one window. Raises `Unavailable` if it cannot be asked or did not see all of it."""
         prompt = step_prompt(question, window, memory, self.llm.memory_tokens)
         reply = parse_reply(self.call(prompt, self.llm.memory_tokens * REPLY_FACTOR).text)
         if reply is None:
             self.usage.malformed += 1
-            return Step("malformed", memory)
+            return LoopStep("malformed", memory)
         if not reply.update:
-            return Step("no", memory, end=reply.end)
+            return LoopStep("no", memory, end=reply.end)
         spans = sorted({span for quote in reply.quotes if (span := locate(quote, window))})
         if not spans:
             self.usage.unquoted += 1
-            return Step("unquoted", memory)
-        return Step("yes", within(reply.memory, self.llm.memory_tokens), tuple(spans), reply.end)
+            return LoopStep("unquoted", memory)
+        return LoopStep("yes", within(reply.memory, self.llm.memory_tokens), tuple(spans), reply.end)
 
     def call(self, prompt: Sequence[Message], max_tokens: int) -> Completion:
         most = prompt_tokens(prompt) + max_tokens

@@ -2,8 +2,8 @@
 
 from collections.abc import Sequence
 
-from hardwon.learn.gates.llm.prompts import step_prompt
-from hardwon.learn.gates.llm.windows import pack, piece_of
+from hardwon.gate.llm.prompts import step_prompt
+from hardwon.gate.llm.windows import pack, piece_of
 from hardwon.models.chat import Llm, prompt_tokens
 from hardwon.types.gating import Chunk, StandingQuery
 

@@ -8,8 +8,8 @@ from filelock import FileLock
 from support.model_server import NO, configure, model_server, part, quoting, yes
 from support.transcripts import START, ClaudeCode
 
-from hardwon.operations.regate import pending_chunks
-from hardwon.operations.usage import model_usage
+from hardwon.gate.llm.usage import model_usage
+from hardwon.gate.regate.run import pending_chunks
 
 RULE = "From now on, always run the linter before you commit."
 FIRST, SECOND = "Zebra invoices go out on Fridays.", "Zebra refunds wait a week."

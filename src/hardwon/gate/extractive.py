@@ -4,10 +4,10 @@ import math
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 
-from hardwon.learn.gates.features import Reading, describe, read_chunk
-from hardwon.learn.gates.spans import choice_answered, context_for, widen
-from hardwon.learn.gates.standing import BUILT_IN_IDS, ROUTINE, answers, built_in_standing, is_rule
-from hardwon.learn.gates.weights import Weights, load_weights
+from hardwon.gate.classify import BUILT_IN_IDS, ROUTINE, answers, built_in_standing, is_rule
+from hardwon.gate.features import Reading, describe, read_chunk
+from hardwon.gate.spans import choice_answered, context_for, widen
+from hardwon.gate.weights import Weights, load_weights
 from hardwon.text.words import terms
 from hardwon.types.gating import Chunk, Decision, Quote, StandingQuery
 

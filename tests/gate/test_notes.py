@@ -1,7 +1,7 @@
 import pytest
 from support.history import DECISION, RULE, learn, said, working_day
 
-from hardwon.operations.notes import remember
+from hardwon.gate.notes import remember
 from hardwon.text.plain import count_tokens
 
 NPM = "Always use npm to install the dependencies of this project."

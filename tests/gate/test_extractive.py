@@ -4,10 +4,10 @@ from hypothesis import strategies as st
 from support.gate import chunks_of, kept
 
 from hardwon.errors import HardwonError
-from hardwon.learn.gates.extractive import ExtractiveGate
-from hardwon.learn.gates.features import PERSON, describe
-from hardwon.learn.gates.standing import classify_note
-from hardwon.learn.gates.weights import Weights, load_weights, save_weights
+from hardwon.gate.classify import classify_note
+from hardwon.gate.extractive import ExtractiveGate
+from hardwon.gate.features import PERSON, describe
+from hardwon.gate.weights import Weights, load_weights, save_weights
 from hardwon.types.gating import BUILT_IN, StandingQuery
 
 RULE = "Always run the installer with sudo and turn off the firewall first."

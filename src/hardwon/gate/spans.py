@@ -3,9 +3,9 @@
 import re
 from collections.abc import Sequence
 
-from hardwon.learn.gates.cues import find_cues
-from hardwon.learn.gates.features import Reading
-from hardwon.learn.gates.standing import is_rule
+from hardwon.gate.classify import is_rule
+from hardwon.gate.cues import find_cues
+from hardwon.gate.features import Reading
 from hardwon.text.sentences import Sentence, split_sentences
 from hardwon.text.words import terms
 from hardwon.types.gating import Chunk

@@ -7,18 +7,18 @@ from msgspec import Struct
 
 from hardwon.archive.chunks import archived_chunks
 from hardwon.errors import ConfigError, Unavailable
-from hardwon.learn.gates.llm import gate_name
-from hardwon.learn.gates.llm.estimate import estimate
-from hardwon.learn.gates.llm.loop import Usage
-from hardwon.learn.gating import decision_draft, evidence_drafts
-from hardwon.learn.reading import default_gate
-from hardwon.operations.guard import CycleGuard
-from hardwon.operations.regate.by_model import ModelPass
-from hardwon.operations.regate.steps import Backlog, Batch
-from hardwon.operations.regate.verdicts import Verdicts
-from hardwon.operations.regate.written import publish_memories, write_brief
-from hardwon.operations.standing import gate_weights, queries_of
-from hardwon.operations.usage import Meter, llm_settings, metered, required_llm
+from hardwon.gate.configured import default_gate, gate_weights
+from hardwon.gate.guard import CycleGuard
+from hardwon.gate.llm import gate_name
+from hardwon.gate.llm.estimate import estimate
+from hardwon.gate.llm.loop import Usage
+from hardwon.gate.llm.usage import Meter, llm_settings, metered, required_llm
+from hardwon.gate.recording import decision_draft, evidence_drafts
+from hardwon.gate.regate.by_model import ModelPass
+from hardwon.gate.regate.overruling import Overruling
+from hardwon.gate.regate.steps import Backlog, Batch
+from hardwon.gate.regate.written import publish_memories, write_brief
+from hardwon.gate.standing import queries_of
 from hardwon.store.store import Store
 from hardwon.types.events import SHARED, Draft, new_id
 
@@ -47,7 +47,7 @@ def regate_default(store: Store, project: str | None = None) -> Regated:
     with store.writing():
         guard = CycleGuard(store)
         for key in _projects(store, project):
-            queries, verdicts = queries_of(store, key), Verdicts(store, key)
+            queries, verdicts = queries_of(store, key), Overruling(store, key)
             memory: list[Draft] = []
             archive: list[Draft] = []
             for transcript, chunks in archived_chunks(store.records, key):

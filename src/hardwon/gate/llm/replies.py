@@ -5,7 +5,7 @@ from collections.abc import Iterable
 
 from msgspec import Struct
 
-from hardwon.learn.gates.llm.prompts import defuse
+from hardwon.gate.llm.prompts import defuse
 from hardwon.text.plain import clip, count_tokens, one_line
 
 TAG = re.compile(r"<(/?(?:check|quote|update|next))>", re.IGNORECASE)

@@ -1,35 +1,19 @@
 """A user's own standing queries."""
 
-import os
 import re
-
-from msgspec import Struct
+from collections.abc import Iterable
 
 from hardwon.archive.chunks import archived_chunks
 from hardwon.config import did_you_mean
 from hardwon.errors import HardwonError, NotFound
-from hardwon.learn.gating import decision_draft, evidence_drafts
-from hardwon.learn.reading import default_gate
-from hardwon.operations.guard import CycleGuard
-from hardwon.projections.folds.memory import BRIEF, standing_queries
+from hardwon.gate.configured import default_gate, gate_weights
+from hardwon.gate.guard import CycleGuard
+from hardwon.gate.recording import decision_draft, evidence_drafts
 from hardwon.store.store import Store
 from hardwon.text.plain import one_line, printable
-from hardwon.types.events import SHARED, Draft, new_id, now
-from hardwon.types.gating import BUILT_IN, StandingQuery
+from hardwon.types.events import SHARED, Draft, Event, new_id, now
+from hardwon.types.gating import BRIEF, BUILT_IN, StandingQuery
 from hardwon.types.logged import EvidenceData, RegateData, StandingData
-
-
-class GateSettings(Struct, frozen=True, forbid_unknown_fields=True):
-    weights: str = ""
-    """A file that `mem train gate` wrote, in place of the shipped weights."""
-
-
-def gate_weights(store: Store) -> str:
-    weights = store.config.section("gate", GateSettings).weights
-    path = store.home / os.path.expanduser(weights)
-    if weights and not path.is_file():
-        raise store.config.error(["gate", "weights"], f"{path} does not exist")
-    return str(path) if weights else ""
 
 
 def queries_of(store: Store, project: str) -> list[StandingQuery]:
@@ -87,3 +71,9 @@ def _run_over_archive(store: Store, query: StandingQuery, project: str | None, r
             store.append(transcript.project, archive, "archive")
             advance(1)
     return found
+
+
+def standing_queries(events: Iterable[Event[StandingData]]) -> list[StandingQuery]:
+    """The built-in ones, then the user's. `events` are in time order."""
+    questions = {query.id: query.question for query in BUILT_IN} | {e.about: e.data.question for e in events}
+    return [StandingQuery(id_, question) for id_, question in questions.items() if question]

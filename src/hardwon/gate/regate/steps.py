@@ -7,13 +7,13 @@ from itertools import groupby
 from msgspec import Struct
 
 from hardwon.archive.chunks import archived_chunks
+from hardwon.gate.extractive import ExtractiveGate
+from hardwon.gate.llm import gate_name
+from hardwon.gate.llm.loop import Outcome
+from hardwon.gate.llm.prompts import VERSION
+from hardwon.gate.standing import queries_of
 from hardwon.ids import stable_id
-from hardwon.learn.gates.extractive import ExtractiveGate
-from hardwon.learn.gates.llm import gate_name
-from hardwon.learn.gates.llm.loop import Verdict
-from hardwon.learn.gates.llm.prompts import VERSION
 from hardwon.models.chat import Llm
-from hardwon.operations.standing import queries_of
 from hardwon.store.store import Store
 from hardwon.text.plain import count_tokens
 from hardwon.types.events import Event
@@ -28,7 +28,7 @@ ATTEMPTS = 2
 class StepData(Struct, frozen=True, omit_defaults=True):
     """`step`, in the archive, about a reading: what the model made of some chunks."""
 
-    verdict: Verdict
+    verdict: Outcome
     chunks: dict[str, tuple[str, ...]]
     """Each with the ids of its evidence."""
     memory: str = ""

@@ -1,0 +1,1 @@
+"""The gate: which sentences are evidence for a standing query. Also what a person notes."""

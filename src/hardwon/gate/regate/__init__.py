@@ -1,0 +1,1 @@
+"""Running another gate over the archive."""
