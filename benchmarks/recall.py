@@ -19,8 +19,8 @@ from typing import Any
 import numpy as np
 
 from hardwon.models.embedder import Embedder
-from hardwon.operations.query import query
-from hardwon.recall.search import ranking
+from hardwon.search import ranking
+from hardwon.search.query import query
 from hardwon.store.store import Store
 from hardwon.text.plain import one_line
 

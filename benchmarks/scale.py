@@ -30,9 +30,9 @@ import numpy as np
 
 from hardwon.errors import Unavailable
 from hardwon.models.embedder import Embedder
-from hardwon.operations.evaluate import evaluate, scratch_store
 from hardwon.operations.verify import verify
-from hardwon.recall.evaluation import ndcg, read_question_set
+from hardwon.search.evaluate import evaluate, scratch_store
+from hardwon.search.measures import ndcg, read_question_set
 from hardwon.store.opensearch.cluster import Cluster
 from hardwon.store.postgres.vectors import PgVectorIndex, Tuning
 from hardwon.store.storage import StorageSettings

@@ -22,7 +22,7 @@ import faiss
 import msgspec
 import numpy as np
 
-from hardwon.operations.query import query
+from hardwon.search.query import query
 from hardwon.store.filing import open_project
 from hardwon.store.store import Store
 from hardwon.text.tokens import content_tokens

@@ -6,7 +6,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
 from hardwon.gate import notes
-from hardwon.operations import cases, forget, ingest, looking, merge, query, verify
+from hardwon.operations import cases, forget, ingest, looking, merge, verify
+from hardwon.search import query
 from hardwon.store import nodes as stored
 from hardwon.store.embed import embed_if_possible
 from hardwon.store.store import Store

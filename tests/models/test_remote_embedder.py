@@ -7,7 +7,7 @@ from hardwon.errors import Unavailable
 from hardwon.models import endpoint
 from hardwon.models.endpoint import Endpoint
 from hardwon.models.remote_embedder import RemoteEmbedder
-from hardwon.operations.query import query
+from hardwon.search.query import query
 from hardwon.store.embed import embed
 
 

@@ -3,7 +3,7 @@ from support.history import learn, said
 
 from hardwon.errors import MissingExtra
 from hardwon.models import reranker
-from hardwon.operations.query import query
+from hardwon.search.query import query
 
 
 def test_without_the_extra_it_says_which_to_install(store, monkeypatch):

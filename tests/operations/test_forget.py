@@ -6,8 +6,8 @@ from support.history import DECISION, RULE, learn, on_disk, said, texts, working
 
 from hardwon.operations import forget as forgetting
 from hardwon.operations.ingest import ingest
-from hardwon.operations.query import query
 from hardwon.operations.verify import verify
+from hardwon.search.query import query
 
 WORD = "zanzibarquux"
 PRIVATE = f"We decided to always call the acquisition {WORD} because the real name is confidential."

@@ -4,8 +4,8 @@ import threading
 import pytest
 from support.history import DECISION, files, learn, said, working_day
 
-from hardwon.operations.query import query
 from hardwon.operations.verify import verify
+from hardwon.search.query import query
 from hardwon.store import pipeline
 from hardwon.store.embed import embed
 

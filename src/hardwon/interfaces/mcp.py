@@ -15,8 +15,9 @@ from hardwon.agents.options import agent_options
 from hardwon.archive import provenance
 from hardwon.errors import HardwonError
 from hardwon.gate import notes
-from hardwon.operations import cases, query
+from hardwon.operations import cases
 from hardwon.projections.case_text import track_record
+from hardwon.search import query
 from hardwon.store.filing import open_project, project_at
 from hardwon.store.store import Access, Store
 from hardwon.text.plain import clip, mark, printable

@@ -15,13 +15,13 @@ from hardwon.log.streams import Stream
 from hardwon.log.transfer import Diverged, Gap
 from hardwon.operations import looking
 from hardwon.operations.cases import context
-from hardwon.operations.query import query
 from hardwon.operations.stats import stats
 from hardwon.operations.team import hosting, screening
 from hardwon.operations.team.rights import Caller, Rights
 from hardwon.operations.team.screening import Refused
 from hardwon.operations.verify import verify
 from hardwon.projections.folds.memory import brief_id
+from hardwon.search.query import query
 from hardwon.store.fold import Fold
 from hardwon.types.events import SHARED, new_id, now
 

@@ -9,8 +9,8 @@ from support.storage import Relay, storage_fixture
 from hardwon.gate.notes import remember
 from hardwon.operations.cases import context
 from hardwon.operations.forget import forget, plan_forget
-from hardwon.operations.query import query
 from hardwon.operations.verify import verify
+from hardwon.search.query import query
 
 storage = storage_fixture("opensearch")
 SECRET = "We decided to always call the acquisition zanzibarquux because the real name is confidential."

@@ -17,8 +17,8 @@ from hardwon.errors import ConfigError, Unavailable
 from hardwon.gate.notes import remember
 from hardwon.log.streams import Log
 from hardwon.operations.forget import forget, plan_forget
-from hardwon.operations.query import query
 from hardwon.operations.verify import verify
+from hardwon.search.query import query
 from hardwon.store.filing import rename_project
 
 storage = storage_fixture("opensearch")

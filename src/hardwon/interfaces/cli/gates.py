@@ -37,7 +37,7 @@ def ask(
     as_json: Json = False,
 ) -> None:
     """Have the configured model answer from the memory and the archive, with citations."""
-    from hardwon.operations.ask import ask
+    from hardwon.search.ask import ask
 
     asked = ask(read_store(), question, project)
     if as_json:

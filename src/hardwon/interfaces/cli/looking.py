@@ -8,7 +8,7 @@ from hardwon.archive import provenance
 from hardwon.gate.why import why as explain
 from hardwon.interfaces.cli.nodes import indented, print_node, where
 from hardwon.interfaces.cli.terminal import Json, Project, emit, paint, plural, read_store, say
-from hardwon.operations import looking
+from hardwon.search import timeline
 from hardwon.store import nodes as stored
 from hardwon.text.plain import clip
 from hardwon.types.nodes import parse_levels
@@ -73,7 +73,7 @@ def recent(
     as_json: Json = False,
 ) -> None:
     """Say where the last conversations left off, and how to resume each."""
-    conversations = looking.recent(read_store(), project, k)
+    conversations = timeline.recent(read_store(), project, k)
     if as_json:
         return emit({"conversations": conversations})
     blocks = []

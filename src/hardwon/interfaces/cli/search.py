@@ -53,7 +53,7 @@ def query(
     batch: Batch = False,
 ) -> None:
     """Ask what is known about something."""
-    from hardwon.operations.query import query as ask
+    from hardwon.search.query import query as ask
 
     levels, store = parse_levels(level), read_store()
     options = {"levels": levels, "k": k, "agent": agent, "standing": standing, "since": since, "until": until}
@@ -134,7 +134,7 @@ def eval(
     as_json: Json = False,
 ) -> None:
     """Measure each search strategy on a set of questions with known answers."""
-    from hardwon.operations.evaluate import evaluate
+    from hardwon.search.evaluate import evaluate
 
     report = evaluate(open_store(), folder, k=k, rerank=rerank)
     if as_json:

@@ -11,10 +11,10 @@ from hardwon.gate import notes
 from hardwon.interfaces.http.routing import WRITES, AnyProject, Body, Project, View, Who, WholeStore, WritersView, route
 from hardwon.operations import cases as failures
 from hardwon.operations import looking, matching
-from hardwon.operations import query as querying
 from hardwon.operations import stats as counting
 from hardwon.operations.skills import match_skills
 from hardwon.operations.team.hosting import forget_node
+from hardwon.search import query as querying
 from hardwon.store.filing import project_key
 from hardwon.store.store import healing
 from hardwon.store.vault.files import render

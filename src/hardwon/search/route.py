@@ -6,7 +6,7 @@ from collections.abc import Callable
 from msgspec import Struct
 from msgspec.structs import replace
 
-from hardwon.recall.search.periods import Period, find_period
+from hardwon.search.periods import Period, find_period
 from hardwon.text.plain import one_line
 from hardwon.text.tokens import content_tokens, is_cjk, tokens
 

@@ -6,7 +6,7 @@ import pytrec_eval
 from support.embedding_server import embedding_server
 from support.history import DECISION, files, learn, said
 
-from hardwon.recall.evaluation import ndcg, precision, reciprocal_rank
+from hardwon.search.measures import ndcg, precision, reciprocal_rank
 
 PAGES = {
     "a": ("Draining", "Evict the pods before you upgrade a node."),

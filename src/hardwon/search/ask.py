@@ -11,7 +11,7 @@ from hardwon.gate.llm.prompts import answer_prompt
 from hardwon.gate.llm.replies import prose
 from hardwon.gate.llm.usage import llm_settings, metered
 from hardwon.gate.llm.windows import Piece, Span, pack
-from hardwon.operations.query import query
+from hardwon.search.query import query
 from hardwon.store.store import Store
 from hardwon.types.answers import Hit
 from hardwon.types.nodes import Source

@@ -5,8 +5,9 @@ from collections.abc import Iterator, Sequence
 from msgspec import Struct
 from msgspec.structs import replace
 
-from hardwon.recall.search.ranking import Place
-from hardwon.recall.search.surroundings import LONGEST_HIT, surroundings
+from hardwon.ids import brief_id, memory_id
+from hardwon.search.ranking import Place
+from hardwon.search.surroundings import LONGEST_HIT, surroundings
 from hardwon.store.records import Records
 from hardwon.text.plain import clip, one_line
 from hardwon.text.tokens import tokens
@@ -79,8 +80,6 @@ def _page(entry: Entry) -> str:
 
 def _digest(records: Records, evidence: Entry, only: Filter) -> Entry | None:
     """The memory that cites this evidence, or else the brief that cites that memory."""
-    from hardwon.projections.folds.memory import brief_id, memory_id  # it brings the synthesis with it
-
     node = evidence.node
     ids = memory_id(node.project, node.standing), brief_id(node.project)
     memory, brief = map(records.entries(ids).get, ids)

@@ -9,11 +9,11 @@ from msgspec import Struct
 from msgspec.structs import asdict, replace
 
 from hardwon.models.embedder import Embedder
-from hardwon.recall.search.engines import Engines, Matches
-from hardwon.recall.search.hits import Candidate, candidates, searched
-from hardwon.recall.search.ranking import ranked
-from hardwon.recall.search.relevance import FLOORS, OF_BEST, OF_FLOOR, Relevance
-from hardwon.recall.search.route import Route, route, within_project
+from hardwon.search.engines import Engines, Matches
+from hardwon.search.hits import Candidate, candidates, searched
+from hardwon.search.ranking import ranked
+from hardwon.search.relevance import FLOORS, OF_BEST, OF_FLOOR, Relevance
+from hardwon.search.route import Route, route, within_project
 from hardwon.store.indexes import Indexes
 from hardwon.store.protocols import Scored
 from hardwon.store.records import Records

@@ -5,9 +5,9 @@ from collections.abc import Iterable, Mapping, Sequence
 from msgspec import Struct
 
 from hardwon.archive.passages import call_id, passages_near
-from hardwon.recall.search.engines import Matches
-from hardwon.recall.search.fusion import FUSIONS
-from hardwon.recall.search.route import Route
+from hardwon.search.engines import Matches
+from hardwon.search.fusion import FUSIONS
+from hardwon.search.route import Route
 from hardwon.store.records import Records
 from hardwon.text.plain import one_line
 from hardwon.types.entries import Entry

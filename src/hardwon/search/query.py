@@ -7,8 +7,8 @@ from msgspec.structs import replace
 
 from hardwon.errors import HardwonError
 from hardwon.models import reranker
-from hardwon.recall.search import STRATEGIES, Request, search
-from hardwon.recall.search.fusion import FUSIONS
+from hardwon.search.fusion import FUSIONS
+from hardwon.search.pipeline import STRATEGIES, Request, search
 from hardwon.store.store import Store, healing
 from hardwon.text.plain import clip, printable
 from hardwon.types.answers import Answer

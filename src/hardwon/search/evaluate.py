@@ -12,8 +12,8 @@ from msgspec import Struct
 from hardwon.errors import Unavailable
 from hardwon.ids import stable_id
 from hardwon.models.reranker import require_reranker
-from hardwon.operations.query import query
-from hardwon.recall.evaluation import QuestionSet, Text, ndcg, precision, read_question_set, reciprocal_rank
+from hardwon.search.measures import QuestionSet, Text, ndcg, precision, read_question_set, reciprocal_rank
+from hardwon.search.query import query
 from hardwon.store.backends import scratch_storage
 from hardwon.store.embed import embed
 from hardwon.store.records import pages

@@ -3,7 +3,7 @@
 import math
 
 from hardwon.errors import Unavailable
-from hardwon.recall.search.route import Route, name_terms
+from hardwon.search.route import Route, name_terms
 from hardwon.store.protocols import LexicalIndex
 from hardwon.text.plain import one_line
 from hardwon.text.tokens import stems, tokens

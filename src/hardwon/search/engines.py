@@ -12,7 +12,7 @@ from msgspec.structs import replace
 from hardwon.errors import Unavailable
 from hardwon.models.embedder import Embedder
 from hardwon.models.minilm import HOW_TO_GET, REPOSITORY, MiniLM
-from hardwon.recall.search.route import Route
+from hardwon.search.route import Route
 from hardwon.store.indexes import Indexes
 from hardwon.store.protocols import Scored
 from hardwon.types.entries import Filter

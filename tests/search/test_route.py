@@ -2,8 +2,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from hardwon.recall.search.fusion import reciprocal_ranks, standardised
-from hardwon.recall.search.route import MOST_TERMS, route, within_project
+from hardwon.search.fusion import reciprocal_ranks, standardised
+from hardwon.search.route import MOST_TERMS, route, within_project
 
 
 def newest():

@@ -1,0 +1,1 @@
+"""Questions in, hits out: routing, the two engines, ranking, and the timeline."""
