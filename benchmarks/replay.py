@@ -18,11 +18,11 @@ from typing import Any
 import msgspec
 
 from hardwon.agents.transcripts.reader import NotATranscript, open_transcript
-from hardwon.learn.cases import CaseMiner
-from hardwon.learn.cases.record import essence, known_failures
-from hardwon.operations.cases import context
+from hardwon.failures.context import context
+from hardwon.failures.fold import TYPES
+from hardwon.failures.mining.miner import CaseMiner
+from hardwon.failures.track_record import essence, known_failures
 from hardwon.operations.ingest import ingest
-from hardwon.projections.folds.cases import TYPES
 from hardwon.store.store import Store
 from hardwon.text.plain import one_line
 from hardwon.types.events import Event

@@ -3,11 +3,11 @@
 TYPE_CHECKING = False  # hooks import this package, and `typing` alone would cost them milliseconds
 if TYPE_CHECKING:
     from hardwon.errors import HardwonError
+    from hardwon.failures.types import Context
     from hardwon.memory import Memory
     from hardwon.recall.match.mapper import TaskMapper
     from hardwon.store.vector_store import FAISSVectorStore
     from hardwon.types.answers import Answer, Brief, Hit, IngestReport, Verdict
-    from hardwon.types.cases import Context
     from hardwon.types.nodes import Node
     from hardwon.types.playbooks import MappingResult, PlaybookMetadata
 
@@ -33,7 +33,7 @@ _MODULES = {
     "store.vector_store": ("FAISSVectorStore",),
     "recall.match.mapper": ("TaskMapper",),
     "types.answers": ("Answer", "Brief", "Hit", "IngestReport", "Verdict"),
-    "types.cases": ("Context",),
+    "failures.types": ("Context",),
     "types.nodes": ("Node",),
     "types.playbooks": ("MappingResult", "PlaybookMetadata"),
 }

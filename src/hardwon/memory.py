@@ -5,14 +5,15 @@ from collections.abc import Collection, Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
+from hardwon.failures import context as cases
+from hardwon.failures.types import Context
 from hardwon.gate import notes
-from hardwon.operations import cases, forget, ingest, looking, merge, verify
+from hardwon.operations import forget, ingest, looking, merge, verify
 from hardwon.search import query
 from hardwon.store import nodes as stored
 from hardwon.store.embed import embed_if_possible
 from hardwon.store.store import Store
 from hardwon.types.answers import Answer, Brief, IngestReport, Verdict
-from hardwon.types.cases import Context
 from hardwon.types.nodes import DEFAULT_LEVELS, LEVELS, Node, parse_levels
 
 if TYPE_CHECKING:

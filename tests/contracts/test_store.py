@@ -7,8 +7,8 @@ from support.catalog import PLAYBOOKS, BrokenModel, write
 from support.history import DECISION, MISSING_YAML, files, learn, on_disk, said, texts, working_day
 from support.storage import hooks_brief, storage_fixture
 
+from hardwon.failures.context import context, feedback
 from hardwon.gate.notes import remember
-from hardwon.operations.cases import context, feedback
 from hardwon.operations.forget import forget, plan_forget
 from hardwon.operations.matching import confirm, match
 from hardwon.operations.sources import add_source

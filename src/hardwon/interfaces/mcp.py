@@ -14,9 +14,9 @@ from pydantic import Field
 from hardwon.agents.options import agent_options
 from hardwon.archive import provenance
 from hardwon.errors import HardwonError
+from hardwon.failures import context as cases
+from hardwon.failures.fix_text import track_record
 from hardwon.gate import notes
-from hardwon.operations import cases
-from hardwon.projections.case_text import track_record
 from hardwon.search import query
 from hardwon.store.filing import open_project, project_at
 from hardwon.store.store import Access, Store

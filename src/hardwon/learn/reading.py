@@ -11,13 +11,13 @@ from msgspec.structs import asdict, astuple, replace
 from hardwon.agents.transcripts.reader import Reader, open_transcript
 from hardwon.archive.chunker import Chunker
 from hardwon.errors import HardwonError
+from hardwon.failures.mining import miner
+from hardwon.failures.types import Finding
 from hardwon.gate.configured import default_gate
 from hardwon.gate.guard import without_repeats
-from hardwon.learn import cases
 from hardwon.redact import redact, redact_all
 from hardwon.store.exclusions import Exclusions
 from hardwon.text.shingles import ShingleMatcher
-from hardwon.types.cases import Finding
 from hardwon.types.events import Draft
 from hardwon.types.gating import Chunk, Decision, StandingQuery
 from hardwon.types.logged import ProgressData, TurnData
@@ -77,7 +77,7 @@ class _Reading:
     def __init__(self, job: Job, reader: Reader) -> None:
         self._job, self._reader, self._transcript = job, reader, reader.transcript
         self._gate = default_gate(job.weights)
-        self._chunker, self._miner = Chunker(self._transcript.subagent), cases.CaseMiner()
+        self._chunker, self._miner = Chunker(self._transcript.subagent), miner.CaseMiner()
         self._gated_before = self._gated = job.progress.gated if job.progress else 0
         self._recalled: list[Position] = []
         self._own_output = ShingleMatcher()
@@ -149,7 +149,7 @@ class _Reading:
         for found in findings:
             data = redact_all(msgspec.to_builtins(found.data)) | {"line": found.line, "agent": transcript.agent}
             sources = (*found.sources, transcript.key)
-            draft = Draft(found.type, found.id, data, transcript.key, sources, found.time, cases.VERSION)
+            draft = Draft(found.type, found.id, data, transcript.key, sources, found.time, miner.VERSION)
             self._lesson.findings.append(draft)
 
 

@@ -9,6 +9,9 @@ from msgspec import Struct
 
 from hardwon.config import did_you_mean
 from hardwon.errors import HardwonError, NotFound
+from hardwon.failures.fix_text import track_record
+from hardwon.failures.fold import failures
+from hardwon.failures.types import Explanation, KnownFix
 from hardwon.gate.standing import queries_of
 from hardwon.learn.drafts import (
     LONGEST_NAME,
@@ -21,8 +24,6 @@ from hardwon.learn.drafts import (
     without_mark,
 )
 from hardwon.operations.catalog import include_skills
-from hardwon.projections.case_text import track_record
-from hardwon.projections.folds.cases import failures
 from hardwon.projections.folds.catalog import draft_path
 from hardwon.projections.folds.memory import memory_id
 from hardwon.store.filing import project_key
@@ -32,7 +33,6 @@ from hardwon.store.store import Store
 from hardwon.store.vault.markup import fence, inline, ownership
 from hardwon.text.decoding import decode
 from hardwon.text.plain import clip, one_line
-from hardwon.types.cases import Explanation, KnownFix
 from hardwon.types.catalog import SkillDraftData
 from hardwon.types.events import Draft, new_id, now
 from hardwon.types.nodes import Node

@@ -16,7 +16,7 @@ from hardwon.types.events import Event
 
 FOLD_MODULES = (
     "hardwon.archive.passages",
-    "hardwon.projections.folds.cases",
+    "hardwon.failures.fold",
     "hardwon.projections.folds.catalog",
     "hardwon.archive.titles",
     "hardwon.projections.folds.memory",

@@ -54,3 +54,13 @@ class Verdict(Struct, frozen=True):
     problems: list[str]
     pending: dict[str, int] = {}
     """Changes that an index has yet to take in, such as texts that wait for the embedder. They are no fault."""
+
+
+class SkillHit(Struct, frozen=True, kw_only=True):
+    name: str
+    path: str
+    score: float
+    description: str
+    tokens: int
+    required_by: str | None = None
+    """The skill that brought this one along."""

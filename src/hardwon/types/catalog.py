@@ -7,6 +7,8 @@ from typing import Literal
 from msgspec import Struct
 from msgspec.structs import replace
 
+from hardwon.types.answers import SkillHit
+
 Verdict = Literal["guess", "confirmed", "rejected"]
 THRESHOLD = 0.85
 """The confidence from which a playbook is named."""
@@ -32,16 +34,6 @@ class Skill(Struct, frozen=True, kw_only=True):
     def names(self) -> tuple[str, str]:
         """What other skills may call it: its name and its folder's."""
         return self.name.lower(), PurePath(self.path).parent.name.lower()
-
-
-class SkillHit(Struct, frozen=True, kw_only=True):
-    name: str
-    path: str
-    score: float
-    description: str
-    tokens: int
-    required_by: str | None = None
-    """The skill that brought this one along."""
 
 
 class SkillMatches(Struct, frozen=True):

@@ -12,9 +12,10 @@ from support.hooks import MEM, missing, repository
 from support.team import RULES, Served, bearer, learn, new_store, nodes, on_disk, server_process, token
 
 from hardwon.errors import Forbidden, HardwonError, NotFound, Unavailable
+from hardwon.failures import context as cases
 from hardwon.gate import notes
 from hardwon.log.streams import Stream
-from hardwon.operations import cases, looking
+from hardwon.operations import looking
 from hardwon.operations.forget import forget, plan_forget
 from hardwon.operations.merge import merge
 from hardwon.operations.team import wire

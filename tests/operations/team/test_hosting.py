@@ -11,10 +11,10 @@ from support.team import learn, new_store, nodes, on_disk
 
 from hardwon.archive import provenance
 from hardwon.errors import Forbidden, HardwonError, NotFound
+from hardwon.failures.context import context
 from hardwon.log.streams import Stream
 from hardwon.log.transfer import Diverged, Gap
 from hardwon.operations import looking
-from hardwon.operations.cases import context
 from hardwon.operations.stats import stats
 from hardwon.operations.team import hosting, screening
 from hardwon.operations.team.rights import Caller, Rights

@@ -6,8 +6,8 @@ import pytest
 from support.history import DECISION, MISSING_YAML, learn, said, working_day
 from support.storage import Relay, storage_fixture
 
+from hardwon.failures.context import context
 from hardwon.gate.notes import remember
-from hardwon.operations.cases import context
 from hardwon.operations.forget import forget, plan_forget
 from hardwon.operations.verify import verify
 from hardwon.search.query import query

@@ -6,6 +6,10 @@ from typing import Annotated
 import typer
 
 from hardwon.errors import HardwonError
+from hardwon.failures import context as operations
+from hardwon.failures.context_text import HEADINGS
+from hardwon.failures.fix_text import track_record
+from hardwon.failures.types import Context, KnownFailure
 from hardwon.interfaces.cli.terminal import (
     Batch,
     Json,
@@ -20,12 +24,8 @@ from hardwon.interfaces.cli.terminal import (
     say,
     text_or_stdin,
 )
-from hardwon.operations import cases as operations
-from hardwon.projections.case_text import track_record
-from hardwon.recall.context_text import HEADINGS
 from hardwon.store.filing import project_at
 from hardwon.text.plain import clip, one_line
-from hardwon.types.cases import Context, KnownFailure
 
 
 def context(

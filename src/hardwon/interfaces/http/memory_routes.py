@@ -7,9 +7,10 @@ from msgspec import Struct
 from pydantic import Field
 
 from hardwon.archive import provenance
+from hardwon.failures import context as failures
+from hardwon.failures.types import Context, KnownFailure, KnownFix
 from hardwon.gate import notes
 from hardwon.interfaces.http.routing import WRITES, AnyProject, Body, Project, View, Who, WholeStore, WritersView, route
-from hardwon.operations import cases as failures
 from hardwon.operations import looking, matching
 from hardwon.operations import stats as counting
 from hardwon.operations.skills import match_skills
@@ -19,7 +20,6 @@ from hardwon.store.filing import project_key
 from hardwon.store.store import healing
 from hardwon.store.vault.files import render
 from hardwon.types.answers import Answer, Brief
-from hardwon.types.cases import Context, KnownFailure, KnownFix
 from hardwon.types.catalog import SkillMatches
 from hardwon.types.nodes import DEFAULT_LEVELS, LEVELS, Node
 from hardwon.types.playbooks import MappingResult

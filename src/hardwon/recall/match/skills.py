@@ -15,7 +15,8 @@ from hardwon.recall.match.skill_graph import SkillGraph
 from hardwon.recall.match.vectors import catalog_vectors, embed
 from hardwon.sources.catalog.words import split, stem
 from hardwon.text.tokens import content_tokens
-from hardwon.types.catalog import NO_SKILLS, SKILL_BUDGET, Skill, SkillHit, SkillMatches
+from hardwon.types.answers import SkillHit
+from hardwon.types.catalog import NO_SKILLS, SKILL_BUDGET, Skill, SkillMatches
 
 SIGNALS = {
     "words": "BM25 over its name, description and headings",

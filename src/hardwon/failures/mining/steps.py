@@ -6,13 +6,13 @@ from collections.abc import Iterable, Sequence
 
 from msgspec import Struct
 
-from hardwon.learn.cases.complaints import is_outside
-from hardwon.learn.cases.purposes import Purpose, purpose_of
-from hardwon.learn.cases.runs import Run
+from hardwon.failures.mining.error_kinds import is_outside
+from hardwon.failures.mining.purposes import Purpose, purpose_of
+from hardwon.failures.mining.runs import Run
+from hardwon.failures.types import Step
 from hardwon.redact import redact
 from hardwon.text.plain import clip
 from hardwon.text.shell import jobs_of
-from hardwon.types.cases import Step
 from hardwon.types.turns import Turn
 
 MOST_STEPS = 6
@@ -33,7 +33,7 @@ _UNTIDY = re.compile(r"format|fmt|prettier|indent|whitespace|\bsort|style", re.I
 _UNBUILT = re.compile(r"\b(?:dist|build|target|out)[/:]|cannot find module|no exported member|provide an export", re.I)
 
 
-class Change(Struct, frozen=True):
+class Attempt(Struct, frozen=True):
     """An edit, or a command that may have changed something."""
 
     turn: Turn
@@ -45,7 +45,7 @@ class Change(Struct, frozen=True):
 
 class Fix(Struct, frozen=True):
     steps: tuple[Step, ...]
-    changes: tuple[Change, ...]
+    changes: tuple[Attempt, ...]
     """Those that the steps quote."""
     related: bool
     """Some step touches a file or a name that the failure mentions."""
@@ -57,22 +57,22 @@ class Fix(Struct, frozen=True):
         return all(step.kind == "edit" for step in self.steps)
 
 
-def change_of(run: Run) -> Change | None:
+def change_of(run: Run) -> Attempt | None:
     """The run as a possible step for the failures before it."""
     if not (run.passed or run.conflicted):
-        return Change(run.turn, run.command) if run.changed_before_failing else None
+        return Attempt(run.turn, run.command) if run.changed_before_failing else None
     for purpose in (Purpose.CHANGE, Purpose.FORMAT, Purpose.RUN, Purpose.RECORD):
         if run.does(purpose):
-            return Change(run.turn, run.command, purpose=purpose)
+            return Attempt(run.turn, run.command, purpose=purpose)
     if run.jobs and all(purpose is Purpose.PREPARE for _, purpose in run.jobs):
-        return Change(run.turn, run.command, purpose=Purpose.PREPARE)
+        return Attempt(run.turn, run.command, purpose=Purpose.PREPARE)
     return None
 
 
-def choose(changes: Sequence[Change], failed: Run) -> Fix:
+def choose(changes: Sequence[Attempt], failed: Run) -> Fix:
     """One step for each file or command, in their order. If there are many, those that bear most on the failure."""
     names = names_in(failed.error)
-    groups: dict[str, list[Change]] = {}
+    groups: dict[str, list[Attempt]] = {}
     for change in _plausible(changes, failed):
         groups.setdefault(change.path or change.text, []).append(change)
     groups = {key: group for key, group in groups.items() if not _undone(group)}
@@ -84,7 +84,7 @@ def choose(changes: Sequence[Change], failed: Run) -> Fix:
     return Fix(steps, tuple(change for group in kept for change in group), any(bearing.values()), len(groups))
 
 
-def _plausible(changes: Sequence[Change], failed: Run) -> list[Change]:
+def _plausible(changes: Sequence[Attempt], failed: Run) -> list[Attempt]:
     """Sure changes. Only where there is none can formatting, a build or a commit have been the fix."""
     wanted = {Purpose.CHANGE, Purpose.FORMAT} if _UNTIDY.search(failed.error) else {Purpose.CHANGE}
     relevant = [change for change in changes if not _is_aside(change, failed)]
@@ -96,7 +96,7 @@ def _plausible(changes: Sequence[Change], failed: Run) -> list[Change]:
     )
 
 
-def _undone(group: Sequence[Change]) -> bool:
+def _undone(group: Sequence[Attempt]) -> bool:
     """Edits to one file that add up to nothing, as a debugging line does once it is taken out again."""
     if len(group) < 2 or not group[0].path:
         return False
@@ -105,7 +105,7 @@ def _undone(group: Sequence[Change]) -> bool:
     return bool(added) and added == removed and len(lines) <= DIFF_LINES
 
 
-def _is_aside(change: Change, failed: Run) -> bool:
+def _is_aside(change: Attempt, failed: Run) -> bool:
     """Notes and scratch files fix nothing, unless the failure is about them. No edit supplies a missing program."""
     if not change.path:
         scratch = _SCRATCH_COMMAND.findall(change.text)
@@ -118,7 +118,7 @@ def _is_aside(change: Change, failed: Run) -> bool:
     return bool(_ASIDE.search(change.path)) and _file_name(change.path) not in failed.excerpt + failed.command
 
 
-def _supplies(change: Change, failed: Run) -> bool:
+def _supplies(change: Attempt, failed: Run) -> bool:
     """A build is a step where something that it makes was missing or stale."""
     return change.purpose is Purpose.RUN and "build" in change.text and bool(_UNBUILT.search(failed.error))
 
@@ -136,7 +136,7 @@ def cut(text: str, limit: int) -> str:
     return text if len(text) <= limit else clip(redact(text[: limit + 4000]), limit)
 
 
-def _bearing(group: Sequence[Change], failed: Run, names: set[str]) -> int:
+def _bearing(group: Sequence[Attempt], failed: Run, names: set[str]) -> int:
     name = _file_name(group[0].path)
     stem = re.sub(r"^test_|[._](?:test|spec)$", "", name.rpartition(".")[0])
     score = 0
@@ -149,7 +149,7 @@ def _bearing(group: Sequence[Change], failed: Run, names: set[str]) -> int:
     return score + min(3, len(names & names_in("\n".join(change.text[:2000] for change in group))))
 
 
-def _step(group: Sequence[Change], names: set[str], folder: str) -> Step:
+def _step(group: Sequence[Attempt], names: set[str], folder: str) -> Step:
     path = group[0].path
     if not path:
         return Step("command", command_text(group[0].text))
@@ -158,7 +158,7 @@ def _step(group: Sequence[Change], names: set[str], folder: str) -> Step:
     return Step("edit", "\n".join([path, *_short_diff(group, names)]))
 
 
-def _short_diff(group: Sequence[Change], names: set[str]) -> Iterable[str]:
+def _short_diff(group: Sequence[Attempt], names: set[str]) -> Iterable[str]:
     """The changed lines; of a long diff, those that name something in the error and their neighbours."""
     text = "\n".join(change.text for change in group)
     lines = [line for line in redact(text[:20_000]).split("\n") if line[:1] in "+-" and line[1:].strip()]

@@ -6,8 +6,8 @@ from support.transcripts import START, ClaudeCode, Codex, Pi
 
 from hardwon import signature
 from hardwon.errors import HardwonError
+from hardwon.failures.context import context, feedback, recurring, render
 from hardwon.gate.notes import correct, remember
-from hardwon.operations.cases import context, feedback, recurring, render
 from hardwon.operations.forget import forget, plan_forget
 from hardwon.operations.ingest import ingest
 from hardwon.operations.sources import add_source, reference_block

@@ -6,8 +6,9 @@ from functools import partial
 from msgspec.structs import replace
 
 from hardwon.errors import HardwonError
-from hardwon.projections.folds.cases import failures
-from hardwon.recall.context import (
+from hardwon.failures.context_text import fitted, render
+from hardwon.failures.fold import failures
+from hardwon.failures.lookup import (
     DESCRIBED,
     PASTED,
     Question,
@@ -17,13 +18,12 @@ from hardwon.recall.context import (
     same_failure,
     similar_failures,
 )
-from hardwon.recall.context_text import fitted, render
+from hardwon.failures.types import Context, Feedback, KnownFailure, KnownFix
 from hardwon.redact import redact
 from hardwon.signature import Signature, excerpt, sign
 from hardwon.signature.status import unwrap
 from hardwon.store.store import Store, healing
 from hardwon.text.plain import one_line
-from hardwon.types.cases import Context, Feedback, KnownFailure, KnownFix
 from hardwon.types.events import Draft, new_id, now
 
 __all__ = ["BUDGET", "context", "feedback", "recurring", "render"]
@@ -73,7 +73,7 @@ def context(
 
 def _question(text: str, command: str, exit_code: int | None, signed: Signature) -> Question | None:
     """What to search for, unless the text shows a success or says nothing."""
-    from hardwon.learn.cases.symptoms import describe, task_words
+    from hardwon.failures.symptoms import describe, task_words
 
     body, stated = unwrap(text)
     ran = bool(command) or exit_code is not None or stated is not None

@@ -7,10 +7,10 @@ import re
 from collections.abc import Iterable
 from itertools import takewhile
 
+from hardwon.failures.types import KnownFix
 from hardwon.signature import normalise
 from hardwon.text.plain import clip, one_line
 from hardwon.text.shell import jobs_of
-from hardwon.types.cases import KnownFix
 
 MOST_KINDS = 2
 _FRAMING = frozenset({"cd", "echo", "true", "source", ".", "export"})

@@ -4,9 +4,9 @@ import re
 from functools import cached_property
 
 from hardwon import signature
-from hardwon.learn.cases.complaints import is_absence
-from hardwon.learn.cases.purposes import Purpose, purpose_of
-from hardwon.learn.cases.scope import covers, scope_of
+from hardwon.failures.mining.error_kinds import is_absence
+from hardwon.failures.mining.purposes import Purpose, purpose_of
+from hardwon.failures.mining.scope import covers, scope_of
 from hardwon.text.shell import Job, jobs_of
 from hardwon.types.turns import Call, Turn
 

@@ -4,11 +4,11 @@ import re
 from collections.abc import Sequence
 from enum import Enum
 
-from hardwon.learn.cases.complaints import is_misuse, is_outside, stops_early
-from hardwon.learn.cases.purposes import Purpose, purpose_of
-from hardwon.learn.cases.runs import Run
-from hardwon.learn.cases.scope import includes, places_of, scope_of
-from hardwon.learn.cases.steps import Change
+from hardwon.failures.mining.error_kinds import is_misuse, is_outside, stops_early
+from hardwon.failures.mining.purposes import Purpose, purpose_of
+from hardwon.failures.mining.runs import Run
+from hardwon.failures.mining.scope import includes, places_of, scope_of
+from hardwon.failures.mining.steps import Attempt
 from hardwon.text.shell import Job
 
 SOON = 3
@@ -24,7 +24,7 @@ _EVASION = re.compile(
 _CONCLUDES = re.compile(r"git (?:\S+ --continue|commit)\b")
 
 
-class Verdict(Enum):
+class Rerun(Enum):
     NONE = "none"
     """The run says nothing about the failure."""
     PASSED = "passed"
@@ -34,34 +34,34 @@ class Verdict(Enum):
     """The same work got past the error and stopped at another."""
 
 
-def judge(run: Run, failed: Run, distance: int) -> Verdict:
+def judge(run: Run, failed: Run, distance: int) -> Rerun:
     """`distance` counts the commands since the failure, looking around aside."""
     if failed.conflicted and run.passed and any(_CONCLUDES.match(job.text) for job, _ in run.goals):
-        return Verdict.CORRECTED
+        return Rerun.CORRECTED
     job = run.repeats(failed)
     if job is None:
         corrected = run.passed and distance <= SOON and _corrects(run, failed) and not _evades(run, failed)
-        return Verdict.CORRECTED if corrected else Verdict.NONE
+        return Rerun.CORRECTED if corrected else Rerun.NONE
     if (
         _evades(run, failed)
         or _runs_elsewhere(run, job, failed)
         or _filters_out(run, failed)
         or run.still_shows(failed)
     ):
-        return Verdict.NONE
+        return Rerun.NONE
     if run.passed:
-        return Verdict.PASSED
+        return Rerun.PASSED
     if not run.signature or run.signature == failed.signature:
-        return Verdict.NONE
+        return Rerun.NONE
     order = [other for other, _ in run.jobs]
     reached = order.index(job) <= order.index(run.culprit[0])
     hidden = run.missing_program or (stops_early(run.error) and not stops_early(failed.excerpt))
-    return Verdict.MOVED_ON if reached and not hidden else Verdict.NONE
+    return Rerun.MOVED_ON if reached and not hidden else Rerun.NONE
 
 
-def is_own_fix(run: Run, failed: Run, verdict: Verdict, changes: Sequence[Change]) -> bool:
+def is_own_fix(run: Run, failed: Run, verdict: Rerun, changes: Sequence[Attempt]) -> bool:
     """Is the run itself a step, because it changes something or is the failed command put right?"""
-    if verdict is Verdict.CORRECTED:
+    if verdict is Rerun.CORRECTED:
         return True
     before = {(job.text, job.script) for job, _ in failed.jobs}
     changed = any(change.purpose is Purpose.CHANGE for change in changes)
@@ -85,7 +85,7 @@ def is_own_fix(run: Run, failed: Run, verdict: Verdict, changes: Sequence[Change
         return _manner(run, job) != _manner(failed, culprit) or (not changed and targets != old_targets)
     if not changes and job.text == culprit.text and _variables(job) != _variables(culprit):
         return True
-    whole = verdict is Verdict.PASSED and includes(targets, old_targets)
+    whole = verdict is Rerun.PASSED and includes(targets, old_targets)
     return whole and not changed and bool(_manner(run, job) - _manner(failed, culprit))
 
 

@@ -5,10 +5,10 @@ from typing import Any
 
 import msgspec
 
-from hardwon.projections.case_text import case_text, shortened
+from hardwon.failures.fix_text import case_text, shortened
+from hardwon.failures.types import Case, Explanation, Failure, Feedback, KnownFailure, KnownFix
 from hardwon.store.fold import Fold
 from hardwon.store.records import Records, decoder
-from hardwon.types.cases import Case, Explanation, Failure, Feedback, KnownFailure, KnownFix
 from hardwon.types.entries import Entry
 from hardwon.types.events import Event
 from hardwon.types.logged import NoteData
@@ -33,7 +33,7 @@ def failures(records: Records, *, project: str | None = None, signature: str | N
 
 
 def build(records: Records, project: str, events: Sequence[Event[Any]]) -> Iterator[Entry]:
-    from hardwon.learn.cases.record import known_failures
+    from hardwon.failures.track_record import known_failures
 
     known = known_failures(events)
     rows = [(failure.signature, project, msgspec.json.encode(failure).decode()) for failure in known]
@@ -48,7 +48,7 @@ def build(records: Records, project: str, events: Sequence[Event[Any]]) -> Itera
 
 
 def _entry(fix: KnownFix, event: Event[Case], served: bool, superseded_by: str | None) -> Entry:
-    from hardwon.learn.cases.symptoms import describe_fix
+    from hardwon.failures.symptoms import describe_fix
 
     details = {
         "signature": fix.signature,

@@ -5,14 +5,14 @@ from dataclasses import dataclass, field
 import msgspec
 
 from hardwon import signature
+from hardwon.failures.mining.objections import doubt_about
+from hardwon.failures.mining.purposes import Purpose
+from hardwon.failures.mining.remarks import remark
+from hardwon.failures.mining.reruns import Rerun, is_own_fix, judge
+from hardwon.failures.mining.runs import Run
+from hardwon.failures.mining.steps import Attempt, Fix, change_of, choose, command_text
+from hardwon.failures.types import Case, Explanation, Failure, Finding, Symptom
 from hardwon.ids import stable_id
-from hardwon.learn.cases.doubts import doubt_about
-from hardwon.learn.cases.purposes import Purpose
-from hardwon.learn.cases.remarks import remark
-from hardwon.learn.cases.runs import Run
-from hardwon.learn.cases.steps import Change, Fix, change_of, choose, command_text
-from hardwon.learn.cases.verdicts import Verdict, is_own_fix, judge
-from hardwon.types.cases import Case, Explanation, Failure, Finding, Symptom
 from hardwon.types.turns import Position, Turn
 
 PATIENCE = 120
@@ -30,7 +30,7 @@ class _Episode:
     expires: int
     earlier: tuple[Run, ...] = ()
     """Other commands that showed the same failure, the oldest first. Any of them can show that it is gone."""
-    changes: list[Change] = field(default_factory=list)
+    changes: list[Attempt] = field(default_factory=list)
     said: list[Turn] = field(default_factory=list)
     runs: int = 0
     case: Case | None = None
@@ -61,14 +61,14 @@ class CaseMiner:
         if call.kind == "command" and call.outcome != "refused":
             return self._ran(Run(turn, call))
         if call.kind == "edit" and call.outcome in ("ok", "unknown"):
-            self._note(Change(turn, call.text, call.path or call.tool))
+            self._note(Attempt(turn, call.text, call.path or call.tool))
         return []
 
     def flush(self) -> list[Finding]:
         """The end of a file decides nothing, so a file read in parts gives the same findings as the whole."""
         return []
 
-    def _note(self, change: Change) -> None:
+    def _note(self, change: Attempt) -> None:
         for episode in self._episodes:
             episode.changes.append(change)
 
@@ -122,8 +122,8 @@ class CaseMiner:
         if episode.case and episode.case.passed:
             return []
         verdicts = ((judge(run, shown, episode.runs), shown) for shown in (episode.failed, *episode.earlier))
-        verdict, shown = next((found for found in verdicts if found[0] is not Verdict.NONE), (Verdict.NONE, run))
-        if verdict is Verdict.NONE or (episode.case and verdict is Verdict.MOVED_ON):
+        verdict, shown = next((found for found in verdicts if found[0] is not Rerun.NONE), (Rerun.NONE, run))
+        if verdict is Rerun.NONE or (episode.case and verdict is Rerun.MOVED_ON):
             return []
         if episode.case:
             self._episodes.remove(episode)
@@ -132,12 +132,12 @@ class CaseMiner:
         if is_own_fix(run, shown, verdict, changes):
             # A new flag may have been the fix, or the server that was started meanwhile: then both are steps.
             only_runs = {change.purpose for change in changes} == {Purpose.RUN}
-            unsure = only_runs and verdict is Verdict.PASSED and not shown.missing_program
-            changes = [*changes, Change(run.turn, run.command, purpose=Purpose.RUN if unsure else Purpose.CHANGE)]
+            unsure = only_runs and verdict is Rerun.PASSED and not shown.missing_program
+            changes = [*changes, Attempt(run.turn, run.command, purpose=Purpose.RUN if unsure else Purpose.CHANGE)]
         fix = choose(changes, episode.failed)
         if fix.steps:
-            return self._close(episode, run, fix, passed=verdict is not Verdict.MOVED_ON)
-        if verdict is not Verdict.MOVED_ON:
+            return self._close(episode, run, fix, passed=verdict is not Rerun.MOVED_ON)
+        if verdict is not Rerun.MOVED_ON:
             self._episodes.remove(episode)
         return []
 
@@ -176,3 +176,6 @@ def _finding(kind: str, failure: Turn, sources: tuple[str, ...], data: msgspec.S
     sources = tuple(dict.fromkeys((failure.id, *sources)))
     plain = msgspec.json.decode(msgspec.json.encode(data))
     return Finding(kind, stable_id(kind, failure.id), sources, failure.time, failure.line, plain)
+
+
+VERSION = 1

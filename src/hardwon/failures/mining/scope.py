@@ -6,7 +6,7 @@ from itertools import pairwise
 
 from msgspec import Struct
 
-from hardwon.learn.cases.purposes import TESTERS, Purpose, purpose_of
+from hardwon.failures.mining.purposes import TESTERS, Purpose, purpose_of
 from hardwon.text.shell import Job
 
 # pytest -k name, go test -run Name, jest -t name

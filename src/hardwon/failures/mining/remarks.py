@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable
 
-from hardwon.learn.cases.steps import cut, names_in
+from hardwon.failures.mining.steps import cut, names_in
 from hardwon.text.plain import one_line
 
 LONGEST = 400

@@ -4,8 +4,7 @@ from typing import Any, Literal
 
 from msgspec import Struct
 
-from hardwon.types.answers import Hit
-from hardwon.types.catalog import SkillHit
+from hardwon.types.answers import Hit, SkillHit
 from hardwon.types.nodes import Source
 
 

@@ -4,9 +4,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from hardwon.learn.cases.purposes import RULES, Purpose, purpose_of
-from hardwon.learn.cases.scope import scope_of
-from hardwon.learn.cases.symptoms import KINDS, describe
+from hardwon.failures.mining.purposes import RULES, Purpose, purpose_of
+from hardwon.failures.mining.scope import scope_of
+from hardwon.failures.symptoms import KINDS, describe
 from hardwon.text.shell import jobs_of
 
 

@@ -2,10 +2,10 @@
 
 from msgspec.structs import replace
 
-from hardwon.projections.case_text import case_text, shortened
+from hardwon.failures.fix_text import case_text, shortened
+from hardwon.failures.types import Context, KnownFix
 from hardwon.text.plain import CHARACTERS_PER_TOKEN, clip, count_tokens, one_line
 from hardwon.types.answers import Hit
-from hardwon.types.cases import Context, KnownFix
 
 NOTHING = "Nothing is known about this."
 SHORTEST_PASSAGE = 80

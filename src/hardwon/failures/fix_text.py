@@ -2,8 +2,8 @@
 
 from msgspec.structs import replace
 
+from hardwon.failures.types import KnownFix, Step
 from hardwon.text.plain import clip, count_tokens, one_line
-from hardwon.types.cases import KnownFix, Step
 
 # (diff lines of an edit, characters of a command, characters of a remark, steps), from the fullest to the barest
 SIZES = (

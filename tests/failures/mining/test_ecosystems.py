@@ -3,7 +3,7 @@
 import pytest
 from support.transcripts import AGENTS, ClaudeCode, read_turns
 
-from hardwon.learn.cases import CaseMiner
+from hardwon.failures.mining.miner import CaseMiner
 
 UNRESOLVED = "error[E0432]: unresolved import `csv`\n --> src/export.rs:1:5"
 JUNIT = "CartTest > addsTax() FAILED\n    java.lang.AssertionError at CartTest.java:31\n\nBUILD FAILED in 4s"

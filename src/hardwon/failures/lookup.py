@@ -9,13 +9,13 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from hardwon.errors import Unavailable
+from hardwon.failures.fold import failures
+from hardwon.failures.types import Case, KnownFix
 from hardwon.models.embedder import Embedder
-from hardwon.projections.folds.cases import failures
 from hardwon.store.indexes import Indexes
 from hardwon.store.records import Records
 from hardwon.text.tokens import content_tokens
 from hardwon.types.answers import Hit
-from hardwon.types.cases import Case, KnownFix
 from hardwon.types.entries import MEMORY, Entry, Filter
 
 CANDIDATES = 20
@@ -74,7 +74,7 @@ def similar_failures(
     indexes: Indexes, records: Records, embedder: Embedder | None, question: Question
 ) -> list[KnownFix]:
     """The best fix of each failure that is like the question, the likest first. Without vectors, words decide."""
-    from hardwon.learn.cases.symptoms import tool_words
+    from hardwon.failures.symptoms import tool_words
 
     only = Filter(project=question.projects, kind=frozenset({"case"}))
     lexical = indexes.lexical(MEMORY)

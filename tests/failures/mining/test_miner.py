@@ -3,9 +3,8 @@ import pytest
 from support.transcripts import AGENTS, ClaudeCode
 
 from hardwon.agents.transcripts.reader import open_transcript
-from hardwon.learn.cases import CaseMiner
-from hardwon.learn.cases.miner import PATIENCE
-from hardwon.types.cases import Case
+from hardwon.failures.mining.miner import PATIENCE, CaseMiner
+from hardwon.failures.types import Case
 
 NO_YAML = "Traceback (most recent call last):\n  File \"app.py\", line 1\nModuleNotFoundError: No module named 'yaml'"
 WRONG_TOTAL = "--- FAIL: TestTotal (0.00s)\n    cart_test.go:12: total is 7, want 9\nFAIL\nFAIL\tshop/cart\t0.1s"

@@ -9,11 +9,11 @@ from typing import Any
 from msgspec.structs import replace
 
 from hardwon import signature
-from hardwon.learn.cases.purposes import Purpose, purpose_of
-from hardwon.learn.cases.runs import error_of
+from hardwon.failures.mining.purposes import Purpose, purpose_of
+from hardwon.failures.mining.runs import error_of
+from hardwon.failures.types import Case, Explanation, Failure, Feedback, KnownFailure, KnownFix, Step, Symptom
 from hardwon.text.plain import clip, one_line
 from hardwon.text.shell import jobs_of
-from hardwon.types.cases import Case, Explanation, Failure, Feedback, KnownFailure, KnownFix, Step, Symptom
 from hardwon.types.events import Event
 from hardwon.types.logged import NoteData
 from hardwon.types.nodes import Source

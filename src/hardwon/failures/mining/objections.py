@@ -3,10 +3,10 @@
 import re
 from collections.abc import Sequence
 
-from hardwon.learn.cases.complaints import is_outside
-from hardwon.learn.cases.purposes import Purpose
-from hardwon.learn.cases.runs import Run
-from hardwon.learn.cases.steps import FEW_STEPS, Fix, names_in
+from hardwon.failures.mining.error_kinds import is_outside
+from hardwon.failures.mining.purposes import Purpose
+from hardwon.failures.mining.runs import Run
+from hardwon.failures.mining.steps import FEW_STEPS, Fix, names_in
 from hardwon.types.turns import Turn
 
 _SKIP = re.compile(r"\.skip\b|\bt\.Skip|\bxit\(|xfail|@Ignore|@Disabled|#\[ignore|continue-on-error|allow_failure")

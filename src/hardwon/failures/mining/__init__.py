@@ -1,0 +1,1 @@
+"""Mining a transcript for failures and what fixed them."""
