@@ -5,10 +5,11 @@ from collections.abc import Collection, Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
+from hardwon.brief import show as briefs
 from hardwon.failures import context as cases
 from hardwon.failures.types import Context
 from hardwon.gate import notes
-from hardwon.operations import forget, ingest, looking, merge, verify
+from hardwon.operations import forget, ingest, merge, verify
 from hardwon.search import query
 from hardwon.store import nodes as stored
 from hardwon.store.embed import embed_if_possible
@@ -74,7 +75,7 @@ class Memory:
         return match(self._read(), intent)
 
     def brief(self, project: str | None = None) -> Brief:
-        return looking.brief(self._read(), project)
+        return briefs.brief(self._read(), project)
 
     def remember(self, text: str, *, project: str | None = None, standing: str | None = None) -> Node:
         return notes.remember(self._store, text, project=project, standing=standing)

@@ -1,8 +1,8 @@
 """Builders for the tests of the default gate and of synthesis."""
 
 from hardwon.archive.chunker import Chunker
+from hardwon.brief.statements import Statement
 from hardwon.gate.extractive import ExtractiveGate
-from hardwon.learn.synthesis import Statement
 from hardwon.types.gating import BUILT_IN, Chunk
 from hardwon.types.turns import Turn
 

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from msgspec import Struct
 
+from hardwon.brief.fold import memory_id
 from hardwon.config import did_you_mean
 from hardwon.errors import HardwonError, NotFound
 from hardwon.failures.fix_text import track_record
@@ -25,7 +26,6 @@ from hardwon.learn.drafts import (
 )
 from hardwon.operations.catalog import include_skills
 from hardwon.projections.folds.catalog import draft_path
-from hardwon.projections.folds.memory import memory_id
 from hardwon.store.filing import project_key
 from hardwon.store.nodes import find_node
 from hardwon.store.records import Records

@@ -19,7 +19,7 @@ FOLD_MODULES = (
     "hardwon.failures.fold",
     "hardwon.projections.folds.catalog",
     "hardwon.archive.titles",
-    "hardwon.projections.folds.memory",
+    "hardwon.brief.fold",
     "hardwon.projections.folds.references",
 )
 

@@ -11,11 +11,11 @@ import pytest
 from support.hooks import MEM, missing, repository
 from support.team import RULES, Served, bearer, learn, new_store, nodes, on_disk, server_process, token
 
+from hardwon.brief import show as briefs
 from hardwon.errors import Forbidden, HardwonError, NotFound, Unavailable
 from hardwon.failures import context as cases
 from hardwon.gate import notes
 from hardwon.log.streams import Stream
-from hardwon.operations import looking
 from hardwon.operations.forget import forget, plan_forget
 from hardwon.operations.merge import merge
 from hardwon.operations.team import wire
@@ -112,7 +112,7 @@ def test_all_stores_agree_and_nothing_is_sent_twice(server, alice, bob):
 
     assert [laptop.push().events + laptop.pull().events for laptop in (alice, bob)] == [0, 0]
     assert nodes(alice.store, "case")[0].details["worked"] == 2
-    assert len({looking.brief(store, "shop").text for store in (alice.store, bob.store, server.store)}) == 1
+    assert len({briefs.brief(store, "shop").text for store in (alice.store, bob.store, server.store)}) == 1
     assert verify(server.store).ok
 
 
@@ -126,7 +126,7 @@ def test_what_its_author_forgets_goes_everywhere_with_what_others_said_of_it(ser
     for store in (server.store, bob.store):
         assert b"toml" not in on_disk(store)
         assert store.records.count_events("feedback") == 0
-        assert RULES["shop"] in looking.brief(store, "shop").text
+        assert RULES["shop"] in briefs.brief(store, "shop").text
     assert bob.push().events == 0
 
 
@@ -139,8 +139,8 @@ def test_forgetting_a_teammates_words_stays_local_and_blocks_nothing(server, ali
     assert [event.type for event in bob.push().withheld] == ["erase"]
     alice.pull(), bob.pull()
     for store in (server.store, alice.store):
-        assert RULES["shop"] in looking.brief(store, "shop").text
-        assert "cents" in looking.brief(store, "shop").text
+        assert RULES["shop"] in briefs.brief(store, "shop").text
+        assert "cents" in briefs.brief(store, "shop").text
         assert b"quokka" not in on_disk(store)
     assert b"pull request" not in on_disk(bob.store)
     assert (bob.push().events, verify(server.store).ok) == (0, True)
@@ -164,7 +164,7 @@ def test_a_project_erased_on_the_server_can_start_again_without_its_past(server,
     alice.note("Prices are stored in cents.")
     alice.push(), alice.pull()
     for store in (server.store, alice.store):
-        assert "cents" in looking.brief(store, "shop").text
+        assert "cents" in briefs.brief(store, "shop").text
         assert b"pull request" not in on_disk(store)
 
 
@@ -263,7 +263,7 @@ def test_lines_longer_than_a_batch_travel_one_at_a_time(server, alice, monkeypat
     alice.push()
     bob = Laptop(server, "bob")
     bob.pull()
-    assert looking.brief(bob.store, "shop") == looking.brief(server.store, "shop")
+    assert briefs.brief(bob.store, "shop") == briefs.brief(server.store, "shop")
 
 
 def test_a_server_killed_in_a_push_has_all_that_it_acknowledged(tmp_path, monkeypatch):

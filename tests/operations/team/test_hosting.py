@@ -10,17 +10,17 @@ from support.hooks import missing
 from support.team import learn, new_store, nodes, on_disk
 
 from hardwon.archive import provenance
+from hardwon.brief import show as briefs
+from hardwon.brief.fold import brief_id
 from hardwon.errors import Forbidden, HardwonError, NotFound
 from hardwon.failures.context import context
 from hardwon.log.streams import Stream
 from hardwon.log.transfer import Diverged, Gap
-from hardwon.operations import looking
 from hardwon.operations.stats import stats
 from hardwon.operations.team import hosting, screening
 from hardwon.operations.team.rights import Caller, Rights
 from hardwon.operations.team.screening import Refused
 from hardwon.operations.verify import verify
-from hardwon.projections.folds.memory import brief_id
 from hardwon.search.query import query
 from hardwon.store.fold import Fold
 from hardwon.types.events import SHARED, new_id, now
@@ -207,7 +207,7 @@ def test_taking_in_another_projects_key_needs_admin_on_both(host):
             hosting.share(host.store, caller, name, offered)
     both = Caller.granted("carol", [Rights(admin=("shop", "payroll"))])
     assert sorted(hosting.share(host.store, both, "shop", keys).keys) == sorted(keys)
-    assert "zanzibar" in looking.brief(host.store, "shop").text
+    assert "zanzibar" in briefs.brief(host.store, "shop").text
 
 
 def test_a_node_is_forgotten_by_its_author_or_an_admin_only(host):

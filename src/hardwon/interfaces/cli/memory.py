@@ -4,6 +4,7 @@ from typing import Annotated
 
 import typer
 
+from hardwon.brief import show as briefs
 from hardwon.gate import notes
 from hardwon.gate import standing as queries
 from hardwon.interfaces.cli.looking import NodeId
@@ -19,7 +20,6 @@ from hardwon.interfaces.cli.terminal import (
     say,
     text_or_stdin,
 )
-from hardwon.operations import looking
 from hardwon.store.store import Store
 from hardwon.types.events import SHARED
 from hardwon.types.gating import BUILT_IN
@@ -30,7 +30,7 @@ QueryId = Annotated[str, typer.Argument(metavar="ID", help="A short name, such a
 
 def brief(project: Project = None, as_json: Json = False) -> None:
     """Print a project's brief: what a new colleague should know."""
-    found = looking.brief(read_store(), project)
+    found = briefs.brief(read_store(), project)
     if as_json:
         emit(found)
     elif found.text:

@@ -7,11 +7,12 @@ from msgspec import Struct
 from pydantic import Field
 
 from hardwon.archive import provenance
+from hardwon.brief import show as briefs
 from hardwon.failures import context as failures
 from hardwon.failures.types import Context, KnownFailure, KnownFix
 from hardwon.gate import notes
 from hardwon.interfaces.http.routing import WRITES, AnyProject, Body, Project, View, Who, WholeStore, WritersView, route
-from hardwon.operations import looking, matching
+from hardwon.operations import matching
 from hardwon.operations import stats as counting
 from hardwon.operations.skills import match_skills
 from hardwon.operations.team.hosting import forget_node
@@ -130,7 +131,7 @@ def match(store: View, text: Question) -> MappingResult:
 @route(router, "GET", "/brief")
 def brief(store: View, project: Project) -> Brief:
     """A project's brief."""
-    return looking.brief(store, project)
+    return briefs.brief(store, project)
 
 
 @route(router, "GET", "/vault")

@@ -6,9 +6,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from support.gate import kept, said
 
-from hardwon.learn.synthesis import synthesise
-from hardwon.learn.synthesis.wording import OPENERS, wording
-from hardwon.learn.synthesis.worth import FAULTS, MERITS
+from hardwon.brief.score import FAULTS, MERITS
+from hardwon.brief.synthesis import synthesise
+from hardwon.brief.wording import OPENERS, wording
 from hardwon.text.plain import count_tokens
 from hardwon.types.gating import BUILT_IN, StandingQuery
 

@@ -1,4 +1,4 @@
-"""Looking at what is stored: a node and its chain, the gate's reasons, the brief, recent conversations."""
+"""A project's brief, as it stands."""
 
 from hardwon.ids import brief_id
 from hardwon.store.filing import project_key

@@ -7,9 +7,9 @@ from collections.abc import Container, Iterable, Mapping, Sequence
 
 from msgspec import Struct
 
-from hardwon.learn.synthesis.statements import Statement
-from hardwon.learn.synthesis.wording import wording
-from hardwon.learn.synthesis.worth import PASSABLE, worth
+from hardwon.brief.score import PASSABLE, worth
+from hardwon.brief.statements import Statement
+from hardwon.brief.wording import wording
 from hardwon.text.words import terms
 
 CANDIDATES = 300

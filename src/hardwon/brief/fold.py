@@ -7,10 +7,11 @@ from typing import Any
 import msgspec
 from msgspec.structs import replace
 
+from hardwon.brief.statements import Digest, Statement
+from hardwon.brief.synthesis import synthesise
 from hardwon.brief.vault import memory_notes
 from hardwon.gate.standing import standing_queries
 from hardwon.ids import brief_id, memory_id
-from hardwon.learn.synthesis import Digest, Statement, synthesise
 from hardwon.store.fold import Fold
 from hardwon.store.records import Records
 from hardwon.types.entries import Entry

@@ -1,7 +1,7 @@
 import pytest
 from support.gate import said
 
-from hardwon.learn.synthesis import synthesise
+from hardwon.brief.synthesis import synthesise
 from hardwon.types.gating import BUILT_IN
 
 OLD = "Always use pip to install the packages of this service."

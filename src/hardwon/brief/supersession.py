@@ -9,7 +9,7 @@ from collections.abc import Sequence
 
 from msgspec import Struct
 
-from hardwon.learn.synthesis.statements import Statement
+from hardwon.brief.statements import Statement
 from hardwon.text.words import terms
 
 MAX_RULE = 300

@@ -4,11 +4,11 @@ import math
 import re
 from typing import NamedTuple
 
+from hardwon.brief.statements import Statement
 from hardwon.gate.classify import BUILT_IN_IDS, ROUTINE
 from hardwon.gate.cues import find_cues
 from hardwon.gate.pasted import REVIEW_FINDING
 from hardwon.gate.spans import CHOICE
-from hardwon.learn.synthesis.statements import Statement
 from hardwon.text.words import terms
 
 PASSABLE = -1.5

@@ -2,13 +2,11 @@
 
 from collections.abc import Iterable, Sequence
 
-from hardwon.learn.synthesis.digests import choose_memories, write_brief, write_memory
-from hardwon.learn.synthesis.points import rank_points
-from hardwon.learn.synthesis.statements import Digest, Statement, Synthesis
-from hardwon.learn.synthesis.supersession import find_superseded
+from hardwon.brief.budgets import choose_memories, write_brief, write_memory
+from hardwon.brief.points import rank_points
+from hardwon.brief.statements import Statement, Synthesis
+from hardwon.brief.supersession import find_superseded
 from hardwon.types.gating import StandingQuery
-
-__all__ = ["Digest", "Statement", "Synthesis", "synthesise"]
 
 
 def synthesise(statements: Iterable[Statement], queries: Sequence[StandingQuery]) -> Synthesis:

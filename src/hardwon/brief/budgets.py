@@ -4,9 +4,9 @@ import math
 from collections import Counter
 from collections.abc import Mapping, Sequence
 
-from hardwon.learn.synthesis.points import Point
-from hardwon.learn.synthesis.statements import Digest
-from hardwon.learn.synthesis.wording import shorten, tidy
+from hardwon.brief.points import Point
+from hardwon.brief.statements import Digest
+from hardwon.brief.wording import shorten, tidy
 from hardwon.text.plain import count_tokens, one_line
 
 MEMORY_TOKENS = 1024
