@@ -22,7 +22,7 @@ from hardwon.failures.context import context
 from hardwon.failures.fold import TYPES
 from hardwon.failures.mining.miner import CaseMiner
 from hardwon.failures.track_record import essence, known_failures
-from hardwon.operations.ingest import ingest
+from hardwon.ingest.run import ingest
 from hardwon.store.store import Store
 from hardwon.text.plain import one_line
 from hardwon.types.events import Event

@@ -9,7 +9,8 @@ from hardwon.brief import show as briefs
 from hardwon.failures import context as cases
 from hardwon.failures.types import Context
 from hardwon.gate import notes
-from hardwon.operations import forget, ingest, merge, verify
+from hardwon.ingest import run as ingest
+from hardwon.operations import forget, merge, verify
 from hardwon.search import query
 from hardwon.store import nodes as stored
 from hardwon.store.embed import embed_if_possible

@@ -7,8 +7,8 @@ import pytest
 from mcp import Client, StdioServerParameters
 from support.hooks import MEM, RULE, fixed, missing, repository
 
+from hardwon.ingest.run import ingest
 from hardwon.interfaces.mcp import build_server
-from hardwon.operations.ingest import ingest
 from hardwon.store.store import Access
 from hardwon.text.plain import MARK_CLOSE, MARK_OPEN
 from hardwon.types.events import SHARED

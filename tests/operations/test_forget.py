@@ -4,8 +4,8 @@ import pytest
 import tantivy
 from support.history import DECISION, RULE, learn, on_disk, said, texts, working_day
 
+from hardwon.ingest.run import ingest
 from hardwon.operations import forget as forgetting
-from hardwon.operations.ingest import ingest
 from hardwon.operations.verify import verify
 from hardwon.search.query import query
 

@@ -7,10 +7,10 @@ from support.history import DECISION, RULE, files, learn, on_disk, said, texts, 
 from hardwon.errors import LogError
 from hardwon.gate.notes import remember
 from hardwon.ids import stable_id
+from hardwon.ingest.run import ingest
 from hardwon.log import lines
 from hardwon.log.streams import Stream
 from hardwon.operations.forget import forget, plan_forget
-from hardwon.operations.ingest import ingest
 from hardwon.operations.merge import merge, repair
 from hardwon.operations.verify import verify
 from hardwon.types.events import Draft

@@ -4,7 +4,7 @@ from datetime import UTC, datetime
 
 from support.transcripts import ClaudeCode
 
-from hardwon.operations.ingest import ingest
+from hardwon.ingest.run import ingest
 
 DECISION = "We decided to drop Redis and keep the queue in PostgreSQL, because jobs must commit with their data."
 RULE = "Never commit directly to main, always open a pull request."

@@ -12,10 +12,10 @@ from support.transcripts import Codex
 from werkzeug.serving import make_server
 
 from hardwon.config import Config
+from hardwon.ingest.run import ingest
 from hardwon.interfaces.http.serving import Server
 from hardwon.interfaces.http.settings import Token
 from hardwon.interfaces.http.tokens import create_token
-from hardwon.operations.ingest import ingest
 from hardwon.operations.team.remote import Remote
 from hardwon.store.store import Store
 

@@ -11,11 +11,11 @@ import pytest
 from filelock import FileLock
 from support.hooks import MEM, OTHER_RULE, RULE, fixed, missing, repository
 
+from hardwon.ingest.run import ingest
 from hardwon.interfaces.hooks import background, state
 from hardwon.interfaces.hooks.instructions import untold
 from hardwon.interfaces.install.launcher import Launcher
 from hardwon.interfaces.install.settings import pi_extension
-from hardwon.operations.ingest import ingest
 from hardwon.store.store import Access
 from hardwon.text.plain import MARK_CLOSE, MARK_OPEN
 

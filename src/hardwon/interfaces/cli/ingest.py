@@ -6,8 +6,8 @@ from typing import Annotated
 import typer
 
 from hardwon.errors import HardwonError
+from hardwon.ingest import run as ingesting
 from hardwon.interfaces.cli.terminal import Json, NoEmbed, emit, open_store, paint, plural, say
-from hardwon.operations import ingest as ingesting
 from hardwon.store import embed as embedding
 from hardwon.types.answers import IngestReport
 
@@ -67,7 +67,7 @@ def embed(
 
 def pause() -> None:
     """Stop learning. What is said until `mem resume` is never learnt; recall goes on."""
-    from hardwon.operations.pausing import pause
+    from hardwon.ingest.pausing import pause
 
     pause(open_store())
     print("Learning is paused. Nothing said from now until `mem resume` will be learnt.")
@@ -75,6 +75,6 @@ def pause() -> None:
 
 def resume() -> None:
     """Start learning again."""
-    from hardwon.operations.pausing import resume
+    from hardwon.ingest.pausing import resume
 
     print("Learning is on again." if resume(open_store()) else "Learning was not paused.")

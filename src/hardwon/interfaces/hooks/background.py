@@ -60,7 +60,7 @@ def _take(entry: str) -> list[str]:
 
 
 def _ingest(home: str, paths: list[str]) -> None:
-    from hardwon.operations.ingest import ingest
+    from hardwon.ingest.run import ingest
     from hardwon.store.store import Store
 
     if not paths:  # without paths, all of the agents' folders would be read

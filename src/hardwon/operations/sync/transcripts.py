@@ -4,8 +4,8 @@ from pathlib import Path
 
 from hardwon.agents.transcripts.folders import find_transcripts
 from hardwon.errors import NotFound
-from hardwon.operations.ingest import ingest
-from hardwon.operations.ingest.progress import Progress
+from hardwon.ingest.progress import Progress
+from hardwon.ingest.run import ingest
 from hardwon.operations.sync.reading import Reading, SourceFailed, shown
 from hardwon.sources.configured import Source
 from hardwon.sources.connector import Folders

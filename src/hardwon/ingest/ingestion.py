@@ -15,10 +15,10 @@ from hardwon.gate.guard import CycleGuard
 from hardwon.gate.recording import decision_draft, evidence_drafts
 from hardwon.gate.standing import queries_of
 from hardwon.ids import stable_id
-from hardwon.learn.reading import Ending, Job, Lesson, redacted_place
-from hardwon.learn.workers import all_lessons
-from hardwon.operations.ingest.progress import STREAMS, Progress, logged_path
-from hardwon.operations.pausing import past_pauses
+from hardwon.ingest.lessons import Ending, Job, Lesson, redacted_place
+from hardwon.ingest.pausing import past_pauses
+from hardwon.ingest.progress import STREAMS, Progress, logged_path
+from hardwon.ingest.workers import all_lessons
 from hardwon.redact import redact
 from hardwon.store.exclusions import Exclusions
 from hardwon.store.filing import Filing, own_projects, record

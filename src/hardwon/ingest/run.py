@@ -8,7 +8,7 @@ from hardwon.agents.transcripts.folders import agent_folders, find_transcripts
 from hardwon.agents.transcripts.reader import EmptyTranscript, ForeignFile, NotATranscript, open_transcript
 from hardwon.errors import NotFound
 from hardwon.home import is_paused
-from hardwon.operations.ingest.progress import Progress, logged_path
+from hardwon.ingest.progress import Progress, logged_path
 from hardwon.store.embed import embed_if_possible
 from hardwon.store.store import Store, healing
 from hardwon.types.answers import IngestReport, Skip
@@ -35,7 +35,7 @@ def ingest(
     changed = files if again else progress.changed(files)
     transcripts, skipped = _sift(changed, named=bool(given))
     if transcripts:
-        from hardwon.operations.ingest.run import Ingestion
+        from hardwon.ingest.ingestion import Ingestion
 
         with store.writing():
             report = Ingestion(store, project, named=bool(given)).run(transcripts, again)

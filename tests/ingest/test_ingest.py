@@ -9,9 +9,9 @@ import pytest
 from support.history import DECISION, RULE, files, learn, on_disk, said, texts, working_day
 from support.transcripts import ClaudeCode, Codex, Pi
 
-from hardwon.learn import workers
-from hardwon.learn.reading import Job
-from hardwon.operations.ingest import ingest
+from hardwon.ingest import workers
+from hardwon.ingest.lessons import Job
+from hardwon.ingest.run import ingest
 from hardwon.operations.verify import verify
 from hardwon.text.plain import mark
 
@@ -202,7 +202,7 @@ def test_nothing_outside_the_home_is_written_and_nothing_of_the_users_in_it_is_d
 def test_a_worker_ends_when_its_parent_is_gone(tmp_path):
     jobs = [Job(str(working_day().write(tmp_path)), ())] * 500
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
-    with subprocess.Popen([sys.executable, "-m", "hardwon.learn.workers"], **pipes) as worker:
+    with subprocess.Popen([sys.executable, "-m", "hardwon.ingest.workers"], **pipes) as worker:
         pickle.dump(jobs, worker.stdin)
         worker.stdin.close()
         assert pickle.loads(worker.stdout.read(int.from_bytes(worker.stdout.read(8)))).ending

@@ -16,7 +16,7 @@ from contextlib import ExitStack, contextmanager, suppress
 from typing import IO
 
 from hardwon.errors import HardwonError
-from hardwon.learn.reading import Job, Lesson, lessons
+from hardwon.ingest.lessons import Job, Lesson, lessons
 
 WORTH_WORKERS = 4 << 20
 """Bytes to read, below which starting workers costs more than it saves."""
