@@ -4,8 +4,9 @@ import pytest
 from support.agent_manager import Sessions
 from support.sources import PAPERLESS_TOKEN, Bucket, Folder, Paperless, Repository, configure, contents
 
-from hardwon.operations.sync import reading, sync
 from hardwon.sources.registry import BUILT_IN
+from hardwon.sources.sync import scanning as reading
+from hardwon.sources.sync import sync
 
 PLAYBOOK = "- name: {}\n  hosts: all\n  tasks:\n    - name: Ping\n      ping:\n"
 SKILL = "---\nname: {}\ndescription: {}\n---\n"

@@ -11,9 +11,9 @@ from hardwon.failures.context import context, feedback
 from hardwon.gate.notes import remember
 from hardwon.operations.forget import forget, plan_forget
 from hardwon.operations.matching import confirm, match
-from hardwon.operations.sources import add_source
 from hardwon.operations.verify import verify
 from hardwon.search.query import query
+from hardwon.sources.manage import add_source
 from hardwon.store.store import Access
 from hardwon.types.entries import MEMORY
 

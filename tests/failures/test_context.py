@@ -10,7 +10,7 @@ from hardwon.failures.context import context, feedback, recurring, render
 from hardwon.gate.notes import correct, remember
 from hardwon.ingest.run import ingest
 from hardwon.operations.forget import forget, plan_forget
-from hardwon.operations.sources import add_source, reference_block
+from hardwon.sources.manage import add_source, reference_block
 from hardwon.store.store import Access
 from hardwon.text.plain import count_tokens
 

@@ -55,7 +55,7 @@ def test_an_agent_that_repeats_a_draft_gives_no_evidence(store, tmp_path, open_s
     if stage == "drafted":
         drafted(store, CAUSE, standing="root-causes")
     elif stage == "accepted elsewhere":
-        from hardwon.operations.sources import add_source
+        from hardwon.sources.manage import add_source
 
         other = open_store(tmp_path / "other")
         accept_skill(other, drafted(other, CAUSE, standing="root-causes").name, [tmp_path / "skills"])

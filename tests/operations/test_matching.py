@@ -8,8 +8,8 @@ from support.transcripts import ClaudeCode
 from hardwon.errors import Forbidden
 from hardwon.operations.matching import confirm, match, reject
 from hardwon.operations.skills import match_skills, used_together
-from hardwon.operations.sources import add_source
-from hardwon.operations.sync import sync
+from hardwon.sources.manage import add_source
+from hardwon.sources.sync import sync
 from hardwon.store.store import Access
 from hardwon.types.events import SHARED
 

@@ -9,8 +9,8 @@ from support.transcripts import ClaudeCode, Codex
 from hardwon.errors import HardwonError, Unavailable
 from hardwon.gate.notes import correct, pin, remember
 from hardwon.models import minilm
-from hardwon.operations.sources import add_source
 from hardwon.search.query import query
+from hardwon.sources.manage import add_source
 from hardwon.store.lexical import TantivyIndex
 from hardwon.store.store import Access, Store
 

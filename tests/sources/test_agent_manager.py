@@ -7,8 +7,9 @@ from support.sources import configure, contents
 
 from hardwon.archive.titles import conversation_labels
 from hardwon.interfaces.cli.demo import HISTORY
-from hardwon.operations.sync import reading, sync
 from hardwon.sources.agent_manager import state
+from hardwon.sources.sync import scanning as reading
+from hardwon.sources.sync import sync
 from hardwon.types.turns import Transcript
 
 

@@ -53,8 +53,8 @@ def vector_file(store: Store, name: str) -> Path | None:
 
 def include_skills(store: Store, files: Sequence[Path]) -> str:
     """Bring one of these copies of a skill into the catalog, and return the name of its source."""
-    from hardwon.operations.sources import add_source, list_sources
-    from hardwon.operations.sync import sync
+    from hardwon.sources.manage import add_source, list_sources
+    from hardwon.sources.sync import sync
 
     sources = list_sources(store)
     for source in sources:

@@ -1,1 +1,1 @@
-"""The outside world, read as turns, documents and catalog entries."""
+"""Level R: connectors, formats, and keeping the log in line with them."""

@@ -18,7 +18,7 @@ NAME_RULE = "a source's name has up to 64 letters, digits, dots, dashes and unde
 _NAME = re.compile(r"\w[\w.-]{0,63}")
 
 
-class Source(Struct, frozen=True):
+class ConfiguredSource(Struct, frozen=True):
     name: str
     type: str
     project: str
@@ -39,7 +39,7 @@ def blocks(config: Config) -> dict[str, Any]:
     return found
 
 
-def configured_source(config: Config, name: str) -> Source:
+def configured_source(config: Config, name: str) -> ConfiguredSource:
     """Raises a `ConfigError` that names the line."""
     keys, block = ["sources", name], blocks(config)[name]
     if not _NAME.fullmatch(name):
@@ -51,10 +51,10 @@ def configured_source(config: Config, name: str) -> Source:
     except ConfigError as error:
         raise config.error([*keys, "type"], str(error)) from error
     settings = config.convert(keys, connector.Settings, without=COMMON_KEYS)
-    return Source(name, block["type"], str(block.get("project", "")), connector, settings)
+    return ConfiguredSource(name, block["type"], str(block.get("project", "")), connector, settings)
 
 
-def proposed_source(name: str, block: Mapping[str, Any]) -> Source:
+def proposed_source(name: str, block: Mapping[str, Any]) -> ConfiguredSource:
     """A block that is not in the file yet, and must not get there with a mistake or a password in it."""
     if not _NAME.fullmatch(name):
         raise ConfigError(f'"{name}" will not do: {NAME_RULE}.')
@@ -68,4 +68,4 @@ def proposed_source(name: str, block: Mapping[str, Any]) -> Source:
     except msgspec.ValidationError as error:
         complaint = str(error).replace("Object missing required field", "it needs the setting").replace("$.", "")
         raise ConfigError(f"source {name}: {complaint}") from None
-    return Source(name, block["type"], block.get("project", ""), connector, settings)
+    return ConfiguredSource(name, block["type"], block.get("project", ""), connector, settings)

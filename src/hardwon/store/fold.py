@@ -20,7 +20,7 @@ FOLD_MODULES = (
     "hardwon.projections.folds.catalog",
     "hardwon.archive.titles",
     "hardwon.brief.fold",
-    "hardwon.projections.folds.references",
+    "hardwon.sources.fold",
 )
 
 

@@ -9,8 +9,8 @@ from support.hooks import missing
 from support.team import CLIENT, RULES, Issuer, Served, learn, new_store, nodes, on_disk, token
 
 from hardwon.gate import notes
-from hardwon.operations.sources import add_source
-from hardwon.operations.sync import sync
+from hardwon.sources.manage import add_source
+from hardwon.sources.sync import sync
 
 pytestmark = pytest.mark.filterwarnings("ignore:get_jwt_config")  # the provider's own
 

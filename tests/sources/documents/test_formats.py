@@ -5,9 +5,9 @@ from pypdf import PdfWriter
 from support.sources import pdf_with
 
 from hardwon.errors import HardwonError
-from hardwon.learn.sections import split_sections
 from hardwon.sources.documents.formats import read_document
 from hardwon.sources.documents.frontmatter import BadFrontmatter, split_frontmatter
+from hardwon.sources.sections import split_sections
 
 PAGE = "---\ntitle: Größe\n---\n# Café\n\n“Naïve” costs – 5 €.\n"
 

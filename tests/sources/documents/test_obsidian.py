@@ -1,6 +1,6 @@
 from support.sources import Folder, scan
 
-from hardwon.learn.sections import split_sections
+from hardwon.sources.sections import split_sections
 
 NOTE = """---
 tags: [Homelab]

@@ -22,7 +22,7 @@ def copy(
     """Make a schema hold what the store holds now, and verify it row for row. The store is only read."""
     if context.args:  # The parser's own complaint would quote them, and one may be the password.
         raise HardwonError("This command takes options only. If the DSN has spaces, put it in quotes.")
-    from hardwon.operations.agent_manager import copy_store
+    from hardwon.sources.agent_manager.copy import copy_store
 
     report = copy_store(path, to, schema=schema, replace=replace)
     for table in report.tables:

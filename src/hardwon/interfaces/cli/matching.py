@@ -42,7 +42,7 @@ def add(
     as_json: Json = False,
 ) -> None:
     """Register a folder and read it. `mem source sync` reads it again."""
-    from hardwon.operations.sources import add_source
+    from hardwon.sources.manage import add_source
 
     report = add_source(open_store(), name, {"type": "catalog", "path": path, "exclude": exclude}, embed=False)
     print_sync(report, as_json)

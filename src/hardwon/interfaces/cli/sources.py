@@ -8,8 +8,8 @@ import typer
 
 from hardwon.errors import HardwonError
 from hardwon.interfaces.cli.terminal import Json, emit, open_store, paint, plural, read_store, say
+from hardwon.sources.reports import SourceReport, SourceStatus, SyncReport
 from hardwon.types.documents import Pipeline
-from hardwon.types.syncing import SourceReport, SourceStatus, SyncReport
 
 NAMED_PER_REASON = 5
 NO_SOURCES = "There are no sources yet. Add one with `mem ref add` or `mem source add`."
@@ -39,7 +39,7 @@ def add_reference(
     as_json: Json = False,
 ) -> None:
     """Register documentation and sync it. Adding a name again replaces it."""
-    from hardwon.operations.sources import add_source, reference_block
+    from hardwon.sources.manage import add_source, reference_block
 
     chosen = {"include": include, "exclude": exclude, "project": project}
     block = reference_block(location, git_ref) | {key: value for key, value in chosen.items() if value}
@@ -70,7 +70,7 @@ def add(
     as_json: Json = False,
 ) -> None:
     """Register a source of any type and sync it. Adding a name again replaces it."""
-    from hardwon.operations.sources import add_source
+    from hardwon.sources.manage import add_source
 
     block = {"type": source_type, "project": project} | _parse_settings(source_type, settings or [])
     _finish(add_source(open_store(), name, block, embed=not no_embed), as_json)
@@ -90,7 +90,7 @@ def sync(
     as_json: Json = False,
 ) -> None:
     """Take in what is new or changed, and retire what is gone. Exits 1 if anything failed."""
-    from hardwon.operations import sync as syncing
+    from hardwon.sources import sync as syncing
 
     report = syncing.sync(open_store(), names or (), dry_run=dry_run, embed=not no_embed)
     if not report.sources:
@@ -101,7 +101,7 @@ def sync(
 @source.command("status")
 def status(as_json: Json = False) -> None:
     """Show each source's health. Exits 1 if one is failing."""
-    from hardwon.operations.sources import list_sources
+    from hardwon.sources.manage import list_sources
 
     found = list_sources(read_store())
     if as_json:
@@ -121,7 +121,7 @@ def remove(name: Name, as_json: Json = False) -> None:
 
 
 def print_sources(pipeline: Pipeline | None, as_json: bool, when_none: str) -> None:
-    from hardwon.operations.sources import list_sources
+    from hardwon.sources.manage import list_sources
 
     found = list_sources(read_store(), pipeline)
     if as_json:
@@ -136,7 +136,7 @@ def print_sources(pipeline: Pipeline | None, as_json: bool, when_none: str) -> N
 
 
 def remove_and_print(name: str, pipeline: Pipeline | None, as_json: bool) -> None:
-    from hardwon.operations.sources import remove_source
+    from hardwon.sources.manage import remove_source
 
     retired = remove_source(open_store(), name, pipeline)
     emit({"name": name, "retired": retired}) if as_json else print(f"Removed {name}: {retired:,} retired.")

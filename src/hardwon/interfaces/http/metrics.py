@@ -9,8 +9,8 @@ from prometheus_client.registry import Collector
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from hardwon.interfaces.http.upkeep import Upkeep
-from hardwon.operations.sources import list_sources
 from hardwon.operations.stats import stats
+from hardwon.sources.manage import list_sources
 from hardwon.store.cursors import cursors, heads
 from hardwon.store.store import Store
 

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
 from hardwon.errors import HardwonError
-from hardwon.operations.sync import sync
+from hardwon.sources.sync import sync
 from hardwon.store.embed import embed
 from hardwon.store.store import Access, Store, healing
 from hardwon.types.reporting import Reporter

@@ -4,7 +4,7 @@ import re
 import socket
 
 from hardwon.errors import HardwonError, MissingExtra
-from hardwon.operations.agent_manager.report import CopyReport
+from hardwon.sources.agent_manager.report import CopyReport
 from hardwon.sources.agent_manager.state import state_file
 from hardwon.sources.agent_manager.tables import read_tables
 from hardwon.text.plain import printable
@@ -15,7 +15,7 @@ def copy_store(path: str, dsn: str, *, schema: str, replace: bool = False) -> Co
     if not re.fullmatch(r"(?!pg_)[a-z][a-z0-9_]{0,62}", schema):
         raise HardwonError("A schema's name is up to 63 small letters, digits and underscores, such as agent_manager.")
     try:
-        from hardwon.operations.agent_manager.mirror import mirror
+        from hardwon.sources.agent_manager.mirror import mirror
     except ModuleNotFoundError as error:
         if (error.name or "").startswith("psycopg"):
             raise MissingExtra("`mem agent-manager copy`", "postgres") from None

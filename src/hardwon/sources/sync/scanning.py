@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from hardwon.errors import HardwonError, Unavailable
 from hardwon.redact import redact
-from hardwon.sources.configured import Source
+from hardwon.sources.configured import ConfiguredSource
 from hardwon.sources.connector import Folders
 from hardwon.text.plain import one_line, printable
 from hardwon.types.documents import Deferred, Document, Entry, Found, Skipped
@@ -20,7 +20,7 @@ class SourceFailed(HardwonError):
 
 
 class Reading:
-    def __init__(self, source: Source, folders: Folders) -> None:
+    def __init__(self, source: ConfiguredSource, folders: Folders) -> None:
         self._source, self._folders = source, folders
         self._unavailable = 0
 

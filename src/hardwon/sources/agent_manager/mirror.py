@@ -8,7 +8,7 @@ import psycopg
 from psycopg.sql import SQL, Composed, Identifier
 
 from hardwon.errors import HardwonError
-from hardwon.operations.agent_manager.report import TableReport
+from hardwon.sources.agent_manager.report import TableReport
 from hardwon.sources.agent_manager.tables import Row, Table
 from hardwon.store.postgres.migrations import migrate
 from hardwon.store.postgres.server import connect

@@ -26,7 +26,7 @@ class _Page(Struct, frozen=True, order=True):
 
 
 def build(records: Records, project: str, documents: Sequence[Event[DocumentData]]) -> Iterator[Entry]:
-    from hardwon.learn.sections import split_sections
+    from hardwon.sources.sections import split_sections
 
     for event in documents:
         page = event.data

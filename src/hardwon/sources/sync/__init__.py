@@ -4,12 +4,12 @@ from collections.abc import Iterable
 
 from hardwon.config import Config, did_you_mean
 from hardwon.errors import ConfigError, NotFound
-from hardwon.operations.sync.run import SyncRun
-from hardwon.operations.sync.state import SourceState
-from hardwon.sources.configured import Source, blocks, configured_source
+from hardwon.sources.configured import ConfiguredSource, blocks, configured_source
+from hardwon.sources.reports import SourceReport, SyncReport
+from hardwon.sources.sync.run import SyncRun
+from hardwon.sources.sync.state import SourceState
 from hardwon.store.embed import embed_if_possible
 from hardwon.store.store import Store, healing
-from hardwon.types.syncing import SourceReport, SyncReport
 
 
 def sync(store: Store, names: Iterable[str] = (), *, dry_run: bool = False, embed: bool = True) -> SyncReport:
@@ -41,12 +41,12 @@ def _sync_named(store: Store, name: str, dry_run: bool) -> SourceReport:
 
 
 @healing
-def sync_source(store: Store, source: Source, state: SourceState, *, dry_run: bool = False) -> SourceReport:
+def sync_source(store: Store, source: ConfiguredSource, state: SourceState, *, dry_run: bool = False) -> SourceReport:
     """The caller holds `state.lock()`. The store's own lock is taken only to commit."""
     if store.is_behind():
         store.catch_up()
     if source.connector.pipeline == "transcripts":
-        from hardwon.operations.sync.transcripts import sync_transcripts
+        from hardwon.sources.sync.transcripts import sync_transcripts
 
         return sync_transcripts(store, source, state.folders, dry_run)
     return SyncRun(store, source, state, dry_run).run()

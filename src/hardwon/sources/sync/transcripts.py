@@ -6,16 +6,16 @@ from hardwon.agents.transcripts.folders import find_transcripts
 from hardwon.errors import NotFound
 from hardwon.ingest.progress import Progress
 from hardwon.ingest.run import ingest
-from hardwon.operations.sync.reading import Reading, SourceFailed, shown
-from hardwon.sources.configured import Source
+from hardwon.sources.configured import ConfiguredSource
 from hardwon.sources.connector import Folders
+from hardwon.sources.reports import SourceReport
+from hardwon.sources.sync.scanning import Reading, SourceFailed, shown
 from hardwon.store.store import Store
 from hardwon.types.answers import Skip
 from hardwon.types.documents import Skipped, TranscriptPath
-from hardwon.types.syncing import SourceReport
 
 
-def sync_transcripts(store: Store, source: Source, folders: Folders, dry_run: bool) -> SourceReport:
+def sync_transcripts(store: Store, source: ConfiguredSource, folders: Folders, dry_run: bool) -> SourceReport:
     report = SourceReport(source.name)
     try:
         found = list(Reading(source, folders).scan())

@@ -21,7 +21,7 @@ class Live(Struct, frozen=True):
     """Tells this revision of the event from any other."""
 
 
-class Change(Struct, frozen=True):
+class ItemEvent(Struct, frozen=True):
     """An event that still lacks its revision. `data` is redacted."""
 
     type: str
@@ -61,7 +61,7 @@ def _own_items(store: Store) -> Iterator[tuple[str, str, Live]]:
             yield about.rpartition("/")[0], id_, Live(project, f"{revision} {time}")
 
 
-def commit(store: Store, source: str, project: str, changes: Sequence[Change]) -> dict[str, Live]:
+def commit(store: Store, source: str, project: str, changes: Sequence[ItemEvent]) -> dict[str, Live]:
     """Into the archive stream, which no push shares unasked. Returns what was logged."""
     with store.writing():
         revisions, time = store.records.revisions(change.id for change in changes), now()
@@ -78,7 +78,7 @@ def retire(store: Store, source: str, items: dict[str, Live]) -> None:
     with store.writing():
         for project in sorted({item.project for item in items.values()}):
             gone = [id_ for id_, item in items.items() if item.project == project]
-            commit(store, source, project, [Change("retired", id_, {"source": source}) for id_ in gone])
+            commit(store, source, project, [ItemEvent("retired", id_, {"source": source}) for id_ in gone])
 
 
 def paths_of(records: Records, ids: Iterable[str]) -> list[str]:

@@ -11,15 +11,15 @@ from msgspec.structs import asdict
 from hardwon.config import Config, did_you_mean
 from hardwon.errors import ConfigError, HardwonError, NotFound
 from hardwon.home import write_atomically
-from hardwon.operations.sync import items, sync_source
-from hardwon.operations.sync.state import SourceState
 from hardwon.sources.configured import blocks, configured_source, proposed_source
 from hardwon.sources.documents.git import is_remote
 from hardwon.sources.editing import edited_config
+from hardwon.sources.reports import SourceStatus, SyncReport
+from hardwon.sources.sync import items, sync_source
+from hardwon.sources.sync.state import SourceState
 from hardwon.store.embed import embed_if_possible
 from hardwon.store.store import Store, healing
 from hardwon.types.documents import Pipeline
-from hardwon.types.syncing import SourceStatus, SyncReport
 
 LOCAL_PATHS = ("path", "token_file")
 """Settings that are saved as absolute paths, since a later sync runs in another folder."""

@@ -5,8 +5,8 @@ from pathlib import PurePosixPath
 
 from msgspec import Struct
 
-from hardwon.learn.sections.blocks import Block, Heading, markdown_blocks, text_blocks
-from hardwon.learn.sections.packing import pack, pieces_of
+from hardwon.sources.sections.blocks import Block, Heading, markdown_blocks, text_blocks
+from hardwon.sources.sections.packing import pack, pieces_of
 from hardwon.text.plain import clip
 from hardwon.types.documents import Document
 

@@ -5,17 +5,17 @@ from functools import cache
 from importlib.metadata import version
 
 from hardwon.ids import stable_id
-from hardwon.operations.sync import items
-from hardwon.operations.sync.reading import Reading, SourceFailed, shown
-from hardwon.operations.sync.redacting import redacted
-from hardwon.operations.sync.state import Seen, SourceState
-from hardwon.sources.configured import Source
+from hardwon.sources.configured import ConfiguredSource
+from hardwon.sources.reports import SourceReport
+from hardwon.sources.sync import items
+from hardwon.sources.sync.redacting import redacted
+from hardwon.sources.sync.scanning import Reading, SourceFailed, shown
+from hardwon.sources.sync.state import Seen, SourceState
 from hardwon.store.filing import key_for_name, open_project
 from hardwon.store.store import Store
 from hardwon.types.answers import Skip
 from hardwon.types.documents import Deferred, Document, Entry, Found, Skipped, TranscriptPath
 from hardwon.types.events import SHARED
-from hardwon.types.syncing import SourceReport
 
 BATCH_ITEMS, BATCH_CHARACTERS, BATCH_SECONDS = 1000, 16_000_000, 15
 """A commit follows whichever comes first. It is also the most that a kill can cost."""
@@ -28,7 +28,7 @@ EMPTY = (
 
 
 class SyncRun:
-    def __init__(self, store: Store, source: Source, state: SourceState, dry_run: bool) -> None:
+    def __init__(self, store: Store, source: ConfiguredSource, state: SourceState, dry_run: bool) -> None:
         self._store, self._source, self._state, self._dry_run = store, source, state, dry_run
         self._reading = Reading(source, state.folders)
         self._report = SourceReport(source.name)
@@ -38,7 +38,7 @@ class SyncRun:
         self._handled: set[str | Skipped] = set()
         self._kept: set[str] = set()
         self._complete = True
-        self._batch: list[tuple[items.Change, str]] = []
+        self._batch: list[tuple[items.ItemEvent, str]] = []
         self._batch_size, self._batch_start = 0, time.monotonic()
 
     def run(self) -> SourceReport:
@@ -98,20 +98,20 @@ class SyncRun:
         else:
             self._stage(self._change(id_, place, item), wanted)
 
-    def _change(self, id_: str, place: str, item: Document | Entry) -> items.Change:
+    def _change(self, id_: str, place: str, item: Document | Entry) -> items.ItemEvent:
         if type(item) is not CARRIES.get(self._source.connector.pipeline):
             raise SourceFailed(self._misfit(item))
         try:
             data = redacted(item) | {"source": self._source.name}
         except TypeError as error:
             raise SourceFailed(f"its connector gave what JSON cannot hold for {shown(item.path)}: {error}") from error
-        return items.Change("document" if isinstance(item, Document) else "entry", id_, data, (place,))
+        return items.ItemEvent("document" if isinstance(item, Document) else "entry", id_, data, (place,))
 
     def _misfit(self, found: TranscriptPath | Document | Entry) -> str:
         pipeline = self._source.connector.pipeline
         return f'its connector gave a {type(found).__name__}, which the pipeline "{pipeline}" does not take'
 
-    def _stage(self, change: items.Change, wanted: str) -> None:
+    def _stage(self, change: items.ItemEvent, wanted: str) -> None:
         live = self._live.get(change.id)
         stored = self._store.records.event(change.id) if live else None
         ignored = {"commit": ""}

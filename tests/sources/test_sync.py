@@ -7,10 +7,11 @@ from support.transcripts import ClaudeCode
 
 from hardwon.errors import HardwonError, Unavailable
 from hardwon.operations.forget import forget, plan_forget
-from hardwon.operations.sources import add_source, list_sources
-from hardwon.operations.sync import reading, run, sync
 from hardwon.sources import registry
 from hardwon.sources.connector import SourceSettings
+from hardwon.sources.manage import add_source, list_sources
+from hardwon.sources.sync import run, sync
+from hardwon.sources.sync import scanning as reading
 from hardwon.types.documents import Deferred, Document, Entry, Skipped
 from hardwon.types.events import Draft, new_id
 from hardwon.types.logged import WriterData

@@ -1,7 +1,7 @@
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from hardwon.learn.sections import SECTION_CHARACTERS, split_sections
+from hardwon.sources.sections import SECTION_CHARACTERS, split_sections
 from hardwon.types.documents import Document
 
 

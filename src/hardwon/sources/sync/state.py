@@ -12,9 +12,9 @@ from msgspec.structs import replace
 from hardwon.home import write_atomically
 from hardwon.ids import stable_id
 from hardwon.sources.connector import Folders
+from hardwon.sources.reports import Health, SourceReport
 from hardwon.store.embedded import file_lock
 from hardwon.types.events import now
-from hardwon.types.syncing import Health, SourceReport
 
 T = TypeVar("T")
 

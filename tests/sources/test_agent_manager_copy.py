@@ -14,7 +14,7 @@ from support.agent_manager import CREATED, Sessions
 from support.services import service
 from support.sources import closed_port
 
-from hardwon.operations.agent_manager import copy_store
+from hardwon.sources.agent_manager.copy import copy_store
 
 ROUTE = Path(__file__).parents[2] / "deploy/agent-manager/stream.conf"
 PASSWORD = "quokka" + "@wom/bat"

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from msgspec import Struct
 from msgspec.structs import replace
 
-from hardwon.learn.sections.blocks import Block
+from hardwon.sources.sections.blocks import Block
 
 _CUTS = (re.compile(r"(?<=[.!?] )(?=\S)|(?<=[。！？])"), re.compile(r"(?<= )(?=\S)"))
 """Within a line: after a sentence, else after a word."""
