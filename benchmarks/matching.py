@@ -18,15 +18,15 @@ from statistics import mean
 
 import numpy as np
 
+from hardwon.catalog.match import confidence
+from hardwon.catalog.match.index import Index
+from hardwon.catalog.match.mapper import TaskMapper
+from hardwon.catalog.match.signals import AGAINST, FOR, Candidate, Judge
+from hardwon.catalog.match.skills import SIGNALS as SKILL_SIGNALS
+from hardwon.catalog.match.skills import SkillMatcher, comparable
+from hardwon.catalog.playbook_types import MappingResult, PlaybookMetadata
+from hardwon.catalog.read.skill_files import parse_skill
 from hardwon.models.minilm import MiniLM
-from hardwon.recall.match import confidence
-from hardwon.recall.match.index import Index
-from hardwon.recall.match.mapper import TaskMapper
-from hardwon.recall.match.signals import AGAINST, FOR, Candidate, Judge
-from hardwon.recall.match.skills import SIGNALS as SKILL_SIGNALS
-from hardwon.recall.match.skills import SkillMatcher, comparable
-from hardwon.sources.catalog.skill_files import parse_skill
-from hardwon.types.playbooks import MappingResult, PlaybookMetadata
 
 OWN_CATALOGS = Path(__file__).parent / "data" / "playbooks"
 SIGNALS = [*FOR, *AGAINST]

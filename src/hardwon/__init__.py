@@ -2,14 +2,14 @@
 
 TYPE_CHECKING = False  # hooks import this package, and `typing` alone would cost them milliseconds
 if TYPE_CHECKING:
+    from hardwon.catalog.match.mapper import TaskMapper
+    from hardwon.catalog.playbook_types import MappingResult, PlaybookMetadata
     from hardwon.errors import HardwonError
     from hardwon.failures.types import Context
     from hardwon.memory import Memory
-    from hardwon.recall.match.mapper import TaskMapper
     from hardwon.store.vector_store import FAISSVectorStore
     from hardwon.types.answers import Answer, Brief, Hit, IngestReport, Verdict
     from hardwon.types.nodes import Node
-    from hardwon.types.playbooks import MappingResult, PlaybookMetadata
 
 __all__ = [
     "Answer",
@@ -31,11 +31,11 @@ _MODULES = {
     "errors": ("HardwonError",),
     "memory": ("Memory",),
     "store.vector_store": ("FAISSVectorStore",),
-    "recall.match.mapper": ("TaskMapper",),
+    "catalog.match.mapper": ("TaskMapper",),
     "types.answers": ("Answer", "Brief", "Hit", "IngestReport", "Verdict"),
     "failures.types": ("Context",),
     "types.nodes": ("Node",),
-    "types.playbooks": ("MappingResult", "PlaybookMetadata"),
+    "catalog.playbook_types": ("MappingResult", "PlaybookMetadata"),
 }
 
 

@@ -19,7 +19,7 @@ from hardwon.types.answers import Answer, Brief, IngestReport, Verdict
 from hardwon.types.nodes import DEFAULT_LEVELS, LEVELS, Node, parse_levels
 
 if TYPE_CHECKING:
-    from hardwon.types.playbooks import MappingResult
+    from hardwon.catalog.playbook_types import MappingResult
 
 
 class Memory:
@@ -71,7 +71,7 @@ class Memory:
 
     def match(self, intent: str) -> "MappingResult":
         """The playbook in the catalog that does this, if one surely does."""
-        from hardwon.operations.matching import match
+        from hardwon.catalog.playbooks import match
 
         return match(self._read(), intent)
 

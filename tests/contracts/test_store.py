@@ -7,10 +7,10 @@ from support.catalog import PLAYBOOKS, BrokenModel, write
 from support.history import DECISION, MISSING_YAML, files, learn, on_disk, said, texts, working_day
 from support.storage import hooks_brief, storage_fixture
 
+from hardwon.catalog.playbooks import confirm, match
 from hardwon.failures.context import context, feedback
 from hardwon.gate.notes import remember
 from hardwon.operations.forget import forget, plan_forget
-from hardwon.operations.matching import confirm, match
 from hardwon.operations.verify import verify
 from hardwon.search.query import query
 from hardwon.sources.manage import add_source

@@ -92,7 +92,7 @@ def _question(text: str, command: str, exit_code: int | None, signed: Signature)
 
 
 def _similar(store: Store, question: Question, signed: Signature, same: list[KnownFix], project: str | None) -> Context:
-    from hardwon.operations.skills import match_skills
+    from hardwon.catalog.skills import match_skills
     from hardwon.search.query import query
 
     records = store.records

@@ -102,7 +102,7 @@ class _Tools:
 
     def match(self, call: Context, text: str) -> CallToolResult:
         """Find the user's Ansible playbook for a job, such as "restart the proxy". Nothing is run."""
-        from hardwon.operations.matching import match
+        from hardwon.catalog.playbooks import match
 
         with self._store(call) as (store, _):
             result = match(store, text)
@@ -110,7 +110,7 @@ class _Tools:
 
     def skills(self, call: Context, text: str, k: Count = 3) -> CallToolResult:
         """Find the user's skills (SKILL.md files) that fit a task."""
-        from hardwon.operations.skills import match_skills
+        from hardwon.catalog.skills import match_skills
 
         with self._store(call) as (store, _):
             found = match_skills(store, text, k=k)

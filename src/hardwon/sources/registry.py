@@ -15,9 +15,9 @@ BUILT_IN = {
     "s3": "hardwon.sources.documents.s3:S3Connector",
     "paperless": "hardwon.sources.documents.paperless:PaperlessConnector",
     "transcripts": "hardwon.sources.transcript_folder:TranscriptsConnector",
-    "catalog": "hardwon.sources.catalog.folder:CatalogConnector",
-    "ansible": "hardwon.sources.catalog.ansible:AnsibleConnector",
-    "skills": "hardwon.sources.catalog.skills:SkillsConnector",
+    "catalog": "hardwon.catalog.read.folder:CatalogConnector",
+    "ansible": "hardwon.catalog.read.ansible:AnsibleConnector",
+    "skills": "hardwon.catalog.read.skills:SkillsConnector",
     "agent-manager": "hardwon.sources.agent_manager:AgentManagerConnector",
 }
 

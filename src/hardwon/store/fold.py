@@ -17,7 +17,7 @@ from hardwon.types.events import Event
 FOLD_MODULES = (
     "hardwon.archive.passages",
     "hardwon.failures.fold",
-    "hardwon.projections.folds.catalog",
+    "hardwon.catalog.fold",
     "hardwon.archive.titles",
     "hardwon.brief.fold",
     "hardwon.sources.fold",

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from hardwon.catalog.types import SKILL_BUDGET, SkillMatches
 from hardwon.errors import HardwonError
 from hardwon.interfaces.cli.sources import print_sources, print_sync, remove_and_print
 from hardwon.interfaces.cli.terminal import (
@@ -22,10 +23,9 @@ from hardwon.interfaces.cli.terminal import (
     text_or_stdin,
 )
 from hardwon.text.plain import clip
-from hardwon.types.catalog import SKILL_BUDGET, SkillMatches
 
 if TYPE_CHECKING:
-    from hardwon.types.playbooks import MappingResult
+    from hardwon.catalog.playbook_types import MappingResult
 
 catalog = typer.Typer(help="Add, list and remove folders of Ansible playbooks and skills.", no_args_is_help=True)
 skill = typer.Typer(help="Find the skills for a task, and draft new ones from memory.", no_args_is_help=True)
@@ -56,7 +56,7 @@ def list_catalogs(
     as_json: Json = False,
 ) -> None:
     """List the catalogs, or the playbooks and skills of one."""
-    from hardwon.operations.catalog import catalog_entries
+    from hardwon.catalog.entries import catalog_entries
 
     if name is None:
         return print_sources("catalog", as_json, "There is no catalog yet. Add one with `mem catalog add NAME PATH`.")
@@ -84,7 +84,7 @@ def match(
     batch: Batch = False,
 ) -> None:
     """Name the playbook that does something. It is never run."""
-    from hardwon.operations.matching import task_mapper
+    from hardwon.catalog.playbooks import task_mapper
 
     if batch and (confirm or reject):
         raise HardwonError("--confirm and --reject are about one intent. Leave out --batch.")
@@ -122,7 +122,7 @@ def match_skills(
     batch: Batch = False,
 ) -> None:
     """Find the few skills that a task needs."""
-    from hardwon.operations.skills import skill_matcher
+    from hardwon.catalog.skills import skill_matcher
 
     matcher = skill_matcher(read_store())
     if batch:
@@ -149,7 +149,7 @@ def draft(
     as_json: Json = False,
 ) -> None:
     """Draft a SKILL.md from what is remembered. No agent gets it until you accept it."""
-    from hardwon.operations.drafts import draft_skill
+    from hardwon.catalog.drafts.drafting import draft_skill
 
     drafted = draft_skill(read_store(), origin, project=project, name=name, dry_run=dry_run)
     if as_json:
@@ -167,7 +167,7 @@ def accept(
     as_json: Json = False,
 ) -> None:
     """Copy a draft into the agents' skill folders. Nothing is overwritten."""
-    from hardwon.operations.drafts import accept_skill
+    from hardwon.catalog.drafts.drafting import accept_skill
 
     accepted = accept_skill(open_store(), name, to or ())
     if as_json:

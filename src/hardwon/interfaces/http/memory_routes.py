@@ -8,22 +8,22 @@ from pydantic import Field
 
 from hardwon.archive import provenance
 from hardwon.brief import show as briefs
+from hardwon.catalog import playbooks as matching
+from hardwon.catalog.playbook_types import MappingResult
+from hardwon.catalog.skills import match_skills
+from hardwon.catalog.types import SkillMatches
 from hardwon.failures import context as failures
 from hardwon.failures.types import Context, KnownFailure, KnownFix
 from hardwon.gate import notes
 from hardwon.interfaces.http.routing import WRITES, AnyProject, Body, Project, View, Who, WholeStore, WritersView, route
-from hardwon.operations import matching
 from hardwon.operations import stats as counting
-from hardwon.operations.skills import match_skills
 from hardwon.operations.team.hosting import forget_node
 from hardwon.search import query as querying
 from hardwon.store.filing import project_key
 from hardwon.store.store import healing
 from hardwon.store.vault.files import render
 from hardwon.types.answers import Answer, Brief
-from hardwon.types.catalog import SkillMatches
 from hardwon.types.nodes import DEFAULT_LEVELS, LEVELS, Node
-from hardwon.types.playbooks import MappingResult
 
 router = APIRouter(prefix="/memory")
 

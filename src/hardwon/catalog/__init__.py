@@ -1,0 +1,1 @@
+"""The user's playbooks and skills: reading, matching and drafting them."""
