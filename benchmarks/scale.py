@@ -30,7 +30,6 @@ import numpy as np
 
 from hardwon.errors import Unavailable
 from hardwon.models.embedder import Embedder
-from hardwon.operations.verify import verify
 from hardwon.search.evaluate import evaluate, scratch_store
 from hardwon.search.measures import ndcg, read_question_set
 from hardwon.store.opensearch.cluster import Cluster
@@ -40,6 +39,7 @@ from hardwon.store.store import Store
 from hardwon.text.tokens import content_tokens, stems, tokens
 from hardwon.types.entries import CORPORA, MEMORY, REFERENCE, Entry, Filter
 from hardwon.types.nodes import Node
+from hardwon.upkeep.verify import verify
 
 SCRIPTS = Path(__file__).parents[1] / ".ci/services.d"
 QUESTIONS, DEPTH = 100, 100

@@ -10,13 +10,13 @@ from hardwon.failures import context as cases
 from hardwon.failures.types import Context
 from hardwon.gate import notes
 from hardwon.ingest import run as ingest
-from hardwon.operations import forget, merge, verify
 from hardwon.search import query
 from hardwon.store import nodes as stored
 from hardwon.store.embed import embed_if_possible
 from hardwon.store.store import Store
 from hardwon.types.answers import Answer, Brief, IngestReport, Verdict
 from hardwon.types.nodes import DEFAULT_LEVELS, LEVELS, Node, parse_levels
+from hardwon.upkeep import forget, merge, verify
 
 if TYPE_CHECKING:
     from hardwon.catalog.playbook_types import MappingResult

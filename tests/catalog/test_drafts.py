@@ -11,8 +11,8 @@ from hardwon.catalog.drafts.drafting import accept_skill, draft_skill
 from hardwon.catalog.skills import match_skills
 from hardwon.errors import HardwonError
 from hardwon.gate.notes import remember
-from hardwon.operations.forget import forget, plan_forget
-from hardwon.operations.verify import verify
+from hardwon.upkeep.forget import forget, plan_forget
+from hardwon.upkeep.verify import verify
 
 RELEASE = "To release, run `make dist` and then upload the wheel with `twine upload`."
 CAUSE = "The root cause is that the importer reads timestamps as local time, because `parse_date` drops the zone."

@@ -10,12 +10,12 @@ from support.storage import hooks_brief, storage_fixture
 from hardwon.catalog.playbooks import confirm, match
 from hardwon.failures.context import context, feedback
 from hardwon.gate.notes import remember
-from hardwon.operations.forget import forget, plan_forget
-from hardwon.operations.verify import verify
 from hardwon.search.query import query
 from hardwon.sources.manage import add_source
 from hardwon.store.store import Access
 from hardwon.types.entries import MEMORY
+from hardwon.upkeep.forget import forget, plan_forget
+from hardwon.upkeep.verify import verify
 
 storage = storage_fixture("embedded", "postgres", "opensearch")
 SECRET = "We decided to always call the acquisition zanzibarquux because the real name is confidential."

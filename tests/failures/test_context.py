@@ -9,10 +9,10 @@ from hardwon.errors import HardwonError
 from hardwon.failures.context import context, feedback, recurring, render
 from hardwon.gate.notes import correct, remember
 from hardwon.ingest.run import ingest
-from hardwon.operations.forget import forget, plan_forget
 from hardwon.sources.manage import add_source, reference_block
 from hardwon.store.store import Access
 from hardwon.text.plain import count_tokens
+from hardwon.upkeep.forget import forget, plan_forget
 
 INSTALL = "pip install boto3"
 

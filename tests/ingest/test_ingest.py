@@ -12,8 +12,8 @@ from support.transcripts import ClaudeCode, Codex, Pi
 from hardwon.ingest import workers
 from hardwon.ingest.lessons import Job
 from hardwon.ingest.run import ingest
-from hardwon.operations.verify import verify
 from hardwon.text.plain import mark
+from hardwon.upkeep.verify import verify
 
 AGENTS = [ClaudeCode, Codex, Pi]
 

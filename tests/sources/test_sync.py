@@ -6,7 +6,6 @@ from support.sources import Folder, Repository, configure, contents, pages
 from support.transcripts import ClaudeCode
 
 from hardwon.errors import HardwonError, Unavailable
-from hardwon.operations.forget import forget, plan_forget
 from hardwon.sources import registry
 from hardwon.sources.connector import SourceSettings
 from hardwon.sources.manage import add_source, list_sources
@@ -15,6 +14,7 @@ from hardwon.sources.sync import scanning as reading
 from hardwon.types.documents import Deferred, Document, Entry, Skipped
 from hardwon.types.events import Draft, new_id
 from hardwon.types.logged import WriterData
+from hardwon.upkeep.forget import forget, plan_forget
 
 
 @pytest.fixture

@@ -5,8 +5,8 @@ import pytest
 from support.history import DECISION, RULE, learn, said, texts
 from support.transcripts import Codex
 
-from hardwon.operations.verify import verify
 from hardwon.places import plain_remote
+from hardwon.upkeep.verify import verify
 
 
 def git(folder, *arguments):

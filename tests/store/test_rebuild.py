@@ -4,10 +4,10 @@ import threading
 import pytest
 from support.history import DECISION, files, learn, said, working_day
 
-from hardwon.operations.verify import verify
 from hardwon.search.query import query
 from hardwon.store import pipeline
 from hardwon.store.embed import embed
+from hardwon.upkeep.verify import verify
 
 QUESTIONS = ["why did we drop Redis?", "yaml module", "pull request"]
 

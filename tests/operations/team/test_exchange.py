@@ -16,16 +16,16 @@ from hardwon.errors import Forbidden, HardwonError, NotFound, Unavailable
 from hardwon.failures import context as cases
 from hardwon.gate import notes
 from hardwon.log.streams import Stream
-from hardwon.operations.forget import forget, plan_forget
-from hardwon.operations.merge import merge
 from hardwon.operations.team import wire
 from hardwon.operations.team.exchange import pull, push
 from hardwon.operations.team.remote import Remote
-from hardwon.operations.verify import verify
 from hardwon.store.filing import merge_projects, rename_project
 from hardwon.store.store import Store
 from hardwon.types.events import SHARED, Draft, new_id, now
 from hardwon.types.logged import NoteData
+from hardwon.upkeep.forget import forget, plan_forget
+from hardwon.upkeep.merge import merge
+from hardwon.upkeep.verify import verify
 
 KEY = "ghp" + "_" + "aB3dE6gH9jK2mN5pQ8sT1vW4yZ7cF0iL3oR6"
 

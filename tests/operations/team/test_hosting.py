@@ -16,14 +16,14 @@ from hardwon.errors import Forbidden, HardwonError, NotFound
 from hardwon.failures.context import context
 from hardwon.log.streams import Stream
 from hardwon.log.transfer import Diverged, Gap
-from hardwon.operations.stats import stats
 from hardwon.operations.team import hosting, screening
 from hardwon.operations.team.rights import Caller, Rights
 from hardwon.operations.team.screening import Refused
-from hardwon.operations.verify import verify
 from hardwon.search.query import query
 from hardwon.store.fold import Fold
 from hardwon.types.events import SHARED, new_id, now
+from hardwon.upkeep.stats import stats
+from hardwon.upkeep.verify import verify
 
 KEY = "ghp" + "_" + "aB3dE6gH9jK2mN5pQ8sT1vW4yZ7cF0iL3oR6"
 NOTE = {"standing": "decisions", "text": "Prices are stored in cents."}

@@ -8,9 +8,9 @@ from support.storage import Relay, storage_fixture
 
 from hardwon.failures.context import context
 from hardwon.gate.notes import remember
-from hardwon.operations.forget import forget, plan_forget
-from hardwon.operations.verify import verify
 from hardwon.search.query import query
+from hardwon.upkeep.forget import forget, plan_forget
+from hardwon.upkeep.verify import verify
 
 storage = storage_fixture("opensearch")
 SECRET = "We decided to always call the acquisition zanzibarquux because the real name is confidential."

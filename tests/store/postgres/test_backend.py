@@ -16,10 +16,10 @@ from support.storage import hooks_brief, storage_fixture
 from hardwon.errors import ConfigError, Unavailable
 from hardwon.gate.notes import remember
 from hardwon.log.streams import Log
-from hardwon.operations.forget import forget, plan_forget
-from hardwon.operations.verify import verify
 from hardwon.search.query import query
 from hardwon.store.filing import rename_project
+from hardwon.upkeep.forget import forget, plan_forget
+from hardwon.upkeep.verify import verify
 
 storage = storage_fixture("opensearch")
 alone = storage_fixture("postgres")

@@ -71,7 +71,7 @@ def doctor(as_json: Json = False) -> None:
     from hardwon.agents.options import agent_options
     from hardwon.interfaces.install.checkup import check_agents
     from hardwon.interfaces.install.launcher import this_launcher
-    from hardwon.operations.doctor import Check, check_store
+    from hardwon.upkeep.doctor import Check, check_store
 
     try:
         agent_options(open_store().config)

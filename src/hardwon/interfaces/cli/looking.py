@@ -94,7 +94,7 @@ def recent(
 
 def stats(project: Project = None, as_json: Json = False) -> None:
     """Show the update rate and what the store holds."""
-    from hardwon.operations.stats import stats
+    from hardwon.upkeep.stats import stats
 
     found = stats(read_store(), project)
     if as_json:

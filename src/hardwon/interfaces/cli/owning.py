@@ -7,10 +7,10 @@ from typing import Annotated
 import typer
 
 from hardwon.interfaces.cli.terminal import Json, NoEmbed, Yes, confirm, emit, open_store, paint, plural, say
-from hardwon.operations import forget as forgetting
-from hardwon.operations import merge as merging
 from hardwon.store.embed import embed_if_possible
 from hardwon.text.plain import clip, one_line
+from hardwon.upkeep import forget as forgetting
+from hardwon.upkeep import merge as merging
 
 SHOWN = 15
 
@@ -78,7 +78,7 @@ def rebuild(
 
 def verify(as_json: Json = False) -> None:
     """Check the log, and that every index and the vault agree with it."""
-    from hardwon.operations.verify import verify
+    from hardwon.upkeep.verify import verify
 
     verdict = verify(open_store())
     if as_json:

@@ -9,10 +9,10 @@ from prometheus_client.registry import Collector
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from hardwon.interfaces.http.upkeep import Upkeep
-from hardwon.operations.stats import stats
 from hardwon.sources.manage import list_sources
 from hardwon.store.cursors import cursors, heads
 from hardwon.store.store import Store
+from hardwon.upkeep.stats import stats
 
 
 class Metrics(Collector):

@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from hardwon.interfaces.hooks import background, state
 from hardwon.interfaces.install.launcher import Launcher
 from hardwon.interfaces.install.wiring import Agent, choose, plan
-from hardwon.operations.doctor import Check, ago
+from hardwon.upkeep.doctor import Check, ago
 
 RECENT_SECONDS = 7 * 86400
 STUCK_SECONDS = 3600

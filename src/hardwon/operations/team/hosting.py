@@ -5,7 +5,6 @@ from typing import get_args
 
 from hardwon.errors import Forbidden, NotFound
 from hardwon.log.streams import Stream
-from hardwon.operations import forget as forgetting
 from hardwon.operations.team.admission import NOT_YOURS_TO_ERASE, Line, admit, beyond_head, objections_to_push, parse
 from hardwon.operations.team.holdings import Holdings
 from hardwon.operations.team.rights import EVERY, Caller
@@ -18,6 +17,7 @@ from hardwon.store.store import Access, Store, healing
 from hardwon.types.events import SHARED, Draft, new_id, now
 from hardwon.types.logged import ProjectData, WriterData
 from hardwon.types.nodes import Node
+from hardwon.upkeep import forget as forgetting
 
 
 @healing

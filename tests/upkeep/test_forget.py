@@ -5,9 +5,9 @@ import tantivy
 from support.history import DECISION, RULE, learn, on_disk, said, texts, working_day
 
 from hardwon.ingest.run import ingest
-from hardwon.operations import forget as forgetting
-from hardwon.operations.verify import verify
 from hardwon.search.query import query
+from hardwon.upkeep import forget as forgetting
+from hardwon.upkeep.verify import verify
 
 WORD = "zanzibarquux"
 PRIVATE = f"We decided to always call the acquisition {WORD} because the real name is confidential."

@@ -2,9 +2,9 @@ import msgspec
 import pytest
 from support.history import learn, working_day
 
-from hardwon.operations.verify import Link, broken_links, verify
 from hardwon.types.entries import MEMORY, Entry
 from hardwon.types.nodes import Node
+from hardwon.upkeep.verify import Link, broken_links, verify
 
 SOUND = {
     "t": Link("T", "p", ()),

@@ -10,10 +10,10 @@ from hardwon.ids import stable_id
 from hardwon.ingest.run import ingest
 from hardwon.log import lines
 from hardwon.log.streams import Stream
-from hardwon.operations.forget import forget, plan_forget
-from hardwon.operations.merge import merge, repair
-from hardwon.operations.verify import verify
 from hardwon.types.events import Draft
+from hardwon.upkeep.forget import forget, plan_forget
+from hardwon.upkeep.merge import merge, repair
+from hardwon.upkeep.verify import verify
 
 
 @pytest.fixture

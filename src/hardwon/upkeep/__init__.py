@@ -1,0 +1,1 @@
+"""Keeping a store: forget, verify, repair, merge, doctor and stats."""
