@@ -16,8 +16,8 @@ from hardwon.ingest.run import ingest
 from hardwon.interfaces.http.serving import Server
 from hardwon.interfaces.http.settings import Token
 from hardwon.interfaces.http.tokens import create_token
-from hardwon.operations.team.remote import Remote
 from hardwon.store.store import Store
+from hardwon.team.remote import Remote
 
 CLIENT = "hardwon"
 PLAIN_HTTP = {"trust_env": False, "verify": False}  # no proxy, and no time spent loading certificates

@@ -6,8 +6,8 @@ import pytest
 from support.hooks import missing
 from support.team import RULES, Served, bearer, learn, new_store, nodes, token
 
-from hardwon.operations.team.exchange import push
 from hardwon.sources.manage import add_source
+from hardwon.team.exchange import push
 
 MCP = {"Accept": "application/json, text/event-stream"}
 

@@ -18,9 +18,9 @@ from support.hooks import missing
 from support.team import RULES, Served, learn, new_store, nodes, server_process
 
 from hardwon.log.streams import Stream
-from hardwon.operations.team.wire import LINES
 from hardwon.sources.manage import add_source
 from hardwon.store.store import Store
+from hardwon.team.wire import LINES
 from hardwon.types.events import Draft, new_id, now
 from hardwon.types.logged import NoteData
 

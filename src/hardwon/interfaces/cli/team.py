@@ -28,8 +28,8 @@ def pull(projects: Projects = None, url: Url = None, archive: Archive = False, a
 def _exchange(
     direction: Literal["push", "pull"], projects: list[str] | None, url: str | None, archive: bool, as_json: bool
 ) -> None:
-    from hardwon.operations.team import exchange
-    from hardwon.operations.team.remote import Remote, TeamSettings
+    from hardwon.team import exchange
+    from hardwon.team.remote import Remote, TeamSettings
 
     store = open_store()
     settings = store.config.section("team", TeamSettings)

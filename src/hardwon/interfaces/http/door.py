@@ -15,8 +15,8 @@ from hardwon.interfaces.http.failures import EXPECTED, failure
 from hardwon.interfaces.http.oidc import Provider
 from hardwon.interfaces.http.settings import LiveSettings
 from hardwon.interfaces.http.tokens import PREFIX, Unauthenticated, caller_in, token_caller
-from hardwon.operations.team.remote import is_loopback
-from hardwon.operations.team.rights import OWNER, Caller
+from hardwon.team.remote import is_loopback
+from hardwon.team.rights import OWNER, Caller
 
 PROBES = ("/healthz", "/readyz")
 OPEN = ("/", "/openapi.json", "/auth/start", "/auth/finish")

@@ -16,11 +16,11 @@ from hardwon.failures import context as failures
 from hardwon.failures.types import Context, KnownFailure, KnownFix
 from hardwon.gate import notes
 from hardwon.interfaces.http.routing import WRITES, AnyProject, Body, Project, View, Who, WholeStore, WritersView, route
-from hardwon.operations.team.hosting import forget_node
 from hardwon.search import query as querying
 from hardwon.store.filing import project_key
 from hardwon.store.store import healing
 from hardwon.store.vault.files import render
+from hardwon.team.hosting import forget_node
 from hardwon.types.answers import Answer, Brief
 from hardwon.types.nodes import DEFAULT_LEVELS, LEVELS, Node
 from hardwon.upkeep import stats as counting

@@ -19,7 +19,7 @@ from hardwon.config import read_secret
 from hardwon.errors import Unavailable
 from hardwon.interfaces.http.settings import Oidc
 from hardwon.interfaces.http.tokens import Unauthenticated
-from hardwon.operations.team.remote import is_loopback
+from hardwon.team.remote import is_loopback
 
 ALGORITHMS = ("RS256", "RS384", "RS512", "PS256", "PS384", "PS512", "ES256", "ES384", "ES512", "EdDSA")
 """Public-key ones only. With HS256, whoever has the provider's public key could sign."""

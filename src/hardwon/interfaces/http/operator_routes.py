@@ -9,10 +9,10 @@ from msgspec import Struct
 from hardwon.config import did_you_mean
 from hardwon.errors import Forbidden, NotFound
 from hardwon.interfaces.http.routing import ADMIN, Who, WholeStore, route
-from hardwon.operations.team.rights import EVERY
 from hardwon.sources.manage import list_sources
 from hardwon.sources.reports import SourceStatus
 from hardwon.store.store import healing
+from hardwon.team.rights import EVERY
 
 router = APIRouter()
 

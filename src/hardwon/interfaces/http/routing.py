@@ -11,9 +11,9 @@ from msgspec import Struct
 from pydantic import BaseModel, ConfigDict
 
 from hardwon.errors import Forbidden
-from hardwon.operations.team.rights import EVERY, Caller
 from hardwon.store.filing import LONGEST_NAME
 from hardwon.store.store import Store
+from hardwon.team.rights import EVERY, Caller
 
 F = TypeVar("F", bound=Callable[..., Any])
 ID = "^[0-9a-f]{24}$"

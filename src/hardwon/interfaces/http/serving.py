@@ -7,8 +7,8 @@ import uvicorn
 
 from hardwon.errors import HardwonError
 from hardwon.interfaces.http.app import build_app
-from hardwon.operations.team.remote import is_loopback
 from hardwon.store.store import Store
+from hardwon.team.remote import is_loopback
 
 KEEP_ALIVE = 75
 """In seconds: longer than a proxy keeps an idle connection, or it would reuse one just as it is closed."""

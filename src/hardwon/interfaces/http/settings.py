@@ -10,8 +10,8 @@ from msgspec import Meta, Struct
 
 from hardwon.config import Config
 from hardwon.errors import ConfigError
-from hardwon.operations.team.rights import Rights
-from hardwon.operations.team.wire import BATCH_BYTES
+from hardwon.team.rights import Rights
+from hardwon.team.wire import BATCH_BYTES
 
 Url = Annotated[str, Meta(pattern=r"^https?://\S+$")]
 

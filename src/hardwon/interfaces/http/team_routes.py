@@ -10,8 +10,8 @@ from hardwon.errors import NotFound
 from hardwon.interfaces.http.oidc import Provider, SignIn
 from hardwon.interfaces.http.routing import ID, WRITES, Body, Project, Who, WholeStore, route
 from hardwon.log.streams import Stream
-from hardwon.operations.team import hosting
-from hardwon.operations.team.wire import LINES, Identity, Receipt, Streams, TeamProject
+from hardwon.team import hosting
+from hardwon.team.wire import LINES, Identity, Receipt, Streams, TeamProject
 from hardwon.types.events import StreamClass
 
 router = APIRouter()

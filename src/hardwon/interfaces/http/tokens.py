@@ -12,9 +12,9 @@ from msgspec.structs import replace
 from hardwon.config import Config, did_you_mean
 from hardwon.errors import HardwonError, NotFound
 from hardwon.interfaces.http.settings import ServerSettings, Token, server_settings
-from hardwon.operations.team.rights import Caller
 from hardwon.redact import redact
 from hardwon.store.store import Store
+from hardwon.team.rights import Caller
 from hardwon.text.plain import one_line, printable
 
 PREFIX = "hardwon_"

@@ -12,7 +12,7 @@ from msgspec import Struct
 from hardwon.config import Config, read_secret
 from hardwon.errors import ConfigError, Forbidden, HardwonError, Unavailable
 from hardwon.log.streams import Stream
-from hardwon.operations.team.wire import LINES, Identity, Receipt, StreamHead, Streams, TeamProject
+from hardwon.team.wire import LINES, Identity, Receipt, StreamHead, Streams, TeamProject
 from hardwon.text.plain import clip, one_line
 
 T = TypeVar("T")

@@ -5,15 +5,15 @@ from typing import get_args
 
 from hardwon.errors import Forbidden, NotFound
 from hardwon.log.streams import Stream
-from hardwon.operations.team.admission import NOT_YOURS_TO_ERASE, Line, admit, beyond_head, objections_to_push, parse
-from hardwon.operations.team.holdings import Holdings
-from hardwon.operations.team.rights import EVERY, Caller
-from hardwon.operations.team.screening import Refused, screen, try_folds
-from hardwon.operations.team.wire import UNNAMED, Identity, Receipt, Right, StreamHead, TeamProject, batches
 from hardwon.store.authors import claims
 from hardwon.store.filing import checked_name, record
 from hardwon.store.nodes import find_node, presented
 from hardwon.store.store import Access, Store, healing
+from hardwon.team.admission import NOT_YOURS_TO_ERASE, Line, admit, beyond_head, objections_to_push, parse
+from hardwon.team.ownership import Ownership
+from hardwon.team.rights import EVERY, Caller
+from hardwon.team.validation import Refused, screen, try_folds
+from hardwon.team.wire import UNNAMED, Identity, Receipt, Right, StreamHead, TeamProject, batches
 from hardwon.types.events import SHARED, Draft, new_id, now
 from hardwon.types.logged import ProjectData, WriterData
 from hardwon.types.nodes import Node
@@ -93,7 +93,7 @@ def accept(store: Store, caller: Caller, stream: Stream, content: bytes) -> Rece
         if new:
             _claim(store, stream.writer, project, user)
             objections = objections_to_push(store.records, stream, [event for event, _ in new])
-            withheld = admit(store, stream, new, Holdings(store.records, [project], access), objections)
+            withheld = admit(store, stream, new, Ownership(store.records, [project], access), objections)
     if refusal:
         raise refusal
     return Receipt(store.log.head(stream).seq, withheld)
@@ -107,7 +107,7 @@ def forget_node(store: Store, caller: Caller, node_id: str, *, dry_run: bool = F
         if not view.access.may("write", node.project):
             raise Forbidden("You may not write to this project.")
         plan = forgetting.plan_forget(view, ids=[node.id])
-        if not Holdings(store.records, [node.project], view.access).may_erase(plan.records):
+        if not Ownership(store.records, [node.project], view.access).may_erase(plan.records):
             raise Forbidden(f"{NOT_YOURS_TO_ERASE.capitalize()}.")
         going = [presented(view.records, each) for each in plan.nodes]
         if not dry_run:

@@ -9,14 +9,14 @@ from hardwon.errors import HardwonError, NotFound
 from hardwon.log.lines import LOST
 from hardwon.log.streams import Stream
 from hardwon.log.transfer import Diverged
-from hardwon.operations.team.admission import admit, beyond_head, parse
-from hardwon.operations.team.holdings import Holdings
-from hardwon.operations.team.remote import Remote
-from hardwon.operations.team.wire import UNNAMED, Identity, StreamHead, TeamProject, Withheld, batches
 from hardwon.store.authors import pulled_writers
 from hardwon.store.embed import embed_if_possible
 from hardwon.store.projects import Project, Projects
 from hardwon.store.store import Store
+from hardwon.team.admission import admit, beyond_head, parse
+from hardwon.team.ownership import Ownership
+from hardwon.team.remote import Remote
+from hardwon.team.wire import UNNAMED, Identity, StreamHead, TeamProject, Withheld, batches
 
 
 class Moved(Struct):
@@ -136,7 +136,7 @@ def _pull_stream(moved: Moved, store: Store, remote: Remote, stream: Stream, hea
                 if not (new := beyond_head(store, stream, sent)):
                     return
                 # The server cannot know what else is stored here, and ids span projects.
-                holdings = Holdings(store.records, set(map(store.records.projects().canonical, keys)))
+                holdings = Ownership(store.records, set(map(store.records.projects().canonical, keys)))
                 moved.withheld += admit(store, stream, new, holdings)
             moved.events += len(new)
             advance(len(new))

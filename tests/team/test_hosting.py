@@ -16,11 +16,12 @@ from hardwon.errors import Forbidden, HardwonError, NotFound
 from hardwon.failures.context import context
 from hardwon.log.streams import Stream
 from hardwon.log.transfer import Diverged, Gap
-from hardwon.operations.team import hosting, screening
-from hardwon.operations.team.rights import Caller, Rights
-from hardwon.operations.team.screening import Refused
 from hardwon.search.query import query
 from hardwon.store.fold import Fold
+from hardwon.team import hosting
+from hardwon.team import validation as screening
+from hardwon.team.rights import Caller, Rights
+from hardwon.team.validation import Refused
 from hardwon.types.events import SHARED, new_id, now
 from hardwon.upkeep.stats import stats
 from hardwon.upkeep.verify import verify

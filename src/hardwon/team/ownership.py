@@ -8,7 +8,7 @@ from hardwon.store.records import Records
 from hardwon.store.store import Access
 
 
-class Holdings:
+class Ownership:
     """What one party controls among these projects' events.
 
     A user controls their own, and an admin all but the server's claims. Without `access` it is the server that they

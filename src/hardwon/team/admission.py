@@ -12,11 +12,11 @@ from hardwon.log.erasure import erased_by
 from hardwon.log.lines import ERASE, LOST, Envelope, NewerEnvelope
 from hardwon.log.streams import Stream
 from hardwon.log.transfer import Gap, receive
-from hardwon.operations.team.holdings import Holdings
-from hardwon.operations.team.wire import Withheld
 from hardwon.store.projects import Projects
 from hardwon.store.records import Records, decoder, pages
 from hardwon.store.store import Store
+from hardwon.team.ownership import Ownership
+from hardwon.team.wire import Withheld
 from hardwon.types.events import Draft, new_id, now
 from hardwon.types.logged import EraseData, ProjectData
 
@@ -52,7 +52,7 @@ def beyond_head(store: Store, stream: Stream, sent: list[Line]) -> list[Line]:
 
 
 def admit(
-    store: Store, stream: Stream, new: Sequence[Line], holdings: Holdings, objections: Sequence[str] = ()
+    store: Store, stream: Stream, new: Sequence[Line], holdings: Ownership, objections: Sequence[str] = ()
 ) -> list[Withheld]:
     """Commit lines that follow the stream's head, with a placeholder for each that reaches beyond `holdings`.
 

@@ -16,11 +16,11 @@ from hardwon.errors import Forbidden, HardwonError, NotFound, Unavailable
 from hardwon.failures import context as cases
 from hardwon.gate import notes
 from hardwon.log.streams import Stream
-from hardwon.operations.team import wire
-from hardwon.operations.team.exchange import pull, push
-from hardwon.operations.team.remote import Remote
 from hardwon.store.filing import merge_projects, rename_project
 from hardwon.store.store import Store
+from hardwon.team import wire
+from hardwon.team.exchange import pull, push
+from hardwon.team.remote import Remote
 from hardwon.types.events import SHARED, Draft, new_id, now
 from hardwon.types.logged import NoteData
 from hardwon.upkeep.forget import forget, plan_forget

@@ -1,1 +1,0 @@
-"""Turns and documents in, events out; and the pure folds that derive memory from events."""

@@ -1,1 +1,0 @@
-"""The things that can be done to a store, one to a module."""

@@ -1,1 +1,0 @@
-"""Views of the log. Each can be deleted and built again from the log alone."""

@@ -1,1 +1,0 @@
-"""Answers, read from the projections."""
