@@ -9,7 +9,7 @@ M_ARENA_MAX = -8
 def main() -> None:
     # A hook runs after every command of an agent, so it must not pay for typer, or fail as a command line can.
     if sys.argv[1:2] == ["hook"] and "--help" not in sys.argv:
-        from hardwon.interfaces.hooks import main as hook
+        from hardwon.hook.main import main as hook
 
         sys.exit(hook(sys.argv[2:]))
     gc.set_threshold(100_000)  # imports and ingests make many objects and next to no cycles

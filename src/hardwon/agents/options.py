@@ -6,7 +6,7 @@ from msgspec import Struct
 from msgspec.structs import asdict
 
 from hardwon.config import Config
-from hardwon.interfaces.hooks.state import DEFAULT_OPTIONS
+from hardwon.hook.state import DEFAULT_OPTIONS
 
 
 class AgentOptions(Struct, frozen=True, forbid_unknown_fields=True):

@@ -102,6 +102,6 @@ def hook(
     home: Annotated[str | None, typer.Option(help="The store, in place of $MEM_HOME.", show_default=False)] = None,
 ) -> None:
     """Answer one event of an agent, given as JSON on stdin. `mem install` sets this up."""
-    from hardwon.interfaces.hooks import main
+    from hardwon.hook.main import main
 
     main([agent, *(("--home", home) if home else ())])

@@ -6,7 +6,7 @@ import time
 from collections import Counter
 from collections.abc import Iterator
 
-from hardwon.interfaces.hooks import background, state
+from hardwon.hook import background, state
 from hardwon.interfaces.install.launcher import Launcher
 from hardwon.interfaces.install.wiring import Agent, choose, plan
 from hardwon.upkeep.doctor import Check, ago

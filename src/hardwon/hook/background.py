@@ -6,8 +6,8 @@ import sys
 import time
 
 from hardwon.home import write_atomically
+from hardwon.hook import state
 from hardwon.ids import stable_id
-from hardwon.interfaces.hooks import state
 from hardwon.types.reporting import Reporter
 
 SETTLE_SECONDS = 1.0

@@ -11,9 +11,9 @@ import pytest
 from filelock import FileLock
 from support.hooks import MEM, OTHER_RULE, RULE, fixed, missing, repository
 
+from hardwon.hook import background, state
+from hardwon.hook.instructions import untold
 from hardwon.ingest.run import ingest
-from hardwon.interfaces.hooks import background, state
-from hardwon.interfaces.hooks.instructions import untold
 from hardwon.interfaces.install.launcher import Launcher
 from hardwon.interfaces.install.settings import pi_extension
 from hardwon.store.store import Access

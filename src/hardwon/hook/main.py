@@ -8,8 +8,8 @@ import json
 import sys
 
 from hardwon.home import default_home
-from hardwon.interfaces.hooks import events
-from hardwon.interfaces.hooks.state import record_error
+from hardwon.hook import events
+from hardwon.hook.state import record_error
 from hardwon.text.plain import mark
 
 AGENTS = ("claude-code", "codex", "pi")

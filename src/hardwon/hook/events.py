@@ -6,7 +6,7 @@ import os
 import re
 
 from hardwon.home import is_paused
-from hardwon.interfaces.hooks import state
+from hardwon.hook import state
 from hardwon.text.plain import MARK_OPEN, clip, one_line
 
 TYPE_CHECKING = False  # importing `typing` would cost a tenth of the hook's time
@@ -45,7 +45,7 @@ def _after_command(home: str, agent: str, event: Event) -> str:
     signed = sign(output, command, exit_code, suspects=False)
     if signed.signature is None or signed.vague:
         return ""
-    from hardwon.interfaces.hooks.table import Table
+    from hardwon.hook.table import Table
 
     with Table(home) as table:
         project = table.project_at(_folder(event))
@@ -78,8 +78,8 @@ def _run(agent: str, event: Event) -> tuple[str, str, int | None]:
 
 
 def _at_start(home: str, agent: str, event: Event) -> str:
-    from hardwon.interfaces.hooks.instructions import untold
-    from hardwon.interfaces.hooks.table import Table
+    from hardwon.hook.instructions import untold
+    from hardwon.hook.table import Table
 
     state.touch(home, f"seen-{agent}")
     if event.get("source") in ("compact", "clear"):
@@ -101,7 +101,7 @@ def _at_start(home: str, agent: str, event: Event) -> str:
 def _at_stop(home: str, event: Event) -> None:
     transcript = os.path.abspath(os.path.expanduser(_text(event, "transcript_path")))
     if os.path.isfile(transcript) and not is_paused(home) and state.options(home)["ingest"]:
-        from hardwon.interfaces.hooks.background import request
+        from hardwon.hook.background import request
 
         request(os.path.abspath(home), transcript)
 
