@@ -37,7 +37,7 @@ from hardwon.store.postgres.vectors import PgVectorIndex, Tuning
 from hardwon.store.storage import StorageSettings
 from hardwon.store.store import Store
 from hardwon.text.tokens import content_tokens, stems, tokens
-from hardwon.types.entries import CORPORA, MEMORY, REFERENCE, Entry, Filter
+from hardwon.types.indexed import CORPORA, MEMORY, REFERENCE, Filter, Indexed
 from hardwon.types.nodes import Node
 from hardwon.upkeep.verify import verify
 
@@ -146,7 +146,7 @@ def tune_hnsw(config: Path, homes: Sequence[Path]) -> None:
     rows, topic = np.arange(len(vectors)), np.argsort(np.argsort(-vectors @ vectors[0]))
     groups = {"project": rows % 100, "kind": topic * 100 // len(rows)}
     entries = [
-        Entry(Node(id=f"{n:024x}", level="T", text="", **{f: str(of[n]) for f, of in groups.items()}))
+        Indexed(Node(id=f"{n:024x}", level="T", text="", **{f: str(of[n]) for f, of in groups.items()}))
         for n in range(len(rows))
     ]
     filters = {

@@ -26,7 +26,7 @@ from hardwon.search.query import query
 from hardwon.store.filing import open_project
 from hardwon.store.store import Store
 from hardwon.text.tokens import content_tokens
-from hardwon.types.entries import MEMORY, Entry, Filter
+from hardwon.types.indexed import MEMORY, Filter, Indexed
 from hardwon.types.nodes import Node
 
 BATCH, TRANSCRIPT = 50_000, 100
@@ -47,7 +47,9 @@ def node_id(number: int) -> str:
     return f"{number:024x}"
 
 
-def copies(texts: list[str], vectors: np.ndarray, size: int, project: str) -> Iterator[tuple[list[Entry], np.ndarray]]:
+def copies(
+    texts: list[str], vectors: np.ndarray, size: int, project: str
+) -> Iterator[tuple[list[Indexed], np.ndarray]]:
     random = np.random.default_rng(0)
     for start in range(0, size, BATCH):
         numbers = np.arange(start, min(start + BATCH, size))
@@ -62,7 +64,7 @@ def copies(texts: list[str], vectors: np.ndarray, size: int, project: str) -> It
             details = {"role": "agent", "turn": node_id(number), "start": 0, "end": len(text)}
             details |= {"previous": node_id(number - 1), "next": node_id(number + 1)}
             node = Node(id=node_id(number), level="T", kind="passage", project=project, text=text, details=details)
-            entries.append(Entry(node, text, before[-200:], text, f"transcript {number // TRANSCRIPT}"))
+            entries.append(Indexed(node, text, before[-200:], text, f"transcript {number // TRANSCRIPT}"))
             before = text
         yield entries, mixed
 

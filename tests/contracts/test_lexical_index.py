@@ -7,7 +7,7 @@ from support.storage import entry, found, ids, storage_fixture
 
 from hardwon.store.lexical import CONTEXT_WEIGHT
 from hardwon.text.tokens import tokens
-from hardwon.types.entries import MEMORY, REFERENCE, Filter
+from hardwon.types.indexed import MEMORY, REFERENCE, Filter
 
 storage = storage_fixture("embedded", "opensearch", scope="module")
 ENTRIES = [

@@ -13,7 +13,7 @@ from hardwon.gate.notes import remember
 from hardwon.search.query import query
 from hardwon.sources.manage import add_source
 from hardwon.store.store import Access
-from hardwon.types.entries import MEMORY
+from hardwon.types.indexed import MEMORY
 from hardwon.upkeep.forget import forget, plan_forget
 from hardwon.upkeep.verify import verify
 

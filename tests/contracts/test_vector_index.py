@@ -5,7 +5,7 @@ import pytest
 from support.storage import entry, found, ids, storage_fixture, unit
 
 from hardwon.errors import IndexDamaged, Unavailable
-from hardwon.types.entries import MEMORY, REFERENCE, Filter
+from hardwon.types.indexed import MEMORY, REFERENCE, Filter
 
 storage = storage_fixture("embedded", "postgres", scope="module")
 EAST = unit([1, 0, 0])

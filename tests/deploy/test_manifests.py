@@ -16,7 +16,7 @@ from ruamel.yaml import YAML
 
 from hardwon.config import Config
 from hardwon.interfaces.cli.server import PORT
-from hardwon.interfaces.http.door import PROBES
+from hardwon.interfaces.http.middleware import PROBES
 from hardwon.interfaces.http.settings import server_settings
 from hardwon.store.storage import StorageSettings
 

@@ -6,7 +6,7 @@ import pytest
 from hardwon.errors import IndexDamaged
 from hardwon.store import vectors as module
 from hardwon.store.vectors import FaissIndex
-from hardwon.types.entries import Entry, Filter
+from hardwon.types.indexed import Filter, Indexed
 from hardwon.types.nodes import Node
 
 ROWS = 6000
@@ -14,7 +14,7 @@ ROWS = 6000
 
 def entry(number):
     project = "small" if number % 500 == 0 else "even" if number % 2 == 0 else "odd"
-    return Entry(Node(id=f"{number:024x}", level="T", kind="passage", project=project, text=""), meaning=str(number))
+    return Indexed(Node(id=f"{number:024x}", level="T", kind="passage", project=project, text=""), meaning=str(number))
 
 
 def filled(folder, vectors, order=range(ROWS)):

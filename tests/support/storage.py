@@ -19,7 +19,7 @@ from hardwon.home import current_generation
 from hardwon.ids import stable_id
 from hardwon.store import hook_table
 from hardwon.store.backends import configured_storage
-from hardwon.types.entries import Entry
+from hardwon.types.indexed import Indexed
 from hardwon.types.nodes import Node
 
 
@@ -98,7 +98,7 @@ def hooks_brief(home):
 
 def entry(name, words="", context="", **facets):
     node = Node(**{"id": stable_id(name), "level": "L0", "kind": "note", "project": "shop", "text": words} | facets)
-    return Entry(node, words, context, meaning=f"{name} {words}")
+    return Indexed(node, words, context, meaning=f"{name} {words}")
 
 
 def ids(*names):

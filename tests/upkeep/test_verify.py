@@ -2,7 +2,7 @@ import msgspec
 import pytest
 from support.history import learn, working_day
 
-from hardwon.types.entries import MEMORY, Entry
+from hardwon.types.indexed import MEMORY, Indexed
 from hardwon.types.nodes import Node
 from hardwon.upkeep.verify import Link, broken_links, verify
 
@@ -14,7 +14,7 @@ SOUND = {
     "l1": Link("L1", "p", ("l0",)),
     "l2": Link("L2", "p", ("l1",)),
 }
-STRANGER = Entry(Node(id="f" * 24, level="T", kind="passage", project="p", text="stray"), "stray", meaning="stray")
+STRANGER = Indexed(Node(id="f" * 24, level="T", kind="passage", project="p", text="stray"), "stray", meaning="stray")
 
 
 @pytest.mark.parametrize(

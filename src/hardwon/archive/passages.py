@@ -7,8 +7,8 @@ from hardwon.ids import stable_id
 from hardwon.store.fold import Fold
 from hardwon.store.records import Records
 from hardwon.text.plain import clip
-from hardwon.types.entries import Entry
 from hardwon.types.events import Event
+from hardwon.types.indexed import Indexed
 from hardwon.types.logged import TurnData
 from hardwon.types.nodes import Node, Source
 
@@ -34,7 +34,7 @@ def call_text(turn: TurnData) -> str:
     return f"{opening}\n{turn.text}".strip()
 
 
-def build(records: Records, project: str, turns: Sequence[Event[TurnData]]) -> Iterator[Entry]:
+def build(records: Records, project: str, turns: Sequence[Event[TurnData]]) -> Iterator[Indexed]:
     """An entry's indexed text depends on earlier turns only, so a growing transcript re-indexes nothing."""
     turns = in_order(turns)
     spans = [(turn, *span) for turn in turns if turn.data.call is None for span in _spans(turn.data.text)]
@@ -44,12 +44,12 @@ def build(records: Records, project: str, turns: Sequence[Event[TurnData]]) -> I
         text = turn.data.text[start:end].strip()
         details = {"role": turn.data.role, "start": start, "end": end}
         details |= {"previous": ids[number - 1], "next": ids[number + 1]}
-        yield Entry(_node(ids[number], turn, "passage", text, details), text, said, text, turn.about)
+        yield Indexed(_node(ids[number], turn, "passage", text, details), text, said, text, turn.about)
         said = _lead_in(f"{said}\n{text}")
     for turn in turns:
         if (call := turn.data.call) and call.kind == "command" and call.outcome != "refused":
             text, details = call_text(turn.data), {"role": "tool", "outcome": call.outcome}
-            yield Entry(_node(call_id(turn.id), turn, "call", text, details), text, group=turn.about)
+            yield Indexed(_node(call_id(turn.id), turn, "call", text, details), text, group=turn.about)
 
 
 def passage_id(turn: str, start: int) -> str:

@@ -8,8 +8,8 @@ from msgspec import Struct
 from hardwon.store.fold import Fold
 from hardwon.store.records import Records
 from hardwon.types.documents import EntryData
-from hardwon.types.entries import Entry
 from hardwon.types.events import Event
+from hardwon.types.indexed import Indexed
 from hardwon.types.nodes import Node
 
 
@@ -27,13 +27,13 @@ def conversation_labels(records: Records) -> dict[str, str]:
     return earlier | {id_: node.text for node in nodes for id_ in node.details["conversations"][:1]}
 
 
-def build(records: Records, project: str, events: Sequence[Event[EntryData]]) -> Iterator[Entry]:
+def build(records: Records, project: str, events: Sequence[Event[EntryData]]) -> Iterator[Indexed]:
     for event in events:
         if event.data.kind == "label" and (label := _label(event.data)):
             text = "/".join(filter(None, (label.group, label.name)))
             details = {"event": event.id, "conversations": label.conversations}
             node = Node(id=event.id, level="C", kind="label", project=project, text=text, details=details)
-            yield Entry(node)
+            yield Indexed(node)
 
 
 def _label(entry: EntryData) -> _Label | None:

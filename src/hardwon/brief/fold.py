@@ -14,9 +14,9 @@ from hardwon.gate.standing import standing_queries
 from hardwon.ids import brief_id, memory_id
 from hardwon.store.fold import Fold
 from hardwon.store.records import Records
-from hardwon.types.entries import Entry
 from hardwon.types.events import SHARED, Event
 from hardwon.types.gating import BRIEF, StandingQuery
+from hardwon.types.indexed import Indexed
 from hardwon.types.logged import EvidenceData, NoteData, PinData, RegateData, StandingData, WrittenData
 from hardwon.types.nodes import Node, Source
 
@@ -31,7 +31,7 @@ TYPES = {
 }
 
 
-def build(records: Records, project: str, events: Sequence[Event[Any]]) -> Iterator[Entry]:
+def build(records: Records, project: str, events: Sequence[Event[Any]]) -> Iterator[Indexed]:
     if project == SHARED:
         return
     of: dict[str, list[Event[Any]]] = defaultdict(list)
@@ -64,11 +64,11 @@ def build(records: Records, project: str, events: Sequence[Event[Any]]) -> Itera
             time = max(times[parent] for parent in digest.parents)
             node = Node(id=memory_id(project, query.id), level="L1", kind="memory", project=project, text=digest.text)
             details = {"question": query.question}
-            yield Entry(replace(node, parents=digest.parents, time=time, standing=query.id, details=details))
+            yield Indexed(replace(node, parents=digest.parents, time=time, standing=query.id, details=details))
     if brief := _chosen(written.get(BRIEF), synthesis.brief, memories):
         parents = tuple(memory_id(project, standing) for standing in brief.parents)
         node = Node(id=brief_id(project), level="L2", kind=BRIEF, project=project, text=brief.text, parents=parents)
-        yield Entry(replace(node, time=max(times.values())))
+        yield Indexed(replace(node, time=max(times.values())))
 
 
 def _counting(
@@ -96,7 +96,7 @@ def _statement(event: Event[EvidenceData | NoteData], pinned: bool) -> Statement
     return Statement(event.id, data.standing, data.text, time, role, score, context, pinned, event.author)  # type: ignore[arg-type]
 
 
-def _evidence(event: Event[EvidenceData | NoteData], statement: Statement, superseded_by: str | None) -> Entry:
+def _evidence(event: Event[EvidenceData | NoteData], statement: Statement, superseded_by: str | None) -> Indexed:
     data, text = event.data, f"{statement.context}\n{statement.text}".strip()
     marks = {"role": statement.role, "pinned": statement.pinned, "superseded_by": superseded_by}
     node = Node(
@@ -112,11 +112,11 @@ def _evidence(event: Event[EvidenceData | NoteData], statement: Statement, super
     )
     if isinstance(data, NoteData):
         corrects = {"corrects": event.about} if event.type == "correction" else {}
-        return Entry(replace(node, details=node.details | corrects), text, meaning=text)
+        return Indexed(replace(node, details=node.details | corrects), text, meaning=text)
     span = {"turn": event.sources[0] if event.sources else "", "start": data.start, "end": data.end}
     details = node.details | span | msgspec.to_builtins(data.place)
     node = replace(node, kind="evidence", source=Source("", data.line), agent=data.agent, details=details)
-    return Entry(node, text, meaning=text, group=event.about)
+    return Indexed(node, text, meaning=text, group=event.about)
 
 
 def _chosen(written: WrittenData | None, derived: Digest | None, citable: dict[str, Any]) -> Digest | None:

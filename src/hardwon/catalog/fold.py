@@ -9,8 +9,8 @@ from hardwon.store.fold import Fold
 from hardwon.store.records import Records
 from hardwon.store.vault.markup import ownership
 from hardwon.types.documents import EntryData
-from hardwon.types.entries import CATALOG, DRAFTS, Entry
 from hardwon.types.events import Event
+from hardwon.types.indexed import CATALOG, DRAFTS, Indexed
 from hardwon.types.nodes import Node
 
 _COLUMNS = ", ".join(Mapping.__struct_fields__)
@@ -21,14 +21,14 @@ TABLES = (
 )
 
 
-def _build_entries(records: Records, project: str, events: Sequence[Event[EntryData]]) -> Iterator[Entry]:
+def _build_entries(records: Records, project: str, events: Sequence[Event[EntryData]]) -> Iterator[Indexed]:
     """Only a skill's text is indexed, for the cycle guard: the matchers hold the whole catalog in memory."""
     for event in events:
         if (entry := event.data).kind in ("playbook", "skill"):
             data = {name: value for name, value in entry.data.items() if name != "text"}
             details = {"event": event.id, "source": entry.source, "data": data}
             node = Node(id=event.id, level="C", kind=entry.kind, project=project, text=entry.path, details=details)
-            yield Entry(node, words=str(entry.data.get("text", "")), corpus=CATALOG)
+            yield Indexed(node, words=str(entry.data.get("text", "")), corpus=CATALOG)
 
 
 def mappings_of(records: Records, intent_hash: str) -> list[Mapping]:
@@ -37,7 +37,7 @@ def mappings_of(records: Records, intent_hash: str) -> list[Mapping]:
     return [Mapping(**dict(zip(Mapping.__struct_fields__, row, strict=True))) for row in rows]
 
 
-def _build_mappings(records: Records, project: str, events: Sequence[Event[MappingData]]) -> Iterator[Entry]:
+def _build_mappings(records: Records, project: str, events: Sequence[Event[MappingData]]) -> Iterator[Indexed]:
     rows: dict[str, list[Mapping]] = {}
     for event in events:
         rows[event.about] = with_mapping(rows.get(event.about, ()), event.about, event.data, event.time)
@@ -56,11 +56,11 @@ def draft_path(name: str) -> str:
     return f"skills/_drafts/{name}/SKILL.md"
 
 
-def _build_drafts(records: Records, project: str, events: Sequence[Event[SkillDraftData]]) -> Iterator[Entry]:
+def _build_drafts(records: Records, project: str, events: Sequence[Event[SkillDraftData]]) -> Iterator[Indexed]:
     """Replaced drafts are indexed too: an agent may still hold one, and repeat it."""
     for event in events:
         node = Node(id=event.id, level="C", kind="draft", project=project, text=event.about, time=event.time)
-        yield Entry(node, words=event.data.text, corpus=DRAFTS)
+        yield Indexed(node, words=event.data.text, corpus=DRAFTS)
 
 
 def _draft_notes(records: Records, project: str) -> dict[str, str]:

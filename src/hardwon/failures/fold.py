@@ -9,8 +9,8 @@ from hardwon.failures.fix_text import case_text, shortened
 from hardwon.failures.types import Case, Explanation, Failure, Feedback, KnownFailure, KnownFix
 from hardwon.store.fold import Fold
 from hardwon.store.records import Records, decoder
-from hardwon.types.entries import Entry
 from hardwon.types.events import Event
+from hardwon.types.indexed import Indexed
 from hardwon.types.logged import NoteData
 from hardwon.types.nodes import Node
 
@@ -32,7 +32,7 @@ def failures(records: Records, *, project: str | None = None, signature: str | N
     ]
 
 
-def build(records: Records, project: str, events: Sequence[Event[Any]]) -> Iterator[Entry]:
+def build(records: Records, project: str, events: Sequence[Event[Any]]) -> Iterator[Indexed]:
     from hardwon.failures.track_record import known_failures
 
     known = known_failures(events)
@@ -47,7 +47,7 @@ def build(records: Records, project: str, events: Sequence[Event[Any]]) -> Itera
             yield _entry(fix, cases[fix.id], rank == 0 and not fix.doubt, corrections.get(fix.id))
 
 
-def _entry(fix: KnownFix, event: Event[Case], served: bool, superseded_by: str | None) -> Entry:
+def _entry(fix: KnownFix, event: Event[Case], served: bool, superseded_by: str | None) -> Indexed:
     from hardwon.failures.symptoms import describe_fix
 
     details = {
@@ -72,7 +72,7 @@ def _entry(fix: KnownFix, event: Event[Case], served: bool, superseded_by: str |
     )
     symptom = describe_fix(fix)
     steps = "\n".join(step.text for step in fix.steps)
-    return Entry(
+    return Indexed(
         node, words=f"{symptom}\n{fix.error}", context=f"{fix.command}\n{steps}", meaning=symptom, group=event.about
     )
 

@@ -16,7 +16,7 @@ from hardwon.store.indexes import Indexes
 from hardwon.store.records import Records
 from hardwon.text.tokens import content_tokens
 from hardwon.types.answers import Hit
-from hardwon.types.entries import MEMORY, Entry, Filter
+from hardwon.types.indexed import MEMORY, Filter, Indexed
 
 CANDIDATES = 20
 MOST_TERMS = 60
@@ -104,7 +104,7 @@ def similar_failures(
     return sorted(close, key=lambda fix: (fix.project != question.prefer, -scores[fix], fix.id))
 
 
-def fixes_of(records: Records, entries: Iterable[Entry]) -> list[KnownFix]:
+def fixes_of(records: Records, entries: Iterable[Indexed]) -> list[KnownFix]:
     """The fixes that these case nodes stand for, without those of which another node is a better fix."""
     ids = {entry.node.id: (entry.node.project, entry.node.details["signature"]) for entry in entries}
     found = (failures(records, project=project, signature=signature) for project, signature in set(ids.values()))

@@ -4,8 +4,8 @@ from hardwon.errors import Unavailable
 from hardwon.store.store import Store
 from hardwon.text.shingles import ShingleMatcher
 from hardwon.text.tokens import content_tokens
-from hardwon.types.entries import CATALOG, DRAFTS, REFERENCE, Filter
 from hardwon.types.gating import Chunk, Decision
+from hardwon.types.indexed import CATALOG, DRAFTS, REFERENCE, Filter
 
 CANDIDATES = 5
 LONGEST_QUERY = 60

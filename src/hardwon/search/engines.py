@@ -15,7 +15,7 @@ from hardwon.models.minilm import HOW_TO_GET, REPOSITORY, MiniLM
 from hardwon.search.route import Route
 from hardwon.store.indexes import Indexes
 from hardwon.store.protocols import Scored
-from hardwon.types.entries import Filter
+from hardwon.types.indexed import Filter
 
 if TYPE_CHECKING:
     import numpy as np

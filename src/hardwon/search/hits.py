@@ -11,12 +11,12 @@ from hardwon.search.surroundings import LONGEST_HIT, surroundings
 from hardwon.store.records import Records
 from hardwon.text.plain import clip, one_line
 from hardwon.text.tokens import tokens
-from hardwon.types.entries import Entry, Facets, Filter
+from hardwon.types.indexed import Facets, Filter, Indexed
 
 
 class Candidate(Struct):
     place: Place
-    entry: Entry
+    entry: Indexed
     text: str
     score: float
     relevance: float = 0.0
@@ -74,11 +74,11 @@ def _wants(only: Filter, level: str) -> bool:
     return only.level is None or level in only.level
 
 
-def _page(entry: Entry) -> str:
+def _page(entry: Indexed) -> str:
     return entry.group if entry.node.level == "R" else entry.node.project
 
 
-def _digest(records: Records, evidence: Entry, only: Filter) -> Entry | None:
+def _digest(records: Records, evidence: Indexed, only: Filter) -> Indexed | None:
     """The memory that cites this evidence, or else the brief that cites that memory."""
     node = evidence.node
     ids = memory_id(node.project, node.standing), brief_id(node.project)

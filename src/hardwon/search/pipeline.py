@@ -18,8 +18,8 @@ from hardwon.store.indexes import Indexes
 from hardwon.store.protocols import Scored
 from hardwon.store.records import Records
 from hardwon.types.answers import Answer, Hit
-from hardwon.types.entries import MEMORY, REFERENCE, Filter
 from hardwon.types.events import SHARED
+from hardwon.types.indexed import MEMORY, REFERENCE, Filter
 from hardwon.types.nodes import Node
 
 STRATEGIES = ("auto", "hybrid", "lexical", "semantic")

@@ -12,8 +12,8 @@ from hardwon.search.pipeline import STRATEGIES, Request, search
 from hardwon.store.store import Store, healing
 from hardwon.text.plain import clip, printable
 from hardwon.types.answers import Answer
-from hardwon.types.entries import Filter
 from hardwon.types.events import SHARED
+from hardwon.types.indexed import Filter
 from hardwon.types.nodes import DEFAULT_LEVELS, LEVELS
 
 MOST_HITS = 1000

@@ -10,7 +10,7 @@ from hardwon.search.fusion import FUSIONS
 from hardwon.search.route import Route
 from hardwon.store.records import Records
 from hardwon.text.plain import one_line
-from hardwon.types.entries import Entry
+from hardwon.types.indexed import Indexed
 
 KEPT = 1.5
 """Of the two engines' matches, so many times the depth of one are read. The rest score next to nothing."""
@@ -25,9 +25,9 @@ EVIDENCE, VOUCHED_FOR, LITERAL, IN_PERIOD = 1.3, 1.8, 1.5, 2.0
 
 
 class Place(Struct):
-    entry: Entry
+    entry: Indexed
     """What the hit is: the best evidence in the passage, if any matched."""
-    passage: Entry | None = None
+    passage: Indexed | None = None
     """The archive's passage around it."""
     members: list[str] = []
     """Every node that matched here."""
@@ -85,7 +85,7 @@ def _places(
     return places
 
 
-def _around(evidence: Entry, passages: Iterable[Entry | None]) -> Entry | None:
+def _around(evidence: Indexed, passages: Iterable[Indexed | None]) -> Indexed | None:
     """None where the archive is not shared, as with a teammate's evidence."""
     for passage in filter(None, passages):
         if passage.node.details["start"] <= evidence.node.details["start"] < passage.node.details["end"]:

@@ -7,7 +7,7 @@ from hardwon.search.route import Route, name_terms
 from hardwon.store.protocols import LexicalIndex
 from hardwon.text.plain import one_line
 from hardwon.text.tokens import stems, tokens
-from hardwon.types.entries import MEMORY, REFERENCE
+from hardwon.types.indexed import MEMORY, REFERENCE
 
 FLOORS = {MEMORY: 0.35, REFERENCE: 0.42}
 """A manual covers so many subjects that something in it comes closer to any question."""

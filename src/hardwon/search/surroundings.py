@@ -6,7 +6,7 @@ from msgspec import Struct
 
 from hardwon.store.records import Records, decoder
 from hardwon.text.plain import clip
-from hardwon.types.entries import Entry
+from hardwon.types.indexed import Indexed
 from hardwon.types.nodes import Node
 
 LONGEST_HIT = 1500
@@ -21,7 +21,9 @@ class Surroundings(Struct, frozen=True):
     """The ids of those that it holds in full."""
 
 
-def surroundings(records: Records, passage: Entry, scores: Mapping[str, float], shown: Collection[str]) -> Surroundings:
+def surroundings(
+    records: Records, passage: Indexed, scores: Mapping[str, float], shown: Collection[str]
+) -> Surroundings:
     """It grows towards the neighbour with the better score, and never into a passage that is `shown` already."""
     taken: dict[str, list[tuple[Node, str]]] = {"previous": [], "next": []}
     edges = {side: passage.node.details[side] for side in taken}
@@ -55,7 +57,7 @@ def _holds_replaced(records: Records, passage: Node) -> bool:
     own = passage.details
     return any(
         "superseded_by" in found and found["turn"] == own["turn"] and own["start"] <= found["start"] < own["end"]
-        for found in (decoder(Entry).decode(text).node.details for (text,) in rows)
+        for found in (decoder(Indexed).decode(text).node.details for (text,) in rows)
     )
 
 

@@ -10,8 +10,8 @@ from hardwon.store.fold import Fold
 from hardwon.store.records import Records
 from hardwon.store.vault.markup import escape, note, safe_name
 from hardwon.types.documents import DocumentData
-from hardwon.types.entries import REFERENCE, Entry
 from hardwon.types.events import SHARED, Event
+from hardwon.types.indexed import REFERENCE, Indexed
 from hardwon.types.nodes import Node, Source
 
 SEARCHED_DETAILS = ("tags", "correspondent", "document_type")
@@ -25,7 +25,7 @@ class _Page(Struct, frozen=True, order=True):
     title: str = ""
 
 
-def build(records: Records, project: str, documents: Sequence[Event[DocumentData]]) -> Iterator[Entry]:
+def build(records: Records, project: str, documents: Sequence[Event[DocumentData]]) -> Iterator[Indexed]:
     from hardwon.sources.sections import split_sections
 
     for event in documents:
@@ -48,7 +48,7 @@ def build(records: Records, project: str, documents: Sequence[Event[DocumentData
                 details=details | {"headings": list(section.headings)} | lines,
             )
             # The text begins with its headings. Counted again as context, they outweigh what is under them.
-            yield Entry(node, section.text, "\n".join(labels), section.text, event.about, REFERENCE)
+            yield Indexed(node, section.text, "\n".join(labels), section.text, event.about, REFERENCE)
 
 
 def notes(records: Records, project: str) -> dict[str, str]:

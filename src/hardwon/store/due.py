@@ -3,14 +3,14 @@
 from collections.abc import Iterator, Set
 
 from hardwon.store.protocols import Database
-from hardwon.types.entries import Entry, Facets
+from hardwon.types.indexed import Facets, Indexed
 
 REMOVAL = 0
 _RANKS = {"T": 2}
 """Memory (1) is embedded before the archive."""
 
 
-def changes(old: Entry | None, new: Entry | None) -> Iterator[tuple[str, str, int, str]]:
+def changes(old: Indexed | None, new: Indexed | None) -> Iterator[tuple[str, str, int, str]]:
     for target in ("lexical", "vectors"):
         before, after = indexed(target, old), indexed(target, new)
         if before == after:
@@ -25,11 +25,11 @@ def mark_views(db: Database, projects: Set[str]) -> None:
     db.execute_many("INSERT INTO due VALUES ('views', '', 0, ?) ON CONFLICT DO NOTHING", [[key] for key in projects])
 
 
-def rank(entry: Entry) -> int:
+def rank(entry: Indexed) -> int:
     return _RANKS.get(entry.node.level, 1)
 
 
-def indexed(target: str, entry: Entry | None) -> tuple[object, ...] | None:
+def indexed(target: str, entry: Indexed | None) -> tuple[object, ...] | None:
     """All that the target holds of an entry; `None` if it does not belong there."""
     if entry is None or not (text := entry.words if target == "lexical" else entry.meaning):
         return None

@@ -4,7 +4,7 @@ from hardwon.errors import Unavailable
 from hardwon.models.embedder import Embedder
 from hardwon.store.embedded import file_lock
 from hardwon.store.store import Store, healing
-from hardwon.types.entries import CATALOG, MEMORY, REFERENCE
+from hardwon.types.indexed import CATALOG, MEMORY, REFERENCE
 
 BATCH = 256
 ORDER = (CATALOG, MEMORY, REFERENCE)

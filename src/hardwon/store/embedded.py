@@ -9,7 +9,7 @@ from pathlib import Path
 from hardwon.home import current_generation, write_atomically
 from hardwon.store.protocols import Database, LexicalIndex, VectorIndex
 from hardwon.store.sqlite import SQLite
-from hardwon.types.entries import CORPORA
+from hardwon.types.indexed import CORPORA
 
 
 @contextmanager

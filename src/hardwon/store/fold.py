@@ -11,8 +11,8 @@ from typing import Any, Literal
 from msgspec import Struct
 
 from hardwon.store.records import Records
-from hardwon.types.entries import Entry
 from hardwon.types.events import Event
+from hardwon.types.indexed import Indexed
 
 FOLD_MODULES = (
     "hardwon.archive.passages",
@@ -30,7 +30,7 @@ class Fold(Struct, frozen=True):
     """The event types that it reads, each with the shape of its data."""
     per: Literal["project", "about"]
     """What makes a group: all of a project's events, or those of a project that are about one thing."""
-    build: Callable[[Records, str, Sequence[Event[Any]]], Iterable[Entry]]
+    build: Callable[[Records, str, Sequence[Event[Any]]], Iterable[Indexed]]
     """From a project's key and a whole group in (time, id) order, to all of that group's nodes."""
     notes: Callable[[Records, str], Mapping[str, str]] | None = None
     """From a project's key to this fold's vault notes for it, by path."""

@@ -7,7 +7,7 @@ from typing import Any
 from hardwon.store.due import REMOVAL, indexed, rank
 from hardwon.store.protocols import Backend, LexicalIndex, VectorIndex
 from hardwon.store.records import Records
-from hardwon.types.entries import CORPORA, Entry
+from hardwon.types.indexed import CORPORA, Indexed
 
 LEXICAL_BATCH = 10_000
 Due = tuple[int, str]
@@ -53,12 +53,12 @@ class Indexes:
                 [(target, corpus, *item) for item in due],
             )
 
-    def wanted(self, target: str, corpus: str, due: Sequence[Due]) -> list[Entry]:
+    def wanted(self, target: str, corpus: str, due: Sequence[Due]) -> list[Indexed]:
         """The entries among `due` that belong in the target now."""
         entries = self.records.entries({id_ for _, id_ in due}).values()
         return [entry for entry in entries if entry.corpus == corpus and indexed(target, entry)]
 
-    def belonging(self, target: str, corpus: str) -> Iterator[Entry]:
+    def belonging(self, target: str, corpus: str) -> Iterator[Indexed]:
         return (entry for entry in self.records.scan(corpus=corpus) if indexed(target, entry))
 
     def follow_lexically(self) -> None:

@@ -16,7 +16,7 @@ from tantivy import FieldType, Occur, Query
 from hardwon.errors import IndexDamaged
 from hardwon.store.protocols import Scored
 from hardwon.text.tokens import spaced, stemmer, stems, tokens
-from hardwon.types.entries import Entry, Facets, Filter, time_number
+from hardwon.types.indexed import Facets, Filter, Indexed, time_number
 
 CONTEXT_WEIGHT = 0.3
 SMALL_INDEX, STALE_SHARE = 5000, 0.05
@@ -41,7 +41,7 @@ class TantivyIndex:
         self._loaded: tuple[int, int] | None = None
         self._links: Any = None
 
-    def update(self, entries: Sequence[Entry], removed: Sequence[str]) -> None:
+    def update(self, entries: Sequence[Indexed], removed: Sequence[str]) -> None:
         with self._writer() as writer:
             searcher = self._searcher()
             for id_ in [*removed, *(entry.node.id for entry in entries)] if searcher and searcher.num_docs else ():
@@ -57,7 +57,7 @@ class TantivyIndex:
             live = searcher.num_docs
             return searcher.doc_freq("tags", "*") - live > (0 if live < SMALL_INDEX else live * STALE_SHARE)
 
-    def refill(self, entries: Iterable[Entry]) -> None:
+    def refill(self, entries: Iterable[Indexed]) -> None:
         with self._writer() as writer:
             writer.delete_all_documents()
             for entry in entries:
@@ -194,7 +194,7 @@ class TantivyIndex:
             raise IndexDamaged(f"{self._folder} cannot be read: {str(error)[:200]}") from error
 
 
-def _document(entry: Entry) -> tantivy.Document:
+def _document(entry: Indexed) -> tantivy.Document:
     node, document = entry.node, tantivy.Document()
     document.add_text("words", spaced(entry.words))
     if entry.context:

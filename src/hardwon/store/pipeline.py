@@ -15,7 +15,7 @@ from hardwon.store.protocols import Backend
 from hardwon.store.schema import LAYOUT, TABLES
 from hardwon.store.settle import settle
 from hardwon.store.views import update_views
-from hardwon.types.entries import CORPORA
+from hardwon.types.indexed import CORPORA
 from hardwon.types.reporting import Reporter
 
 CARRIED_AT_ONCE = 5000

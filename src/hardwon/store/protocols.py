@@ -9,7 +9,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager
 from typing import TYPE_CHECKING, Any, Protocol
 
-from hardwon.types.entries import Entry, Filter
+from hardwon.types.indexed import Filter, Indexed
 
 if TYPE_CHECKING:
     import numpy as np
@@ -39,7 +39,7 @@ class Database(Protocol):
 class LexicalIndex(Protocol):
     """BM25 over one corpus. Changes are durable and visible once the call returns."""
 
-    def update(self, entries: Sequence[Entry], removed: Sequence[str]) -> None:
+    def update(self, entries: Sequence[Indexed], removed: Sequence[str]) -> None:
         """Add or replace `entries`, and take out the ids in `removed`."""
         ...
 
@@ -47,7 +47,7 @@ class LexicalIndex(Protocol):
         """Whether removed entries still weigh on the scores enough to call for `refill`."""
         ...
 
-    def refill(self, entries: Iterable[Entry]) -> None:
+    def refill(self, entries: Iterable[Indexed]) -> None:
         """Hold exactly these, with fresh statistics."""
         ...
 
@@ -78,14 +78,14 @@ class VectorIndex(Protocol):
         """Drop every vector, and take those of `model` from now on, whatever their width."""
         ...
 
-    def add(self, entries: Sequence[Entry], vectors: np.ndarray) -> None:
+    def add(self, entries: Sequence[Indexed], vectors: np.ndarray) -> None:
         """Add or replace."""
         ...
 
     def remove(self, ids: Sequence[str]) -> None: ...
 
     def known(self, texts: Sequence[str]) -> dict[str, np.ndarray]:
-        """The vectors that it holds for any of these `Entry.meaning` texts, so that none is embedded twice."""
+        """The vectors that it holds for any of these `Indexed.meaning` texts, so that none is embedded twice."""
         ...
 
     def search(self, vector: np.ndarray, only: Filter, limit: int) -> Scored:

@@ -9,8 +9,8 @@ from msgspec.structs import replace
 
 from hardwon.store.projects import Projects
 from hardwon.store.protocols import Database
-from hardwon.types.entries import Entry
 from hardwon.types.events import Event
+from hardwon.types.indexed import Indexed
 from hardwon.types.logged import ProjectData, WriterData
 from hardwon.types.nodes import Node, Source
 from hardwon.types.turns import Transcript
@@ -82,9 +82,9 @@ class Records:
         sql = "SELECT id FROM erased WHERE id IN "
         return {id_ for page in pages(ids) for (id_,) in self.db.execute(sql + marks(page), page)}
 
-    def entries(self, ids: Iterable[str]) -> dict[str, Entry]:
+    def entries(self, ids: Iterable[str]) -> dict[str, Indexed]:
         """Those that exist, as their fold built them."""
-        decode, found = decoder(Entry).decode, {}
+        decode, found = decoder(Indexed).decode, {}
         for page in pages(ids):
             clause, values = self.where(id=page)
             found |= {
@@ -97,7 +97,7 @@ class Records:
         clause, values = self.where(**equal)
         return [id_ for *_, id_ in sorted(self.db.execute(f"SELECT project, time, id FROM nodes{clause}", values))]
 
-    def scan(self, **equal: str | Collection[str] | None) -> Iterator[Entry]:
+    def scan(self, **equal: str | Collection[str] | None) -> Iterator[Indexed]:
         for page in pages(self.node_ids(**equal)):
             entries = self.entries(page)
             yield from (entries[id_] for id_ in page if id_ in entries)
@@ -120,7 +120,7 @@ class Records:
         sql = f"SELECT id FROM nodes{clause} AND id >= ? AND id <= ? LIMIT 5"
         return [id_ for (id_,) in self.db.execute(sql, [*values, prefix.ljust(24, "0"), prefix.ljust(24, "f")])]
 
-    def located(self, entries: Sequence[Entry]) -> list[Node]:
+    def located(self, entries: Sequence[Indexed]) -> list[Node]:
         """Their nodes. A source without a path gets that of its transcript, which may have moved since."""
         wanted = {entry.group for entry in entries if entry.node.source and not entry.node.source.path}
         paths = {event.about: event.data.path for event in self.events("transcript", Transcript, about=wanted)}

@@ -8,8 +8,8 @@ import msgspec
 from hardwon.store.due import changes, mark_views
 from hardwon.store.fold import Fold, all_folds
 from hardwon.store.records import Records, decoder, pages
-from hardwon.types.entries import Entry
 from hardwon.types.events import SHARED, Event
+from hardwon.types.indexed import Indexed
 
 _UPSERT = """INSERT INTO nodes VALUES (?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT (id) DO UPDATE SET owner = excluded.owner,
     project = excluded.project, level = excluded.level, kind = excluded.kind, corpus = excluded.corpus,
@@ -38,7 +38,7 @@ def settle(records: Records, *, whole_projects: bool = True) -> None:
                     mark_views(db, {project for project, _ in page})
 
 
-def build(records: Records, fold: Fold, project: str, about: str) -> Iterable[Entry]:
+def build(records: Records, fold: Fold, project: str, about: str) -> Iterable[Indexed]:
     events: list[Event[Any]] = []
     for type_, shape in fold.types.items():
         events += records.events(type_, shape, project=project, about=about if fold.per == "about" else None)
@@ -47,9 +47,9 @@ def build(records: Records, fold: Fold, project: str, about: str) -> Iterable[En
     return fold.build(records, project, sorted(events, key=lambda event: (event.time, event.id)))
 
 
-def _replace_nodes(records: Records, owner: str, entries: Iterable[Entry]) -> None:
+def _replace_nodes(records: Records, owner: str, entries: Iterable[Indexed]) -> None:
     """Touch only what differs."""
-    db, decode = records.db, decoder(Entry).decode
+    db, decode = records.db, decoder(Indexed).decode
     old: dict[str, str] = dict(db.execute("SELECT id, entry FROM nodes WHERE owner = ?", [owner]))
     rows, due = [], []
     for entry in entries:

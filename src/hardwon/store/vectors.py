@@ -16,7 +16,7 @@ from msgspec.structs import replace
 from hardwon.errors import IndexDamaged, Unavailable
 from hardwon.home import write_atomically
 from hardwon.store.protocols import Scored
-from hardwon.types.entries import Entry, Facets, Filter, time_number
+from hardwon.types.indexed import Facets, Filter, Indexed, time_number
 
 REMOVED = 0
 """The facet number of a row that no longer counts; the others are 1 + their place in `State.facets`."""
@@ -94,7 +94,7 @@ class FaissIndex:
             if path.name != "state.json":
                 path.unlink()
 
-    def add(self, entries: Sequence[Entry], vectors: np.ndarray) -> None:
+    def add(self, entries: Sequence[Indexed], vectors: np.ndarray) -> None:
         if not entries:
             return
         old = self._columns().state

@@ -20,9 +20,9 @@ from hardwon.log.streams import Stream
 from hardwon.store.nodes import find_node
 from hardwon.store.records import pages
 from hardwon.store.store import Store
-from hardwon.types.entries import Entry
 from hardwon.types.events import Draft, new_id, now
 from hardwon.types.gating import BUILT_IN
+from hardwon.types.indexed import Indexed
 from hardwon.types.logged import EraseData, TurnData
 from hardwon.types.nodes import Node
 from hardwon.types.turns import Transcript
@@ -185,7 +185,7 @@ def _plain(text: str) -> str:
     return " ".join(unicodedata.normalize("NFKC", text).casefold().replace("\\", "").split())
 
 
-def _goes(entry: Entry, covered: set[str]) -> bool:
+def _goes(entry: Indexed, covered: set[str]) -> bool:
     node, details = entry.node, entry.node.details
     return not covered.isdisjoint(
         (node.id, entry.group, details.get("turn"), details.get("event"), *details.get("events", ()))

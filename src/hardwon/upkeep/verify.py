@@ -19,7 +19,7 @@ from hardwon.store.settle import settle
 from hardwon.store.store import Store
 from hardwon.store.vault.files import Vault
 from hardwon.types.answers import Verdict
-from hardwon.types.entries import CORPORA
+from hardwon.types.indexed import CORPORA
 
 CITES = {"L1": "L0", "L2": "L1"}
 NAMED = 5

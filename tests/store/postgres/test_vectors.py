@@ -3,7 +3,7 @@
 import numpy as np
 from support.storage import entry, found, storage_fixture, unit
 
-from hardwon.types.entries import MEMORY, Filter
+from hardwon.types.indexed import MEMORY, Filter
 
 storage = storage_fixture("postgres")
 

@@ -11,7 +11,7 @@ PATIENCE = 400
 """How many events a call waits for its result. Waiting has to end, or every later run would read from that call."""
 _EVENTS_PER_PROMPT = PATIENCE // 3 + 1
 
-Step = Said | Ran
+Paired = Said | Ran
 
 
 class _Running(Struct):
@@ -38,7 +38,7 @@ class Pairing:
         """Nothing is awaited, so a new `Pairing` would behave from here on as this one does."""
         return not (self._halves or self._running)
 
-    def add(self, event: Event) -> list[Step]:
+    def add(self, event: Event) -> list[Paired]:
         steps = self._report_running() if self._running and _moves_on(event) else []
         if isinstance(event, (Asked, Answered)):
             steps += self._join(event)
@@ -52,7 +52,7 @@ class Pairing:
                 del waiting[oldest]
         return steps
 
-    def _join(self, half: Asked | Answered) -> list[Step]:
+    def _join(self, half: Asked | Answered) -> list[Paired]:
         _, other = self._halves.pop(half.call_id, (0, None))
         if isinstance(other, Asked) and isinstance(half, Answered):
             return self._finish(other, half)
@@ -61,7 +61,7 @@ class Pairing:
         self._halves[half.call_id] = self._clock, half
         return []
 
-    def _finish(self, asked: Asked, answered: Answered) -> list[Step]:
+    def _finish(self, asked: Asked, answered: Answered) -> list[Paired]:
         result = self._interpret(asked, answered)
         if asked.polls in self._running and result.outcome != "refused" and not result.partial:
             _, command = self._running.pop(asked.polls)
@@ -75,19 +75,19 @@ class Pairing:
         steps = _ran(answered.key, command.asked, "".join(command.output), result)
         return steps + [Said(f"{answered.key} said {n}", role, text) for n, (role, text) in enumerate(result.said)]
 
-    def _end(self, ended: Ended) -> list[Step]:
+    def _end(self, ended: Ended) -> list[Paired]:
         for handle, (_, command) in self._running.items():
             if command.asked.call_id == ended.call_id:
                 command.ending = exited(ended.text, ended.exit_code)
                 return self._report(handle) if command.reported else []
         return []
 
-    def _report_running(self) -> list[Step]:
+    def _report_running(self) -> list[Paired]:
         """The agent may never ask after these commands. If an outcome comes after all, it is a second turn."""
         unreported = [handle for handle, (_, command) in self._running.items() if not command.reported]
         return [step for handle in unreported for step in self._report(handle)]
 
-    def _report(self, handle: str) -> list[Step]:
+    def _report(self, handle: str) -> list[Paired]:
         _, command = self._running[handle]
         if command.ending:
             del self._running[handle]
@@ -104,8 +104,8 @@ def _moves_on(event: Event) -> bool:
     return _is_prompt(event) or isinstance(event, Stopped) or (isinstance(event, Asked) and not event.polls)
 
 
-def _ran(key: str, asked: Asked, text: str, result: Result) -> list[Step]:
-    steps: list[Step] = []
+def _ran(key: str, asked: Asked, text: str, result: Result) -> list[Paired]:
+    steps: list[Paired] = []
     for number, call in enumerate(asked.calls):
         # An edit either applies or is rejected: it has no failure to learn from.
         outcome = "refused" if call.kind == "edit" and result.outcome == "failed" else result.outcome

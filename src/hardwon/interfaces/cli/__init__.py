@@ -14,16 +14,16 @@ from hardwon.errors import HardwonError, IndexDamaged
 from hardwon.interfaces.cli.terminal import close_store, open_store, say
 
 COMMANDS = {
-    "Every day": "ingest:ingest search:query failures:context memory:brief memory:remember",
+    "Every day": "ingest:ingest search:query failures:context brief:brief notes:remember",
     "Set up": "demo:demo agents:install agents:uninstall agents:doctor",
-    "Look closer": "looking:show looking:why looking:recent failures:cases signature:signature gates:ask "
-    "looking:stats looking:export",
-    "Correct": "memory:correct memory:pin failures:feedback owning:forget memory:standing projects:project "
+    "Look closer": "show:show show:why timeline:recent failures:cases signature:signature gates:ask "
+    "stats:stats show:export",
+    "Correct": "notes:correct notes:pin failures:feedback upkeep:forget notes:standing projects:project "
     "ingest:pause ingest:resume",
     "Docs, playbooks and skills": "sources:ref sources:source matching:catalog matching:match matching:skill",
     "Agents and teams": "agents:hook agents:mcp server:serve server:token team:push team:pull "
     "agent_manager:agent-manager",
-    "Keep the store": "owning:verify owning:rebuild ingest:embed owning:merge owning:repair",
+    "Keep the store": "upkeep:verify upkeep:rebuild ingest:embed upkeep:merge upkeep:repair",
     "Measure and train": "search:eval gates:gate gates:regate labels:label training:train",
 }
 """The panels of `mem --help`, each command as MODULE:NAME. The module holds a function or a Typer of that name."""

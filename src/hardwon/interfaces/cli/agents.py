@@ -11,7 +11,7 @@ from hardwon.interfaces.cli.terminal import Json, emit, open_store, paint, plura
 
 if TYPE_CHECKING:
     from hardwon.interfaces.install.launcher import Launcher
-    from hardwon.interfaces.install.wiring import Change
+    from hardwon.interfaces.install.wiring import FileChange
 
 Agents = Annotated[
     list[str] | None, typer.Argument(help="claude-code, codex or pi. Default: those you have.", show_default=False)
@@ -54,7 +54,7 @@ def _wire(names: list[str], launcher: "Launcher | None", dry_run: bool, as_json:
         raise HardwonError(f"Mend {'that file' if len(broken) == 1 else 'those files'} and run the command again.")
 
 
-def _print_changes(changes: "list[Change]", adding: bool, dry_run: bool) -> None:
+def _print_changes(changes: "list[FileChange]", adding: bool, dry_run: bool) -> None:
     from hardwon.interfaces.install.wiring import differences
 
     verb = ("would add" if adding else "would remove") if dry_run else ("added" if adding else "removed")

@@ -151,3 +151,6 @@ def confirm(question: str, yes: bool) -> None:
         raise HardwonError("Nothing was changed. To go ahead without being asked, add --yes.")
     if not typer.confirm(question, err=True):
         raise HardwonError("Nothing was changed.")
+
+
+NodeId = Annotated[str, typer.Argument(metavar="ID", help="A node's id, or the start of it.")]

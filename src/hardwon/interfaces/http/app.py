@@ -11,12 +11,12 @@ from mcp.server.transport_security import TransportSecuritySettings
 from starlette.concurrency import run_in_threadpool
 
 from hardwon.interfaces.http import memory_routes, operator_routes, team_routes
-from hardwon.interfaces.http.door import Callers, Door
-from hardwon.interfaces.http.failures import EXPECTED, failure
+from hardwon.interfaces.http.background import Upkeep
+from hardwon.interfaces.http.errors import EXPECTED, failure
 from hardwon.interfaces.http.metrics import Metrics, Timing
+from hardwon.interfaces.http.middleware import Callers, Door
 from hardwon.interfaces.http.routing import describe_replies
 from hardwon.interfaces.http.settings import LiveSettings
-from hardwon.interfaces.http.upkeep import Upkeep
 from hardwon.interfaces.mcp import build_server
 from hardwon.store.store import Store
 

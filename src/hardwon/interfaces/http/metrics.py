@@ -8,7 +8,7 @@ from prometheus_client.core import GaugeMetricFamily
 from prometheus_client.registry import Collector
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from hardwon.interfaces.http.upkeep import Upkeep
+from hardwon.interfaces.http.background import Upkeep
 from hardwon.sources.manage import list_sources
 from hardwon.store.cursors import cursors, heads
 from hardwon.store.store import Store

@@ -37,7 +37,7 @@ class Agent(Struct, frozen=True):
         return self.folder.is_dir() or shutil.which(self.program) is not None
 
 
-class Change(Struct, frozen=True):
+class FileChange(Struct, frozen=True):
     """What one file holds and should hold. With a `problem`, the file is to be left alone."""
 
     agent: str
@@ -86,22 +86,22 @@ def choose(names: Sequence[str]) -> list[Agent]:
     return [agents[name] for name in dict.fromkeys(names)] or [agent for agent in agents.values() if agent.is_present()]
 
 
-def plan(agent: Agent, launcher: Launcher | None) -> list[Change]:
+def plan(agent: Agent, launcher: Launcher | None) -> list[FileChange]:
     """The changes that wire `agent` to `launcher`, or with `None` unwire it. Nothing is written."""
     return [_plan(agent.name, part, launcher) for part in agent.parts]
 
 
-def _plan(agent: str, part: Part, launcher: Launcher | None) -> Change:
+def _plan(agent: str, part: Part, launcher: Launcher | None) -> FileChange:
     try:
         before = _read(part.path).decode("utf-8-sig")
-        return Change(agent, part.name, part.path, before, part.edit(before, launcher))
+        return FileChange(agent, part.name, part.path, before, part.edit(before, launcher))
     except OSError as error:
         problem = f"it cannot be read ({error.strerror})"
     except UnicodeError:
         problem = "it is not UTF-8"
     except (ValueError, RecursionError, TOMLKitError) as error:
         problem = str(error)
-    return Change(agent, part.name, part.path, problem=problem)
+    return FileChange(agent, part.name, part.path, problem=problem)
 
 
 def _read(path: Path) -> bytes:
@@ -111,17 +111,17 @@ def _read(path: Path) -> bytes:
         return b""
 
 
-def apply(change: Change) -> Change:
+def apply(change: FileChange) -> FileChange:
     """Make a planned change, and return it with a `problem` if that did not work."""
     try:
         if change.needed:
             _write(change)
     except OSError as error:
-        return Change(change.agent, change.part, change.path, problem=f"it cannot be written ({error.strerror})")
+        return FileChange(change.agent, change.part, change.path, problem=f"it cannot be written ({error.strerror})")
     return change
 
 
-def _write(change: Change) -> None:
+def _write(change: FileChange) -> None:
     """Settings are often links into a repository of dotfiles, and may hold keys: the link and the mode stay."""
     target, current = change.path.resolve(), _read(change.path)
     if current.decode("utf-8-sig", "replace") != change.before:
@@ -146,7 +146,7 @@ def _write(change: Change) -> None:
         Path(temporary).unlink(missing_ok=True)
 
 
-def differences(change: Change) -> list[str]:
+def differences(change: FileChange) -> list[str]:
     """The lines that come and go. The others are the user's, and may hold keys."""
     lines = list(difflib.unified_diff(change.before.splitlines(), change.after.splitlines(), n=0, lineterm=""))
     return [clip(redact(line), 200) for line in lines[2:] if not line.startswith("@@")]

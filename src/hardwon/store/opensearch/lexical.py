@@ -10,7 +10,7 @@ from hardwon.store.lexical import CONTEXT_WEIGHT
 from hardwon.store.opensearch.cluster import Action, Cluster
 from hardwon.store.protocols import Database, Scored
 from hardwon.text.tokens import stems, tokens
-from hardwon.types.entries import Entry, Facets, Filter, time_number
+from hardwon.types.indexed import Facets, Filter, Indexed, time_number
 
 BULK, PAGE = 1000, 10_000
 MOST_TERMS, MOST_PHRASES = 450, 100
@@ -75,7 +75,7 @@ class OpenSearchIndex:
     def __init__(self, cluster: Cluster, alias: str, registration: Registration) -> None:
         self._cluster, self._alias, self._registration = cluster, alias, registration
 
-    def update(self, entries: Sequence[Entry], removed: Sequence[str]) -> None:
+    def update(self, entries: Sequence[Indexed], removed: Sequence[str]) -> None:
         if not self._registration.is_made():
             self.refill(entries)
         else:
@@ -87,7 +87,7 @@ class OpenSearchIndex:
         documents = self._cluster.read(f"/{self._alias}/_stats/docs")["_all"]["primaries"].get("docs", {})
         return documents.get("deleted", 0) > max(FEW_REMOVED, documents.get("count", 0) * STALE_SHARE)
 
-    def refill(self, entries: Iterable[Entry]) -> None:
+    def refill(self, entries: Iterable[Indexed]) -> None:
         index = f"{self._alias}-{os.urandom(4).hex()}"
         filling = f"{index}-filling"
         self._registration.note(is_made=False)  # first, so that whatever a kill leaves is pruned
@@ -169,7 +169,7 @@ class OpenSearchIndex:
             body["search_after"] = hits[-1]["sort"]
 
 
-def _action(entry: Entry) -> Action:
+def _action(entry: Indexed) -> Action:
     node = entry.node
     texts = {"words": _stemmed(entry.words), "context": _stemmed(entry.context)}
     return {"index": {"_id": node.id}}, {

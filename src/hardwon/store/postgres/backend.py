@@ -24,8 +24,8 @@ from hardwon.store.postgres.pool import Pool
 from hardwon.store.postgres.server import connect
 from hardwon.store.protocols import LexicalIndex
 from hardwon.store.storage import PostgresSettings, StorageSettings
-from hardwon.types.entries import CORPORA, MEMORY
 from hardwon.types.events import new_id
+from hardwon.types.indexed import CORPORA, MEMORY
 
 if TYPE_CHECKING:
     from hardwon.store.opensearch.cluster import Cluster

@@ -11,7 +11,7 @@ from hardwon.errors import IndexDamaged, Unavailable
 from hardwon.store.postgres.database import Schema
 from hardwon.store.postgres.pool import Binary
 from hardwon.store.protocols import Scored
-from hardwon.types.entries import Entry, Facets, Filter, time_number
+from hardwon.types.indexed import Facets, Filter, Indexed, time_number
 
 WIDEST_GRAPH = 4000
 """pgvector indexes nothing wider, so such vectors are always searched exactly."""
@@ -46,7 +46,7 @@ class PgVectorIndex:
             self._db.execute("DELETE FROM vector_models WHERE corpus = ?", [self._corpus])
             self._db.execute("INSERT INTO vector_models VALUES (?, ?, 0)", [self._corpus, model])
 
-    def add(self, entries: Sequence[Entry], vectors: np.ndarray) -> None:
+    def add(self, entries: Sequence[Indexed], vectors: np.ndarray) -> None:
         if not entries:
             return
         model, width = self._state()

@@ -10,7 +10,7 @@ MEMORY, REFERENCE, CATALOG, DRAFTS = CORPORA = ("memory", "reference", "catalog"
 """Each corpus has indexes of its own, because BM25 statistics are per index: adding docs must shift no score."""
 
 
-class Entry(Struct, frozen=True, omit_defaults=True):
+class Indexed(Struct, frozen=True, omit_defaults=True):
     """A node, and how it is found. Without `words` and `meaning` it is in no search index."""
 
     node: Node

@@ -11,7 +11,7 @@ from starlette.requests import ClientDisconnect, Request
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from hardwon.errors import Forbidden
-from hardwon.interfaces.http.failures import EXPECTED, failure
+from hardwon.interfaces.http.errors import EXPECTED, failure
 from hardwon.interfaces.http.oidc import Provider
 from hardwon.interfaces.http.settings import LiveSettings
 from hardwon.interfaces.http.tokens import PREFIX, Unauthenticated, caller_in, token_caller

@@ -1,23 +1,21 @@
-"""Reading and changing what a project's memory says."""
+"""Notes, corrections, pins and standing queries."""
 
 from typing import Annotated
 
 import typer
 
-from hardwon.brief import show as briefs
 from hardwon.gate import notes
 from hardwon.gate import standing as queries
-from hardwon.interfaces.cli.looking import NodeId
 from hardwon.interfaces.cli.nodes import print_node
 from hardwon.interfaces.cli.terminal import (
     Json,
+    NodeId,
     Project,
     emit,
     open_store,
     paint,
     plural,
     read_store,
-    say,
     text_or_stdin,
 )
 from hardwon.store.store import Store
@@ -26,17 +24,6 @@ from hardwon.types.gating import BUILT_IN
 
 standing = typer.Typer(help="Manage the questions that memory keeps answering.", no_args_is_help=True)
 QueryId = Annotated[str, typer.Argument(metavar="ID", help="A short name, such as `performance`.")]
-
-
-def brief(project: Project = None, as_json: Json = False) -> None:
-    """Print a project's brief: what a new colleague should know."""
-    found = briefs.brief(read_store(), project)
-    if as_json:
-        emit(found)
-    elif found.text:
-        print("\n".join(paint(line, "bold" if line.startswith("#") else "") for line in found.text.splitlines()))
-    else:
-        say(f"Nothing is known about {found.project} yet.")
 
 
 def remember(

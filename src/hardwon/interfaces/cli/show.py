@@ -7,13 +7,10 @@ import typer
 from hardwon.archive import provenance
 from hardwon.gate.why import why as explain
 from hardwon.interfaces.cli.nodes import indented, print_node, where
-from hardwon.interfaces.cli.terminal import Json, Project, emit, paint, plural, read_store, say
-from hardwon.search import timeline
+from hardwon.interfaces.cli.terminal import Json, NodeId, Project, emit, paint, read_store, say
 from hardwon.store import nodes as stored
 from hardwon.text.plain import clip
 from hardwon.types.nodes import parse_levels
-
-NodeId = Annotated[str, typer.Argument(metavar="ID", help="A node's id, or the start of it.")]
 
 
 def show(
@@ -64,56 +61,6 @@ def why(node_id: NodeId, as_json: Json = False) -> None:
             print(indented(paint(clip(decision.text, 600))))
     if not any(decision.accepted for decision in explained.decisions):
         print("\nIt is still in the archive, where `mem query` finds it. To put it in memory, use `mem remember`.")
-    return None
-
-
-def recent(
-    project: Project = None,
-    k: Annotated[int, typer.Option("-k", min=1, help="How many conversations.")] = 5,
-    as_json: Json = False,
-) -> None:
-    """Say where the last conversations left off, and how to resume each."""
-    conversations = timeline.recent(read_store(), project, k)
-    if as_json:
-        return emit({"conversations": conversations})
-    blocks = []
-    for each in conversations:
-        lines = [
-            f"{paint(each.project, 'bold')} {paint(f'{each.agent}, {each.time[:10]} {each.time[11:16]} UTC', 'dim')}"
-        ]
-        said = (
-            ("Name", each.label),
-            ("You", each.asked),
-            ("Agent", each.answered),
-            ("In", each.folder),
-            ("Resume", each.resume),
-        )
-        blocks.append("\n".join(lines + [f"  {label + ':':8}{paint(text)}" for label, text in said if text]))
-    return print("\n\n".join(blocks) or "No conversations yet. Run `mem ingest`.")
-
-
-def stats(project: Project = None, as_json: Json = False) -> None:
-    """Show the update rate and what the store holds."""
-    from hardwon.upkeep.stats import stats
-
-    found = stats(read_store(), project)
-    if as_json:
-        return emit(found)
-    rate = paint(f"Update rate {found.update_rate:.2f}", "bold")
-    print(f"{rate}: evidence in {found.accepted:,} of {plural(found.chunks, 'chunk')}")
-    rows = {
-        "Transcripts": f"{found.transcripts:,}",
-        "Nodes": ", ".join(f"{count:,} {kind}" for kind, count in found.nodes.items()) or "none",
-        "Pending": ", ".join(f"{count:,} for {name}" for name, count in found.pending.items() if count) or "nothing",
-        "Model use": ", ".join(f"{count:,} {name.replace('_', ' ')}" for name, count in found.llm.items()),
-        "Learning": "paused" if found.paused else "",
-    }
-    print("\n".join(f"{label:12} {value}" for label, value in rows.items() if value))
-    if len(found.projects) > 1:
-        print()
-        for each in found.projects:
-            name = paint(each.name.ljust(max(len(other.name) for other in found.projects)))
-            print(f"{name}  {each.update_rate:.2f}  {each.accepted:,} of {plural(each.chunks, 'chunk')}")
     return None
 
 

@@ -7,7 +7,7 @@ import pytest
 from support.team import Served, bearer, configure, learn, new_store, token
 
 from hardwon.errors import ConfigError
-from hardwon.interfaces.http import door
+from hardwon.interfaces.http import middleware as door
 from hardwon.interfaces.http.settings import LiveSettings, Token
 from hardwon.interfaces.http.tokens import create_token
 
