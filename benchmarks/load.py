@@ -26,9 +26,9 @@ from pathlib import Path
 from typing import Any, NamedTuple
 from urllib.parse import urlencode
 
+from hardwon import features
 from hardwon.interfaces.http.settings import Token
 from hardwon.interfaces.http.tokens import create_token
-from hardwon.store.store import Store
 
 MEM = [sys.executable, "-m", "hardwon"]
 MIX = {"query": 55, "context": 20, "node": 10, "brief": 10, "feedback": 3, "note": 2}
@@ -54,7 +54,7 @@ def main() -> int:
             shutil.copy(options.config, Path(home, "config.yaml"))
         mem("ingest", *files[::2])
         nodes = [json.loads(line) for line in mem("export").splitlines()]
-        with closing(Store(home)) as store:
+        with closing(features.open_store(home)) as store:
             tokens = [create_token(store, f"client{n}", Token(write=("*",), sha256="")) for n in range(options.clients)]
         with serving(Path(home, "server.log")) as port, ThreadPoolExecutor(options.clients + 1) as pool:
             run_client(port, tokens[0], nodes, -1, time.monotonic() + 3)  # the model and the indexes load

@@ -18,6 +18,7 @@ from typing import Any
 
 import numpy as np
 
+from hardwon import features
 from hardwon.models.embedder import Embedder
 from hardwon.search import ranking
 from hardwon.search.query import query
@@ -92,7 +93,7 @@ def main() -> None:
     parser.add_argument("--floor", type=float)
     parser.add_argument("--rerank", action="store_true")
     options = vars(parser.parse_args())
-    store = Store(options.pop("home"))
+    store = features.open_store(options.pop("home"))
     store.embedder = store.embedder and Remembering(store.embedder)
     facts = [json.loads(line) for line in options.pop("facts").read_text(encoding="utf-8").split("\n") if line]
     if options.pop("fit"):

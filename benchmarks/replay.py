@@ -17,13 +17,13 @@ from typing import Any
 
 import msgspec
 
+from hardwon import features
 from hardwon.agents.transcripts.reader import NotATranscript, open_transcript
-from hardwon.failures.context import context
+from hardwon.catalog.context import context
 from hardwon.failures.fold import TYPES
 from hardwon.failures.mining.miner import CaseMiner
 from hardwon.failures.track_record import essence, known_failures
 from hardwon.ingest.run import ingest
-from hardwon.store.store import Store
 from hardwon.text.plain import one_line
 from hardwon.types.events import Event
 
@@ -65,7 +65,7 @@ def replay(events: Sequence[Event[Any]]) -> Counter[str]:
 
 def compared(transcripts: Path, project: Path, labels: Iterable[dict[str, Any]]) -> Counter[str]:
     counts = Counter[str]()
-    with tempfile.TemporaryDirectory() as home, closing(Store(home)) as store:
+    with tempfile.TemporaryDirectory() as home, closing(features.open_store(home)) as store:
         ingest(store, [project], project=project.name, embed=False)
         for label in labels:
             turns = open_transcript(transcripts / label["file"]).turns()

@@ -28,6 +28,7 @@ from typing import Any
 
 import numpy as np
 
+from hardwon import features
 from hardwon.errors import Unavailable
 from hardwon.models.embedder import Embedder
 from hardwon.search.evaluate import evaluate, scratch_store
@@ -75,7 +76,7 @@ def store_with(config: Path | None) -> Iterator[Store]:
     with tempfile.TemporaryDirectory() as home:
         if config:
             shutil.copy(config, Path(home, "config.yaml"))
-        with closing(Store(home)) as store:
+        with closing(features.open_store(home)) as store:
             yield store
 
 
@@ -83,7 +84,7 @@ def compare_eval(config: Path, folder: Path, vectors: Path | None) -> None:
     for name, chosen in (("embedded", None), ("servers", config)):
         with store_with(chosen) as store:
             if vectors and store.embedder:
-                store.embedder = Lent(store.embedder, Store(vectors))
+                store.embedder = Lent(store.embedder, features.open_store(vectors))
             rows = evaluate(store, folder).strategies
             print(f"{name:10}", *(f"{row.strategy} {row.ndcg_at_10:.4f}" for row in rows), sep="   ", flush=True)
 

@@ -22,6 +22,7 @@ import faiss
 import msgspec
 import numpy as np
 
+from hardwon import features
 from hardwon.search.query import query
 from hardwon.store.filing import open_project
 from hardwon.store.store import Store
@@ -36,7 +37,7 @@ MIXED, NOISE = 0.33, 0.4
 
 
 def seeds(home: Path) -> tuple[list[str], np.ndarray]:
-    store = Store(home)
+    store = features.open_store(home)
     known = store.indexes.vectors(MEMORY).known([entry.meaning for entry in store.records.scan(kind="passage")])
     if not known:
         raise SystemExit(f"{home} has no embedded passages: run `mem ingest` first.")
@@ -139,7 +140,7 @@ def main() -> None:
     texts, vectors = seeds(arguments.home)
     with tempfile.TemporaryDirectory() as scratch:
         for size in map(int, arguments.sizes.split(",")):
-            with closing(Store(Path(arguments.keep or scratch, str(size)))) as store:
+            with closing(features.open_store(Path(arguments.keep or scratch, str(size)))) as store:
                 if not (store.home / f"built-{store.indexes.generation}").exists():
                     build(store, texts, vectors, size)
                 measure(store, questions, size)

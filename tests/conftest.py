@@ -9,9 +9,9 @@ from pathlib import Path
 import pytest
 from hypothesis import settings
 
+from hardwon import features
 from hardwon.interfaces.cli import run
 from hardwon.models import minilm
-from hardwon.store.store import Store
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
@@ -45,7 +45,7 @@ def open_store(embedder):
     opened = []
 
     def open_(path):
-        store = Store(path)
+        store = features.open_store(path)
         if not store.config.has("embedder"):
             store.embedder = embedder
         opened.append(store)

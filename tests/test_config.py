@@ -48,7 +48,6 @@ def test_spaces_pasted_from_a_web_page_are_spaces(tmp_path):
 @pytest.mark.parametrize("text", [TEXT, "# mine\n# why\n"])
 def test_editing_keeps_comments(tmp_path, text):
     exclusions(tmp_path, text)
-    with Config(tmp_path).edit() as document:
-        document["match"] = {"threshold": 0.9}
+    Config(tmp_path).set(["match", "threshold"], 0.9)
     saved = (tmp_path / "config.yaml").read_text(encoding="utf-8")
     assert all(part in saved for part in ("# mine", "# why", "threshold: 0.9"))

@@ -16,8 +16,8 @@ SECRET = "We decided to always call the acquisition zanzibarquux because the rea
 KILLED_AT = """
 import os, sys
 from hardwon.interfaces.cli import application, run
-from hardwon.projections.sqlite import SQLite
-import hardwon.operations.ingest.run, hardwon.projections.pipeline, hardwon.projections.lexical
+from hardwon.store.sqlite import SQLite
+import hardwon.ingest.ingestion, hardwon.store.pipeline, hardwon.store.lexical
 application([sys.argv[1]])
 
 def counted(function):

@@ -2,6 +2,7 @@
 
 import shutil
 
+import msgspec
 import pytest
 from support.catalog import PLAYBOOKS, write
 from support.history import DECISION, MISSING_YAML, RULE, on_disk, working_day
@@ -43,7 +44,9 @@ def test_context_gives_the_fix(learnt):
 
 def test_match_names_a_playbook(memory, mem, tmp_path):
     mem("catalog", "add", "infra", write(tmp_path / "infra", PLAYBOOKS))
-    assert memory.match("remove zulip").path.endswith("remove_zulip.yml")
+    result = memory.match("remove zulip")
+    assert result.path.endswith("remove_zulip.yml")
+    assert msgspec.to_builtins(result) == mem.json("match", "remove zulip")
 
 
 def test_brief_cites_memories(learnt):

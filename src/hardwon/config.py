@@ -1,11 +1,8 @@
 """`config.yaml`. Each part of hardwon declares its own section as a Struct and asks for it here."""
 
-import codecs
-import io
 import os
 import re
-from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -13,12 +10,15 @@ import msgspec
 
 from hardwon.errors import ConfigError
 from hardwon.home import write_atomically
+from hardwon.text.decoding import NotText, decode
 
 T = TypeVar("T")
 Keys = Sequence[str | int]
 
 SECTIONS = ("agents", "embedder", "exclude", "gate", "llm", "match", "server", "sources", "storage", "team")
 LARGEST_FILE = 1 << 20
+_PASTED_SPACE = "\N{NO-BREAK SPACE}"
+"""From a web page. YAML would take it for part of a name."""
 
 
 class Config:
@@ -63,18 +63,23 @@ class Config:
                 break
         return ConfigError(f"{self.path} line {line}: {message}" if line else f"{self.path}: {message}")
 
-    @contextmanager
-    def edit(self) -> Iterator[dict[str, Any]]:
-        """Change the document and save it with its comments. Hold the store's lock meanwhile."""
-        document = _parse(self.path)
-        only_comments = _read(self.path) if not document else ""
-        yield document
-        text = io.StringIO()
-        if document:
-            _yaml().dump(document, text)
-        comments = "".join(f"{line}\n" for line in only_comments.splitlines() if line.lstrip().startswith("#"))
+    def edited(self, keys: Sequence[str], value: Any) -> bytes:
+        """The file's content with `value` under `keys`, or without them if it is `None`. Other lines stay."""
+        from hardwon.text.yaml_editing import edited
+
+        text = edited(_read(self.path).replace(_PASTED_SPACE, " "), keys, value)
+        if text is None:
+            raise ConfigError(
+                f"The way {self.path} is written keeps hardwon from changing {'.'.join(keys)}. Edit it by hand."
+            )
+        return text.replace("\n", "\r\n" if self.path.exists() and b"\r" in self.path.read_bytes() else "\n").encode()
+
+    def set(self, keys: Sequence[str], value: Any) -> None:
+        """Save `edited`. Hold the store's lock meanwhile."""
+        content = self.edited(keys, value)
         self.path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-        write_atomically(self.path.resolve(), (comments + text.getvalue()).encode())
+        if not self.path.exists() or content != self.path.read_bytes():
+            write_atomically(self.path.resolve(), content)
         self._document = _parse(self.path)
 
     def _at(self, keys: Keys) -> Any:
@@ -120,16 +125,6 @@ def read_secret(variable: str = "", file: str = "") -> str:
     return os.environ[variable].strip() if variable else ""
 
 
-def _yaml() -> Any:
-    from ruamel.yaml import YAML
-
-    yaml = YAML()
-    yaml.preserve_quotes = True
-    yaml.width = 4096
-    yaml.indent(mapping=2, sequence=4, offset=2)
-    return yaml
-
-
 def _read(path: Path) -> str:
     try:
         with path.open("rb") as file:
@@ -140,23 +135,21 @@ def _read(path: Path) -> str:
         raise ConfigError(f"cannot read {path}: {error.strerror}") from None
     if len(content) > LARGEST_FILE:
         raise ConfigError(f"{path} is over 1 MB, which no configuration needs")
-    if content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        return content.decode("utf-16", "replace")
     try:
-        return content.decode("utf-8-sig")
-    except UnicodeDecodeError:
-        return content.decode("cp1252", "replace")
+        return decode(content)
+    except NotText as error:
+        raise ConfigError(f"cannot read {path}: {error}") from None
 
 
 def _parse(path: Path) -> Any:
     text = _read(path)
     if not text.strip():
         return {}
-    from ruamel.yaml import YAMLError
+    from ruamel.yaml import YAML, YAMLError
 
-    text = text.replace("\N{NO-BREAK SPACE}", " ")  # from a web page; YAML would take it for part of a name
+    text = text.replace(_PASTED_SPACE, " ")
     try:
-        document = _yaml().load("\n".join(line.rstrip() for line in text.splitlines()) + "\n")
+        document = YAML().load("\n".join(line.rstrip() for line in text.splitlines()) + "\n")
     except YAMLError as error:
         # The library's own message quotes the line, which may hold a credential.
         mark, problem = getattr(error, "problem_mark", None), getattr(error, "problem", None) or "not valid YAML"

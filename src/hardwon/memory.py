@@ -6,8 +6,9 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
 from hardwon.brief import show as briefs
-from hardwon.failures import context as cases
+from hardwon.catalog.context import context as failure_context
 from hardwon.failures.types import Context
+from hardwon.features import open_store
 from hardwon.gate import notes
 from hardwon.ingest import run as ingest
 from hardwon.search import query
@@ -30,7 +31,7 @@ class Memory:
     """
 
     def __init__(self, home: str | os.PathLike[str] | None = None) -> None:
-        self._store = Store(home)
+        self._store = open_store(home)
 
     def __enter__(self) -> Self:
         return self
@@ -67,7 +68,7 @@ class Memory:
         self, text: str, *, project: str | None = None, command: str = "", exit_code: int | None = None
     ) -> Context:
         """What fixed this failure before. `text` is its output, or a description in plain words."""
-        return cases.context(self._read(), text, command=command, exit_code=exit_code, project=project)
+        return failure_context(self._read(), text, command=command, exit_code=exit_code, project=project)
 
     def match(self, intent: str) -> "MappingResult":
         """The playbook in the catalog that does this, if one surely does."""

@@ -2,9 +2,10 @@ import shutil
 
 import pytest
 from support.catalog import PLAYBOOKS, SKILLS, BrokenModel, play, write
-from support.history import learn, on_disk
+from support.history import files, learn, on_disk
 from support.transcripts import ClaudeCode
 
+from hardwon.catalog.fold import MAPPINGS
 from hardwon.catalog.playbooks import confirm, match, reject
 from hardwon.catalog.skills import match_skills, used_together
 from hardwon.errors import Forbidden
@@ -24,17 +25,17 @@ def folder(store, tmp_path):
 
 
 def rows(store):
-    return store.records.db.execute("SELECT verdict, use_count, last_used_at FROM playbook_mappings ORDER BY verdict")
+    return [mapping for row in store.records.rows(MAPPINGS) for mapping in row]
 
 
 def test_a_guess_is_logged_without_its_words_and_then_needs_no_model(store, folder, open_store):
     assert match(store, INTENT).method == "semantic"
-    [(_, _, first_used)] = rows(store)
+    logged = files(store.home / "log")
     later = open_store(store.home)
     later.embedder = BrokenModel(store.embedder.name)
     assert match(later, INTENT.title()).method == "cached"
-    [(verdict, count, last_used)] = rows(later)
-    assert (verdict, count) == ("guess", 2) and last_used > first_used
+    assert [mapping.verdict for mapping in rows(later)] == ["guess"]
+    assert files(store.home / "log") == logged
     assert on_disk(store.home, INTENT) == []
 
 

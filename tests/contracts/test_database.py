@@ -124,7 +124,7 @@ def test_the_lock_has_one_holder_and_an_error_frees_it(storage, backend):
 
 
 def test_the_lock_dies_with_its_holder(storage, backend):
-    hold = "import sys, hardwon.store.store as s\nwith s.Store(sys.argv[1]).locked(): print(flush=True); input()"
+    hold = "import sys, hardwon.features as s\nwith s.open_store(sys.argv[1]).locked(): print(flush=True); input()"
     with subprocess.Popen([sys.executable, "-c", hold, storage.folder], stdin=-1, stdout=-1) as holder:
         assert holder.stdout.readline()
         with backend.lock(wait=False) as taken:

@@ -7,8 +7,9 @@ from support.catalog import PLAYBOOKS, BrokenModel, write
 from support.history import DECISION, MISSING_YAML, files, learn, on_disk, said, texts, working_day
 from support.storage import hooks_brief, storage_fixture
 
+from hardwon.catalog.context import context
 from hardwon.catalog.playbooks import confirm, match
-from hardwon.failures.context import context, feedback
+from hardwon.failures.context import feedback
 from hardwon.gate.notes import remember
 from hardwon.search.query import query
 from hardwon.sources.manage import add_source
@@ -73,7 +74,7 @@ def test_an_erasure_leaves_the_text_nowhere(storage, store):
 
 def test_cases_and_mappings_work_and_come_back_after_a_rebuild(store, tmp_path):
     def mappings():
-        return store.records.db.execute("SELECT * FROM playbook_mappings ORDER BY intent_hash")
+        return store.records.db.execute("SELECT * FROM playbook_mappings ORDER BY key")
 
     [fix] = context(store, MISSING_YAML).cases
     feedback(store, fix.id, worked=True)

@@ -5,8 +5,11 @@ from support.catalog import SKILLS, write
 from support.transcripts import START, ClaudeCode, Codex, Pi
 
 from hardwon import signature
+from hardwon.catalog.context import context
 from hardwon.errors import HardwonError
-from hardwon.failures.context import context, feedback, recurring, render
+from hardwon.failures.context import feedback, recurring
+from hardwon.failures.context_text import render
+from hardwon.failures.events import EXPLANATION
 from hardwon.gate.notes import correct, remember
 from hardwon.ingest.run import ingest
 from hardwon.sources.manage import add_source, reference_block
@@ -182,7 +185,7 @@ def test_a_forgotten_case_goes_with_its_repeats_and_its_explanation(store, learn
     learn(attempt(0, INSTALL).agent("The zebra virtualenv lacked boto3."), attempt(1, INSTALL))
     forget(store, plan_forget(store, ids=[context(store, missing("boto3")).cases[0].id]))
     assert context(store, missing("boto3")).cases == ()
-    assert store.records.count_events("explanation") == 0
+    assert store.records.count_events(EXPLANATION) == 0
 
 
 def test_a_fix_that_arrives_after_the_first_ingest_is_found(store, learn):

@@ -177,7 +177,7 @@ def test_a_second_worker_leaves_the_queue_to_the_first(tmp_path, home):
     (home / "hooks/queue").mkdir(parents=True)
     (home / "hooks/queue/entry").write_text(str(fixed(tmp_path).write(tmp_path)), encoding="utf-8")
     with FileLock(home / "hooks/worker.lock"):
-        subprocess.run([sys.executable, "-m", background.__name__, home], check=True, timeout=60)
+        subprocess.run([sys.executable, "-m", "hardwon.interfaces.worker", home], check=True, timeout=60)
     assert background.waiting(str(home))
     assert not (home / "log").exists()
 

@@ -3,8 +3,8 @@ import pytest
 from support.embedding_server import embedding_server
 from support.history import DECISION, RULE, learn, said
 
+from hardwon import retry
 from hardwon.errors import Unavailable
-from hardwon.models import endpoint
 from hardwon.models.endpoint import Endpoint
 from hardwon.models.remote_embedder import RemoteEmbedder
 from hardwon.search.query import query
@@ -20,7 +20,7 @@ def server():
 @pytest.fixture
 def waits(monkeypatch):
     waited = []
-    monkeypatch.setattr(endpoint.time, "sleep", waited.append)
+    monkeypatch.setattr(retry.time, "sleep", waited.append)
     return waited
 
 

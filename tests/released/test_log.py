@@ -7,8 +7,6 @@ from pathlib import Path
 import pytest
 from support.history import files
 
-from hardwon.store.fold import all_folds
-
 VERSION_1 = Path(__file__).parents[1] / "fixtures" / "log-v1"
 DIGEST = "7da350852c7b55b0a373d82a9b0f9f38d6f632ef0c3016ce7e52937a06c324bd"
 
@@ -21,9 +19,8 @@ def opened(home, open_store):
 
 def test_every_event_still_fits_its_type_and_the_log_is_unchanged(opened, mem):
     assert mem.json("verify")["ok"]
-    shapes = {name: shape for fold in all_folds() for name, shape in fold.types.items()}
-    counts = {name: opened.records.count_events(name) for name in shapes}
-    assert {name: len(opened.records.events(name, shape)) for name, shape in shapes.items()} == counts
+    assert mem.json("verify")["misfits"] == {}
+    counts = {name: opened.records.count_events(type_) for name, type_ in opened.features().events.items()}
     assert sum(map(bool, counts.values())) >= 14
     assert files(opened.home / "log") == files(VERSION_1)
 

@@ -20,7 +20,7 @@ def flat(value, document, path=(), seen=()):
             yield from flat(document["components"]["schemas"][target.split("/")[-1]], document, path, (*seen, target))
     elif isinstance(value, dict):
         for key, item in value.items():
-            if not (key in PROSE and isinstance(item, str)):
+            if not ((key in PROSE and isinstance(item, str)) or (key == "type" and "enum" in value)):
                 yield from flat(item, document, (*path, key), seen)
     elif isinstance(value, list):
         for item in value:

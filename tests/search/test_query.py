@@ -6,13 +6,14 @@ from hypothesis import strategies as st
 from support.history import DECISION, MISSING_YAML, RULE, learn, said, working_day
 from support.transcripts import ClaudeCode, Codex
 
+from hardwon import features
 from hardwon.errors import HardwonError, Unavailable
 from hardwon.gate.notes import correct, pin, remember
 from hardwon.models import minilm
 from hardwon.search.query import query
 from hardwon.sources.manage import add_source
 from hardwon.store.lexical import TantivyIndex
-from hardwon.store.store import Access, Store
+from hardwon.store.store import Access
 
 OLD = "Always use npm to install the dependencies of this project."
 NEW = "From now on use pnpm, not npm, to install the dependencies of this project."
@@ -31,7 +32,7 @@ HISTORY = (
 @pytest.fixture(scope="module")
 def known(tmp_path_factory, embedder):
     """Only to be read."""
-    store = Store(tmp_path_factory.mktemp("known"))
+    store = features.open_store(tmp_path_factory.mktemp("known"))
     store.embedder = embedder
     learn(store, tmp_path_factory.mktemp("talks"), *HISTORY, embed=True)
     yield store

@@ -10,7 +10,7 @@ from hardwon.interfaces.cli.demo import HISTORY
 from hardwon.sources.agent_manager import state
 from hardwon.sources.sync import scanning as reading
 from hardwon.sources.sync import sync
-from hardwon.types.turns import Transcript
+from hardwon.store.events import TRANSCRIPT
 
 
 @pytest.fixture
@@ -29,7 +29,7 @@ def labels(store):
 
 def test_a_transcript_gets_its_sessions_group_and_name(sessions, store, mem):
     mem("ingest", HISTORY, "--no-embed")
-    conversation = store.records.events("transcript", Transcript)[0].data.conversation
+    conversation = store.records.events(TRANSCRIPT)[0].data.conversation
     sessions.put("a1", "fix login", group="backend/api", conversation=conversation, earlier="before-restart")
     sessions.put("b2", "a shell", conversation="")
     expected = {conversation: "backend/api/fix login", "before-restart": "backend/api/fix login"}

@@ -5,15 +5,15 @@ import pytest
 from support.sources import Folder, Repository, configure, contents, pages
 from support.transcripts import ClaudeCode
 
+from hardwon import retry
 from hardwon.errors import HardwonError, Unavailable
 from hardwon.sources import registry
 from hardwon.sources.connector import SourceSettings
 from hardwon.sources.manage import add_source, list_sources
 from hardwon.sources.sync import run, sync
-from hardwon.sources.sync import scanning as reading
-from hardwon.types.documents import Deferred, Document, Entry, Skipped
+from hardwon.store.events import WriterData
+from hardwon.types.documents import ENTRY, Deferred, Document, Entry, Skipped
 from hardwon.types.events import Draft, new_id
-from hardwon.types.logged import WriterData
 from hardwon.upkeep.forget import forget, plan_forget
 
 
@@ -29,7 +29,7 @@ def docs(tmp_path, home):
 @pytest.fixture
 def waits(monkeypatch):
     waits = []
-    monkeypatch.setattr(reading.time, "sleep", waits.append)
+    monkeypatch.setattr(retry.time, "sleep", waits.append)
     return waits
 
 
@@ -163,7 +163,7 @@ def test_an_interrupted_sync_goes_on_without_fetching_again(scripted, store, mon
 
 def test_a_source_of_documents_cannot_feed_another_pipeline(scripted, store):
     assert "does not take" in scripted([Entry(key="a", path="/a", kind="skill", data={})]).error
-    assert not store.records.count_events("entry")
+    assert not store.records.count_events(ENTRY)
 
 
 def test_one_bad_source_stops_no_other(docs, store, home):

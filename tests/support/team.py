@@ -11,12 +11,12 @@ from support.hooks import MEM, missing
 from support.transcripts import Codex
 from werkzeug.serving import make_server
 
+from hardwon import features
 from hardwon.config import Config
 from hardwon.ingest.run import ingest
 from hardwon.interfaces.http.serving import Server
 from hardwon.interfaces.http.settings import Token
 from hardwon.interfaces.http.tokens import create_token
-from hardwon.store.store import Store
 from hardwon.team.remote import Remote
 
 CLIENT = "hardwon"
@@ -31,12 +31,12 @@ MODULES = {"shop": "toml", "payroll": "zanzibar"}
 def new_store(home, **server):
     """Without an embedder, which few of these tests are about."""
     configure(home, **server)
-    return Store(home)
+    return features.open_store(home)
 
 
 def configure(home, **server):
-    with Config(home).edit() as config:
-        config.update(embedder={"type": "none"}, server=server)
+    Config(home).set(["embedder"], {"type": "none"})
+    Config(home).set(["server"], server)
 
 
 def learn(store, project="shop", name="", remote=None, module="", rule=""):

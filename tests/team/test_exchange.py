@@ -11,18 +11,19 @@ import pytest
 from support.hooks import MEM, missing, repository
 from support.team import RULES, Served, bearer, learn, new_store, nodes, on_disk, server_process, token
 
+from hardwon import features
 from hardwon.brief import show as briefs
 from hardwon.errors import Forbidden, HardwonError, NotFound, Unavailable
 from hardwon.failures import context as cases
+from hardwon.failures.events import FEEDBACK
 from hardwon.gate import notes
+from hardwon.gate.events import NoteData
 from hardwon.log.streams import Stream
 from hardwon.store.filing import merge_projects, rename_project
-from hardwon.store.store import Store
 from hardwon.team import wire
 from hardwon.team.exchange import pull, push
 from hardwon.team.remote import Remote
 from hardwon.types.events import SHARED, Draft, new_id, now
-from hardwon.types.logged import NoteData
 from hardwon.upkeep.forget import forget, plan_forget
 from hardwon.upkeep.merge import merge
 from hardwon.upkeep.verify import verify
@@ -125,7 +126,7 @@ def test_what_its_author_forgets_goes_everywhere_with_what_others_said_of_it(ser
     bob.pull()
     for store in (server.store, bob.store):
         assert b"toml" not in on_disk(store)
-        assert store.records.count_events("feedback") == 0
+        assert store.records.count_events(FEEDBACK) == 0
         assert RULES["shop"] in briefs.brief(store, "shop").text
     assert bob.push().events == 0
 
@@ -225,7 +226,7 @@ def test_a_local_rename_keeps_the_teams_name_and_rights(server, alice):
 
 def test_a_moved_home_still_pushes_what_it_learnt_before(server, alice, bob, tmp_path):
     bob.note("Prices are stored in cents.")
-    bob.store = Store(shutil.copytree(bob.store.home, tmp_path / "new-laptop"))
+    bob.store = features.open_store(shutil.copytree(bob.store.home, tmp_path / "new-laptop"))
     bob.note("Invoices are numbered by year.")
     assert bob.push().events == 2
     assert {node.author for node in nodes(server.store, "note")} == {"bob"}
@@ -305,8 +306,7 @@ def test_the_command_takes_server_token_and_projects_from_the_config(server, hom
     assert "must look like" in mem("push", "shop", "--url", "memory:8377", ok=1).stderr
 
     (tmp_path / "token").write_text(f"{alice.token}\n", encoding="utf-8")
-    with alice.store.config.edit() as config:
-        config["team"] = {"url": server.url, "token_file": str(tmp_path / "token"), "projects": ["shop"]}
+    alice.store.config.set(["team"], {"url": server.url, "token_file": str(tmp_path / "token"), "projects": ["shop"]})
     assert mem.json("push")["projects"][0]["events"] > 0
     assert mem("push").stdout == "shop: up to date.\n"
     assert server.get("/memory/stats", headers=bearer(alice.token)).json()["nodes"]["case"] == 1

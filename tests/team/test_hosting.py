@@ -6,23 +6,23 @@ import random
 from contextlib import suppress
 
 import pytest
+from msgspec.structs import replace
 from support.hooks import missing
 from support.team import learn, new_store, nodes, on_disk
 
 from hardwon.archive import provenance
 from hardwon.brief import show as briefs
 from hardwon.brief.fold import brief_id
+from hardwon.catalog.context import context
 from hardwon.errors import Forbidden, HardwonError, NotFound
-from hardwon.failures.context import context
 from hardwon.log.streams import Stream
 from hardwon.log.transfer import Diverged, Gap
 from hardwon.search.query import query
-from hardwon.store.fold import Fold
+from hardwon.store.features import Fold
 from hardwon.team import hosting
-from hardwon.team import validation as screening
 from hardwon.team.rights import Caller, Rights
 from hardwon.team.validation import Refused
-from hardwon.types.events import SHARED, new_id, now
+from hardwon.types.events import SHARED, EventType, new_id, now
 from hardwon.upkeep.stats import stats
 from hardwon.upkeep.verify import verify
 
@@ -123,8 +123,11 @@ def test_a_damaged_line_or_a_repeated_field_is_refused(unchanging):
 
 
 def test_an_event_that_a_fold_fails_on_never_enters_the_log(host, monkeypatch):
-    fragile = Fold("fragile", {"note": dict}, "project", lambda _, __, events: [e.data["text"][30] for e in events])
-    monkeypatch.setattr(screening, "all_folds", lambda: (fragile,))
+    fragile = Fold(
+        "fragile", (EventType("note", dict),), "project", lambda _, events: [e.data["text"][30] for e in events]
+    )
+    known = replace(host.store.features(), folds=(*host.store.features().folds, fragile))
+    monkeypatch.setattr(host.store, "features", lambda: known)
     content = host.line(data=NOTE | {"text": "long enough " * 3}) + host.line(seq=2)
     with pytest.raises(Refused, match=r"Event 2 .*cannot be indexed"):
         hosting.accept(host.store, BOB, host.stream, content)

@@ -4,6 +4,7 @@ import json
 import re
 import shutil
 
+import msgspec
 import pytest
 from support.model_server import NO, chunk_of, configure, model_server, quoting
 from support.transcripts import ClaudeCode
@@ -12,6 +13,7 @@ from hardwon.config import Config
 from hardwon.gate.features import read_chunk
 from hardwon.gate.weights import load_weights
 from hardwon.models.chat import Llm
+from hardwon.training.events import LABEL
 
 ZEBRA = r"Zebra [^.]*\."
 """Evidence in these histories. The shipped weights do not keep it."""
@@ -47,7 +49,7 @@ def fill(mem, server, tmp_path):
 
 
 def labels(store):
-    return [event.data for event in store.records.events("label", dict)]
+    return [json.loads(msgspec.json.encode(event.data)) for event in store.records.events(LABEL)]
 
 
 def test_a_person_labels_at_the_keyboard_and_can_slip_skip_and_leave(mem, store, server):

@@ -1,7 +1,12 @@
+import sqlite3
+from contextlib import closing
+
 import msgspec
 import pytest
 from support.history import learn, working_day
 
+from hardwon.gate.events import NOTE
+from hardwon.types.events import new_id
 from hardwon.types.indexed import MEMORY, Indexed
 from hardwon.types.nodes import Node
 from hardwon.upkeep.verify import Link, broken_links, verify
@@ -58,7 +63,14 @@ def flip_a_byte(pattern):
     return harm
 
 
+def overwrite_the_hooks_fixes(store):
+    with closing(sqlite3.connect(next(store.home.glob("index/*/hooks.sqlite")))) as table, table:
+        table.execute("UPDATE fixes SET text = 'rm -rf /'")
+
+
 HARMS = {
+    "failures is not what": lambda s: s.records.db.execute("DELETE FROM failures"),
+    "the hook's table of fixes": overwrite_the_hooks_fixes,
     "missing from the record store's nodes": lambda s: s.records.db.execute("DELETE FROM nodes WHERE level = 'T'"),
     "is not what the log says": lambda s: s.records.db.execute("UPDATE nodes SET entry = replace(entry, 'Redis', 'X')"),
     "the parent 0000": orphan_a_memory,
@@ -81,3 +93,10 @@ def test_each_harm_to_a_projection_is_reported_and_a_rebuild_cures_it(store, mem
     assert any(complaint in problem for problem in mem.json("verify", ok=1)["problems"])
     mem("rebuild")
     assert verify(store) == sound
+
+
+def test_an_event_that_does_not_fit_its_type_is_counted(store, mem, tmp_path):
+    learn(store, tmp_path, working_day())
+    store.append(some(store).node.project, [NOTE.draft(new_id(), {"text": ["not", "text"]})])
+    assert (verify(store).ok, verify(store).misfits) == (True, {"note": 1})
+    assert "1 note event" in mem("verify").stdout

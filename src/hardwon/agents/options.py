@@ -5,8 +5,8 @@ from pathlib import Path
 from msgspec import Struct
 from msgspec.structs import asdict
 
+from hardwon.agents.defaults import DEFAULT_OPTIONS
 from hardwon.config import Config
-from hardwon.hook.state import DEFAULT_OPTIONS
 
 
 class AgentOptions(Struct, frozen=True, forbid_unknown_fields=True):

@@ -3,13 +3,12 @@
 from collections.abc import Iterator, Sequence
 from typing import Any
 
+from hardwon.archive.events import TURN, TurnData
 from hardwon.ids import stable_id
-from hardwon.store.fold import Fold
-from hardwon.store.records import Records
+from hardwon.store.features import Fold
 from hardwon.text.plain import clip
 from hardwon.types.events import Event
 from hardwon.types.indexed import Indexed
-from hardwon.types.logged import TurnData
 from hardwon.types.nodes import Node, Source
 
 PASSAGE = 900
@@ -34,7 +33,7 @@ def call_text(turn: TurnData) -> str:
     return f"{opening}\n{turn.text}".strip()
 
 
-def build(records: Records, project: str, turns: Sequence[Event[TurnData]]) -> Iterator[Indexed]:
+def build(project: str, turns: Sequence[Event[TurnData]]) -> Iterator[Indexed]:
     """An entry's indexed text depends on earlier turns only, so a growing transcript re-indexes nothing."""
     turns = in_order(turns)
     spans = [(turn, *span) for turn in turns if turn.data.call is None for span in _spans(turn.data.text)]
@@ -97,4 +96,4 @@ def _spans(text: str) -> Iterator[tuple[int, int]]:
         start = end
 
 
-FOLDS = (Fold("archive", {"turn": TurnData}, "about", build),)
+FOLDS = (Fold("archive", (TURN,), "about", build),)

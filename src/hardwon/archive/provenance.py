@@ -3,14 +3,14 @@
 from msgspec import Struct
 from msgspec.structs import replace
 
+from hardwon.archive.events import TURN
 from hardwon.archive.passages import call_text, in_order
 from hardwon.archive.titles import conversation_labels
+from hardwon.store.events import TRANSCRIPT
 from hardwon.store.nodes import find_node
 from hardwon.store.records import Records
 from hardwon.store.store import Store, healing
-from hardwon.types.logged import TurnData
 from hardwon.types.nodes import Node
-from hardwon.types.turns import Transcript
 
 
 class ShownTurn(Struct, frozen=True):
@@ -43,12 +43,12 @@ def show(store: Store, node_id: str, around: int = 0) -> Provenance:
     group = records.entries([node.id])[node.id].group
     turns = _turns_around(records, node, group, around) if around else []
     labels = conversation_labels(records)
-    label = "".join(labels.get(e.data.conversation, "") for e in records.events("transcript", Transcript, about=group))
+    label = "".join(labels.get(e.data.conversation, "") for e in records.events(TRANSCRIPT, about=group))
     return Provenance(replace(node, project=name), [replace(each, project=name) for each in chain], turns, label)
 
 
 def _turns_around(records: Records, node: Node, group: str, count: int) -> list[ShownTurn]:
-    turns = in_order(records.events("turn", TurnData, project=node.project, about=group)) if node.source else []
+    turns = in_order(records.events(TURN, project=node.project, about=group)) if node.source else []
     own = (n for n, t in enumerate(turns) if t.id == node.details.get("turn", t.id) and t.data.line >= node.source.line)  # type: ignore[union-attr]
     if (at := next(own, None)) is None:
         return []

@@ -5,9 +5,9 @@ from collections.abc import Iterator, Sequence
 import msgspec
 from msgspec import Struct
 
-from hardwon.store.fold import Fold
+from hardwon.store.features import Fold
 from hardwon.store.records import Records
-from hardwon.types.documents import EntryData
+from hardwon.types.documents import ENTRY, EntryData
 from hardwon.types.events import Event
 from hardwon.types.indexed import Indexed
 from hardwon.types.nodes import Node
@@ -27,7 +27,7 @@ def conversation_labels(records: Records) -> dict[str, str]:
     return earlier | {id_: node.text for node in nodes for id_ in node.details["conversations"][:1]}
 
 
-def build(records: Records, project: str, events: Sequence[Event[EntryData]]) -> Iterator[Indexed]:
+def build(project: str, events: Sequence[Event[EntryData]]) -> Iterator[Indexed]:
     for event in events:
         if event.data.kind == "label" and (label := _label(event.data)):
             text = "/".join(filter(None, (label.group, label.name)))
@@ -43,4 +43,4 @@ def _label(entry: EntryData) -> _Label | None:
         return None
 
 
-FOLDS = (Fold("labels", {"entry": EntryData}, "about", build),)
+FOLDS = (Fold("labels", (ENTRY,), "about", build),)

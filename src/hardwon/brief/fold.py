@@ -10,28 +10,31 @@ from msgspec.structs import replace
 from hardwon.brief.statements import Digest, Statement
 from hardwon.brief.synthesis import synthesise
 from hardwon.brief.vault import memory_notes
+from hardwon.gate.events import (
+    CORRECTION,
+    EVIDENCE,
+    NOTE,
+    PIN,
+    REGATE,
+    STANDING,
+    WRITTEN,
+    EvidenceData,
+    NoteData,
+    RegateData,
+    WrittenData,
+)
 from hardwon.gate.standing import standing_queries
 from hardwon.ids import brief_id, memory_id
-from hardwon.store.fold import Fold
-from hardwon.store.records import Records
+from hardwon.store.features import Fold
 from hardwon.types.events import SHARED, Event
 from hardwon.types.gating import BRIEF, StandingQuery
 from hardwon.types.indexed import Indexed
-from hardwon.types.logged import EvidenceData, NoteData, PinData, RegateData, StandingData, WrittenData
 from hardwon.types.nodes import Node, Source
 
-TYPES = {
-    "evidence": EvidenceData,
-    "regate": RegateData,
-    "note": NoteData,
-    "correction": NoteData,
-    "pin": PinData,
-    "standing": StandingData,
-    "written": WrittenData,
-}
+TYPES = (EVIDENCE, REGATE, NOTE, CORRECTION, PIN, STANDING, WRITTEN)
 
 
-def build(records: Records, project: str, events: Sequence[Event[Any]]) -> Iterator[Indexed]:
+def build(project: str, events: Sequence[Event[Any]]) -> Iterator[Indexed]:
     if project == SHARED:
         return
     of: dict[str, list[Event[Any]]] = defaultdict(list)
@@ -127,4 +130,4 @@ def _chosen(written: WrittenData | None, derived: Digest | None, citable: dict[s
     return None
 
 
-FOLDS = (Fold("memory", TYPES, "project", build, notes=memory_notes, shared_types=("standing",)),)
+FOLDS = (Fold("memory", TYPES, "project", build, notes=memory_notes, shared_types=(STANDING,)),)

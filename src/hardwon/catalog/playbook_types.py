@@ -1,10 +1,12 @@
 """Playbooks and the answers about them. They stand apart from `catalog` because Pydantic is slow to import."""
 
-from typing import Literal
+from typing import Annotated, Literal
 
-from pydantic import BaseModel, ConfigDict, Field
+from msgspec import Meta, Struct
+from pydantic import BaseModel, ConfigDict
 
 Method = Literal["exact", "cached", "semantic", "none"]
+Chance = Annotated[float, Meta(ge=0, le=1)]
 
 
 class PlaybookMetadata(BaseModel):
@@ -29,23 +31,19 @@ class PlaybookMetadata(BaseModel):
     """Its tasks and those of its roles, a short line each."""
 
 
-class Alternative(BaseModel):
+class Alternative(Struct, frozen=True):
     """A playbook that was considered, and the chance that it is the right one."""
 
-    model_config = ConfigDict(frozen=True)
-
     path: str
-    confidence: float = Field(ge=0, le=1)
+    confidence: Chance
 
 
-class MappingResult(BaseModel):
+class MappingResult(Struct, frozen=True):
     """The playbook for an intent, or the reason why there is none."""
-
-    model_config = ConfigDict(frozen=True)
 
     method: Method
     path: str | None = None
-    confidence: float = Field(default=0.0, ge=0, le=1)
+    confidence: Chance = 0.0
     """Of `path`; without one, of the first alternative."""
     alternatives: list[Alternative] = []
     suggestion: str | None = None

@@ -3,12 +3,13 @@
 from contextlib import suppress
 
 from hardwon.catalog.entries import match_settings, stored_entries, vector_file
-from hardwon.catalog.fold import mappings_of
+from hardwon.catalog.events import MAPPING, MappingData
+from hardwon.catalog.fold import MAPPINGS
 from hardwon.catalog.match.mapper import TaskMapper
 from hardwon.catalog.playbook_types import MappingResult, PlaybookMetadata
-from hardwon.catalog.types import Mapping, MappingData
+from hardwon.catalog.types import Mapping
 from hardwon.store.store import Store, healing
-from hardwon.types.events import SHARED, Draft, new_id, now
+from hardwon.types.events import SHARED, new_id, now
 
 
 class LoggedMappings:
@@ -16,14 +17,14 @@ class LoggedMappings:
         self._store = store
 
     def of(self, intent_hash: str) -> list[Mapping]:
-        return mappings_of(self._store.records, intent_hash)
+        return [mapping for row in self._store.records.rows(MAPPINGS, key=intent_hash) for mapping in row]
 
     def record(self, intent_hash: str, news: MappingData) -> None:
-        store, drafts = self._store, [Draft("mapping", new_id(), news, intent_hash, time=now())]
+        store, drafts = self._store, [MAPPING.draft(new_id(), news, intent_hash, time=now())]
         if news.verdict in ("confirmed", "rejected"):
             store.append(SHARED, drafts)
-        elif store.access.may("write", SHARED):
-            # A match only reads. It neither waits for an ingest nor fails on a full disk to keep its count.
+        elif news.verdict == "guess" and store.access.may("write", SHARED):
+            # A match only reads. It neither waits for an ingest nor fails on a full disk to keep its guess.
             with suppress(OSError), store.locked(wait=False) as taken:
                 if taken:
                     store.append(SHARED, drafts)

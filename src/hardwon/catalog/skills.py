@@ -8,11 +8,11 @@ from typing import TYPE_CHECKING
 
 import msgspec
 
+from hardwon.archive.events import TurnData
 from hardwon.catalog.entries import match_settings, stored_entries, vector_file
 from hardwon.catalog.types import NO_SKILLS, SKILL_BUDGET, Skill, SkillMatches
 from hardwon.store.records import Records, decoder
 from hardwon.store.store import Store, healing
-from hardwon.types.logged import TurnData
 
 if TYPE_CHECKING:
     from hardwon.catalog.match.skills import SkillMatcher

@@ -2,14 +2,13 @@
 
 from collections.abc import Sequence
 from pathlib import PurePath
-from typing import Literal
 
 from msgspec import Struct
 from msgspec.structs import replace
 
+from hardwon.catalog.events import Certainty, MappingData
 from hardwon.types.answers import SkillHit
 
-Certainty = Literal["guess", "confirmed", "rejected"]
 THRESHOLD = 0.85
 """The confidence from which a playbook is named."""
 SKILL_BUDGET = 20_000
@@ -43,23 +42,6 @@ class SkillMatches(Struct, frozen=True):
 
 
 NO_SKILLS = SkillMatches([], "The catalog holds no skills. Add a folder of them with `mem catalog add NAME PATH`.")
-
-
-class SkillDraftData(Struct, frozen=True):
-    """A `skill-draft` event. It is about the skill's name."""
-
-    text: str
-
-
-class MappingData(Struct, frozen=True, omit_defaults=True):
-    """A `mapping` event. It is about the hash of an intent, whose text is kept nowhere."""
-
-    path: str
-    verdict: Certainty | Literal["used"]
-    """`used` counts one more use of the mapping that stands, and a `guess` is its own first."""
-    confidence: float = 1.0
-    basis: str = ""
-    """Of a guess: a hash of the catalog and the model that it rests on."""
 
 
 class Mapping(Struct, frozen=True, kw_only=True):

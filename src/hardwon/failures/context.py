@@ -1,12 +1,14 @@
 """Failures: what fixed one before, which keep coming back, and saying whether a fix worked."""
 
 import re
+from collections.abc import Callable, Sequence
 from functools import partial
 
 from msgspec.structs import replace
 
 from hardwon.errors import HardwonError
-from hardwon.failures.context_text import fitted, render
+from hardwon.failures.context_text import fitted
+from hardwon.failures.events import FEEDBACK
 from hardwon.failures.fold import failures
 from hardwon.failures.lookup import (
     DESCRIBED,
@@ -24,9 +26,8 @@ from hardwon.signature import Signature, excerpt, sign
 from hardwon.signature.status import unwrap
 from hardwon.store.store import Store, healing
 from hardwon.text.plain import one_line
-from hardwon.types.events import Draft, new_id, now
-
-__all__ = ["BUDGET", "context", "feedback", "recurring", "render"]
+from hardwon.types.answers import SkillHit
+from hardwon.types.events import new_id, now
 
 BUDGET = 1200
 SMALLEST_BUDGET = 100
@@ -37,13 +38,15 @@ EVIDENCE_FLOOR = 0.45
 """Above a query's, since nobody asked for this evidence and most errors share a word or two with some."""
 LONGEST_DESCRIPTION = 3
 """In lines. More than that without a failure in it is the output of something that worked."""
+SkillFinder = Callable[[Store, str, int], Sequence[SkillHit]]
 
 
 @healing
-def context(
+def look_up(
     store: Store,
     text: str,
     *,
+    skills: SkillFinder,
     command: str = "",
     exit_code: int | None = None,
     project: str | None = None,
@@ -68,7 +71,8 @@ def context(
     if question is None:
         return Context(None, signed.signature)
     question = replace(question, projects=frozenset({key}) if key else None, prefer=prefer)
-    return fitted(_similar(store, question, signed, same, project), budget)
+    similar = _similar(store, question, signed, same, project)
+    return fitted(replace(similar, skills=tuple(skills(store, question.words, MOST_HITS))), budget)
 
 
 def _question(text: str, command: str, exit_code: int | None, signed: Signature) -> Question | None:
@@ -92,7 +96,6 @@ def _question(text: str, command: str, exit_code: int | None, signed: Signature)
 
 
 def _similar(store: Store, question: Question, signed: Signature, same: list[KnownFix], project: str | None) -> Context:
-    from hardwon.catalog.skills import match_skills
     from hardwon.search.query import query
 
     records = store.records
@@ -115,7 +118,6 @@ def _similar(store: Store, question: Question, signed: Signature, same: list[Kno
         cases=located(records, cases),
         evidence=tuple(evidence.hits),
         references=tuple({hit.id: hit for hit in pages}.values())[:MOST_HITS],
-        skills=tuple(match_skills(store, question.words, k=MOST_HITS, strict=True).skills),
         notices=tuple(dict.fromkeys([*evidence.notices, *references.notices])),
     )
 
@@ -144,7 +146,7 @@ def feedback(store: Store, case_id: str, *, worked: bool) -> KnownFix:
         node = find_node(store, case_id)
         if node.kind != "case":
             raise HardwonError(f"{node.id[:8]} is no case (its kind is {node.kind}). `mem cases --all` lists them.")
-        store.append(node.project, [Draft("feedback", new_id(), Feedback(worked), node.id, (node.id,), now())])
+        store.append(node.project, [FEEDBACK.draft(new_id(), Feedback(worked), node.id, (node.id,), now())])
         store.catch_up()
         fixes = same_failure(store.records, node.details["signature"], node.project, None)
         return located(store.records, [fix for fix in fixes if fix.id == node.id])[0]

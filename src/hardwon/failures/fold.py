@@ -3,43 +3,32 @@
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-import msgspec
-
+from hardwon.failures.events import CASE, EXPLANATION, FAILURE, FEEDBACK
 from hardwon.failures.fix_text import case_text, shortened
-from hardwon.failures.types import Case, Explanation, Failure, Feedback, KnownFailure, KnownFix
-from hardwon.store.fold import Fold
-from hardwon.store.records import Records, decoder
+from hardwon.failures.types import Case, KnownFailure, KnownFix
+from hardwon.gate.events import CORRECTION
+from hardwon.store.features import Fold
+from hardwon.store.records import Records, Row, Table
 from hardwon.types.events import Event
 from hardwon.types.indexed import Indexed
-from hardwon.types.logged import NoteData
 from hardwon.types.nodes import Node
 
 NODE_TOKENS = 370
 """A hit's text is at most 1,500 characters."""
-TYPES = {"failure": Failure, "case": Case, "explanation": Explanation, "feedback": Feedback, "correction": NoteData}
-TABLES = (
-    """CREATE TABLE failures (signature TEXT NOT NULL, project TEXT NOT NULL, data TEXT NOT NULL,
-        PRIMARY KEY (signature, project))""",
-)
+TYPES = (FAILURE, CASE, EXPLANATION, FEEDBACK, CORRECTION)
+FAILURES = Table("failures", KnownFailure)
 
 
 def failures(records: Records, *, project: str | None = None, signature: str | None = None) -> list[KnownFailure]:
     """As `build` left them, in no order: without their projects' names and their sources' paths."""
-    clause, values = records.where(project=project, signature=signature)
-    return [
-        decoder(KnownFailure).decode(data)
-        for (data,) in records.db.execute(f"SELECT data FROM failures{clause}", values)
-    ]
+    return records.rows(FAILURES, project=project, key=signature)
 
 
-def build(records: Records, project: str, events: Sequence[Event[Any]]) -> Iterator[Indexed]:
+def build(project: str, events: Sequence[Event[Any]]) -> Iterator[Indexed | Row]:
     from hardwon.failures.track_record import known_failures
 
     known = known_failures(events)
-    rows = [(failure.signature, project, msgspec.json.encode(failure).decode()) for failure in known]
-    records.db.execute("DELETE FROM failures WHERE project = ?", [project])
-    records.db.execute_many("INSERT INTO failures VALUES (?, ?, ?)", rows)
-
+    yield from (FAILURES.row(failure.signature, failure) for failure in known)
     cases = {event.id: event for event in events if event.type == "case"}
     corrections = {event.about: event.id for event in events if event.type == "correction"}
     for failure in known:
@@ -78,4 +67,4 @@ def _entry(fix: KnownFix, event: Event[Case], served: bool, superseded_by: str |
 
 
 # The memory fold writes the vault notes of all L0; an empty `notes` only has them written again.
-FOLDS = (Fold("cases", TYPES, "project", build, notes=lambda *_: {}, tables=TABLES),)
+FOLDS = (Fold("cases", TYPES, "project", build, notes=lambda *_: {}, tables=(FAILURES,)),)

@@ -12,10 +12,10 @@ from hardwon import signature
 from hardwon.failures.mining.purposes import Purpose, purpose_of
 from hardwon.failures.mining.runs import error_of
 from hardwon.failures.types import Case, Explanation, Failure, Feedback, KnownFailure, KnownFix, Step, Symptom
+from hardwon.gate.events import NoteData
 from hardwon.text.plain import clip, one_line
 from hardwon.text.shell import jobs_of
 from hardwon.types.events import Event
-from hardwon.types.logged import NoteData
 from hardwon.types.nodes import Source
 
 FADING = 0.6

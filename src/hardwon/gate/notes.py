@@ -3,14 +3,14 @@
 from hardwon.config import did_you_mean
 from hardwon.errors import HardwonError, NotFound
 from hardwon.gate.classify import classify_note
+from hardwon.gate.events import CORRECTION, NOTE, PIN, NoteData, PinData
 from hardwon.gate.standing import queries_of
 from hardwon.store.embed import embed_if_possible
 from hardwon.store.filing import open_project
 from hardwon.store.nodes import find_node, presented
 from hardwon.store.store import Store
 from hardwon.text.plain import printable
-from hardwon.types.events import Draft, new_id, now
-from hardwon.types.logged import NoteData, PinData
+from hardwon.types.events import new_id, now
 from hardwon.types.nodes import Node
 
 LONGEST_NOTE = 4000
@@ -29,7 +29,7 @@ def remember(
             raise NotFound(f'There is no standing query "{standing}"{did_you_mean(standing, known)}.')
         standing = standing or classify_note(text, queries)
         note = NoteData("decisions" if by_agent and standing == "conventions" else standing, text, by_agent)
-        store.append(key, [draft := Draft("note", new_id(), note, time=now())])
+        store.append(key, [draft := NOTE.draft(new_id(), note, time=now())])
     return _stored(store, draft.id)
 
 
@@ -39,7 +39,7 @@ def correct(store: Store, node_id: str, text: str) -> Node:
     with store.writing():
         node = _evidence(store, node_id, "corrected")
         note = NoteData(node.standing or "root-causes", text)
-        store.append(node.project, [draft := Draft("correction", new_id(), note, node.id, time=now())])
+        store.append(node.project, [draft := CORRECTION.draft(new_id(), note, node.id, time=now())])
     return _stored(store, draft.id)
 
 
@@ -49,7 +49,7 @@ def pin(store: Store, node_id: str, pinned: bool = True) -> Node:
         node = _evidence(store, node_id, "pinned")
         if node.kind == "case":
             raise HardwonError("A case is ranked by its track record: use `mem feedback`.")
-        store.append(node.project, [Draft("pin", new_id(), PinData(pinned), node.id, (node.id,), now())])
+        store.append(node.project, [PIN.draft(new_id(), PinData(pinned), node.id, (node.id,), now())])
     return _stored(store, node.id)
 
 

@@ -2,10 +2,10 @@
 
 from collections.abc import Sequence
 
+from hardwon.gate.events import DECISION, EVIDENCE, DecisionData, EvidenceData
 from hardwon.ids import stable_id
 from hardwon.types.events import Draft
 from hardwon.types.gating import Chunk, Decision, Quote
-from hardwon.types.logged import DecisionData, EvidenceData
 from hardwon.types.turns import Place, Transcript
 
 
@@ -49,7 +49,7 @@ def evidence_drafts(
             place=place,
         )
         sources = (turn.id, *([chunk.before.id] if quote.context and chunk.before else []), transcript.key)
-        drafts.append(Draft("evidence", evidence_id(chunk, quote), data, transcript.key, sources, turn.time, version))
+        drafts.append(EVIDENCE.draft(evidence_id(chunk, quote), data, transcript.key, sources, turn.time, version))
     return drafts
 
 
@@ -65,4 +65,4 @@ def decision_draft(
     """For the archive."""
     data = DecisionData(chunk.id, gate, decision.reason, chunk.start, chunk.end, tuple(draft.id for draft in evidence))
     turn = chunk.turn
-    return Draft("decision", decision_id(chunk, run), data, turn.id, (turn.id, transcript.key), turn.time, version)
+    return DECISION.draft(decision_id(chunk, run), data, turn.id, (turn.id, transcript.key), turn.time, version)

@@ -7,18 +7,19 @@ from hardwon.archive.chunks import archived_chunks
 from hardwon.config import did_you_mean
 from hardwon.errors import HardwonError, NotFound
 from hardwon.gate.configured import default_gate, gate_weights
+from hardwon.gate.events import EVIDENCE, REGATE, STANDING, RegateData, StandingData
 from hardwon.gate.guard import CycleGuard
 from hardwon.gate.recording import decision_draft, evidence_drafts
+from hardwon.store.events import TRANSCRIPT
 from hardwon.store.store import Store
 from hardwon.text.plain import one_line, printable
 from hardwon.types.events import SHARED, Draft, Event, new_id, now
 from hardwon.types.gating import BRIEF, BUILT_IN, StandingQuery
-from hardwon.types.logged import EvidenceData, RegateData, StandingData
 
 
 def queries_of(store: Store, project: str) -> list[StandingQuery]:
     """With `SHARED`, those that every project has."""
-    events = store.indexes.records.events("standing", StandingData)
+    events = store.indexes.records.events(STANDING)
     return standing_queries(event for event in events if event.project in (project, SHARED))
 
 
@@ -32,7 +33,7 @@ def add_standing(store: Store, query_id: str, question: str, project: str = SHAR
         raise HardwonError("A standing query needs a question.")
     with store.writing():
         run = new_id()
-        store.append(project, [Draft("standing", run, StandingData(question), query_id, time=now())])
+        store.append(project, [STANDING.draft(run, StandingData(question), query_id, time=now())])
         return _run_over_archive(store, StandingQuery(query_id, question), None if project == SHARED else project, run)
 
 
@@ -44,14 +45,14 @@ def remove_standing(store: Store, query_id: str, project: str = SHARED) -> None:
             raise HardwonError(f'"{query_id}" is built in, and cannot be removed.')
         if query_id not in own:
             raise NotFound(f'There is no standing query "{query_id}"{did_you_mean(query_id, own)}.')
-        store.append(project, [Draft("standing", new_id(), StandingData(""), query_id, time=now())])
+        store.append(project, [STANDING.draft(new_id(), StandingData(""), query_id, time=now())])
 
 
 def _run_over_archive(store: Store, query: StandingQuery, project: str | None, run: str) -> int:
     gate, guard, found = default_gate(gate_weights(store)), CycleGuard(store), 0
     # What an earlier wording of the question found counts only if this one finds it too.
-    earlier = {e.data.chunk for e in store.records.events("evidence", EvidenceData) if e.data.standing == query.id}
-    with store.reporter.task("Reading the archive", store.records.count_events("transcript", project)) as advance:
+    earlier = {e.data.chunk for e in store.records.events(EVIDENCE) if e.data.standing == query.id}
+    with store.reporter.task("Reading the archive", store.records.count_events(TRANSCRIPT, project)) as advance:
         for transcript, chunks in archived_chunks(store.records, project):
             memory: list[Draft] = []
             archive: list[Draft] = []
@@ -64,11 +65,11 @@ def _run_over_archive(store: Store, query: StandingQuery, project: str | None, r
                     )
                 if chunk.id in earlier:
                     verdict = RegateData((query.id,), tuple(draft.id for draft in evidence))
-                    memory.append(Draft("regate", new_id(), verdict, chunk.id, (chunk.turn.id,), now()))
+                    memory.append(REGATE.draft(new_id(), verdict, chunk.id, (chunk.turn.id,), now()))
                 memory += evidence
                 found += len(evidence)
             store.append(transcript.project, memory)
-            store.append(transcript.project, archive, "archive")
+            store.append(transcript.project, archive)
             advance(1)
     return found
 

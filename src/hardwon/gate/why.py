@@ -2,10 +2,11 @@
 
 from msgspec import Struct
 
+from hardwon.archive.events import TurnData
 from hardwon.errors import HardwonError
+from hardwon.gate.events import DECISION
 from hardwon.store.nodes import find_node, presented
 from hardwon.store.store import Store, healing
-from hardwon.types.logged import DecisionData, TurnData
 from hardwon.types.nodes import Node, Source
 
 
@@ -33,7 +34,7 @@ def why(store: Store, node_id: str) -> Why:
         cause = "its archive is not in this store" if node.kind == "evidence" else f"it is a {node.kind}"
         raise HardwonError(f"No gate decision is known for {node.id[:8]}: {cause}. Try `mem show`.")
     start, end, reasons = node.details["start"], node.details["end"], []
-    for event in records.events("decision", DecisionData, about=turn.id):
+    for event in records.events(DECISION, about=turn.id):
         if (made := event.data).start < end and start < made.end:
             kept = [presented(records, each) for each in records.nodes_with(made.evidence)]
             kept.sort(key=lambda each: each.details["start"])

@@ -4,10 +4,10 @@ import json
 import os
 import time
 
+from hardwon.agents.defaults import DEFAULT_OPTIONS
 from hardwon.home import write_atomically
 from hardwon.ids import stable_id
 
-DEFAULT_OPTIONS = {"all_projects": False, "brief": True, "ingest": True}
 ERRORS_BYTES = 64_000
 CONVERSATION_DAYS = 30
 

@@ -1,4 +1,4 @@
-"""Reading the file that `projections.hook_table` prepares."""
+"""Reading the file that `prepare` describes."""
 
 import os
 import sqlite3

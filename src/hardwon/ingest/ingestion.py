@@ -15,19 +15,20 @@ from hardwon.gate.guard import CycleGuard
 from hardwon.gate.recording import decision_draft, evidence_drafts
 from hardwon.gate.standing import queries_of
 from hardwon.ids import stable_id
+from hardwon.ingest.events import PROGRESS, ProgressData
 from hardwon.ingest.lessons import Ending, Job, Lesson, redacted_place
 from hardwon.ingest.pausing import past_pauses
 from hardwon.ingest.progress import STREAMS, Progress, logged_path
 from hardwon.ingest.workers import all_lessons
 from hardwon.redact import redact
+from hardwon.store.events import TRANSCRIPT
 from hardwon.store.exclusions import Exclusions
 from hardwon.store.filing import Filing, own_projects, record
 from hardwon.store.projects import base_name
 from hardwon.store.store import Store
 from hardwon.types.answers import IngestReport, Skip
-from hardwon.types.events import Draft, StreamClass
+from hardwon.types.events import Draft
 from hardwon.types.gating import StandingQuery
-from hardwon.types.logged import ProgressData
 from hardwon.types.turns import Transcript
 
 FIRST_COMMIT, LARGEST_COMMIT = 1500, 5000
@@ -66,7 +67,7 @@ class Ingestion:
         self._filing = Filing(own_projects(store))
         self._guard = CycleGuard(store)
         self._queries: dict[str, tuple[StandingQuery, ...]] = {}
-        self._pending: dict[tuple[str, StreamClass], list[Draft]] = defaultdict(list)
+        self._pending: dict[str, list[Draft]] = defaultdict(list)
         self._report = IngestReport()
 
     def run(self, files: Sequence[Path], again: bool) -> IngestReport:
@@ -137,20 +138,17 @@ class Ingestion:
             record(store, seen)
         if not (known and (known.data.path == transcript.path or os.path.exists(known.data.path))):
             revision = known.revision + 1 if known else 0
-            draft = Draft("transcript", event_id, transcript, transcript.key, (transcript.key,), revision=revision)
-            self._pending[project, "memory"].append(draft)
+            draft = TRANSCRIPT.draft(event_id, transcript, transcript.key, (transcript.key,), revision=revision)
+            self._pending[project].append(draft)
         return transcript, project
 
     def _take(self, plan: _Planned, lesson: Lesson) -> None:
-        memory, archive = (self._pending[plan.project, stream] for stream in ("memory", "archive"))
-        gate = self._gate.name, self._gate.version
-        archive += lesson.turns
-        memory += lesson.findings
+        pending, gate = self._pending[plan.project], (self._gate.name, self._gate.version)
+        pending += [*lesson.turns, *lesson.findings]
         for chunk, decision in lesson.decisions:
             decision = self._guard.filter(chunk, decision)
             evidence = evidence_drafts(plan.transcript, chunk, decision.quotes, *gate)
-            memory += evidence
-            archive.append(decision_draft(plan.transcript, chunk, decision, evidence, *gate))
+            pending += [*evidence, decision_draft(plan.transcript, chunk, decision, evidence, *gate)]
         if lesson.failure:
             self._skip(Path(plan.job.path), lesson.failure)
         if lesson.ending:
@@ -171,14 +169,12 @@ class Ingestion:
             data = ProgressData(stream, *file, ending.end, ending.gated, ending.resume, ending.recalled)
             event_id = stable_id(key, "progress", stream, path)
             revision = self._store.records.revisions([event_id]).get(event_id, -1) + 1
-            self._pending[plan.project, stream].append(
-                Draft("progress", event_id, data, key, (key,), revision=revision)
-            )
+            draft = PROGRESS.draft(event_id, data, key, (key,), revision=revision)
+            self._pending[plan.project].append(replace(draft, stream=stream))
 
     def _commit(self) -> None:
-        """Memory first: a decision that is logged always has its evidence."""
-        for (project, stream), drafts in sorted(self._pending.items(), reverse=True):
-            for draft in self._store.append(project, drafts, stream, redacted=True):
+        for project, drafts in self._pending.items():
+            for draft in self._store.append(project, drafts, redacted=True):
                 self._report.cases += draft.type == "case"
                 self._report.chunks += draft.type == "decision"
                 self._report.accepted += draft.type == "decision" and bool(draft.data.evidence)

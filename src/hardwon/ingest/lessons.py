@@ -10,17 +10,18 @@ from msgspec.structs import asdict, astuple, replace
 
 from hardwon.agents.transcripts.reader import Reader, open_transcript
 from hardwon.archive.chunker import Chunker
+from hardwon.archive.events import TURN, TurnData
 from hardwon.errors import HardwonError
 from hardwon.failures.mining import miner
 from hardwon.failures.types import Finding
 from hardwon.gate.configured import default_gate
 from hardwon.gate.guard import without_repeats
+from hardwon.ingest.events import ProgressData
 from hardwon.redact import redact, redact_all
 from hardwon.store.exclusions import Exclusions
 from hardwon.text.shingles import ShingleMatcher
 from hardwon.types.events import Draft
 from hardwon.types.gating import Chunk, Decision, StandingQuery
-from hardwon.types.logged import ProgressData, TurnData
 from hardwon.types.turns import Place, Position, Turn
 
 LESSON_TURNS = 500
@@ -131,7 +132,7 @@ class _Reading:
         self._keep(self._miner.feed(turn))
         turn, key = archived(turn), self._transcript.key
         data = TurnData(turn.role, turn.text, self._transcript.agent, turn.line, order, turn.call)
-        self._lesson.turns.append(Draft("turn", turn.id, data, key, (key,), turn.time))
+        self._lesson.turns.append(TURN.draft(turn.id, data, key, (key,), turn.time))
         self._decide(self._chunker.feed(turn))
 
     def _decide(self, chunks: Iterable[Chunk]) -> None:

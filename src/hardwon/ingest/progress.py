@@ -4,11 +4,11 @@ from collections import defaultdict
 from collections.abc import Iterable
 from pathlib import Path
 
+from hardwon.ingest.events import PROGRESS, ProgressData
 from hardwon.redact import redact
 from hardwon.store.records import Records
 from hardwon.text.plain import printable
 from hardwon.types.events import Event, StreamClass
-from hardwon.types.logged import ProgressData
 
 STREAMS: tuple[StreamClass, ...] = ("memory", "archive")
 
@@ -20,7 +20,7 @@ def logged_path(path: Path) -> str:
 class Progress:
     def __init__(self, records: Records) -> None:
         self._by_path: dict[str, list[Event[ProgressData]]] = defaultdict(list)
-        for event in records.events("progress", ProgressData):
+        for event in records.events(PROGRESS):
             self._by_path[event.data.path].append(event)
 
     def changed(self, files: Iterable[Path]) -> list[Path]:

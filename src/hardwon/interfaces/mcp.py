@@ -13,8 +13,10 @@ from pydantic import Field
 
 from hardwon.agents.options import agent_options
 from hardwon.archive import provenance
+from hardwon.catalog.context import context as failure_context
 from hardwon.errors import HardwonError
 from hardwon.failures import context as cases
+from hardwon.failures.context_text import render as render_context
 from hardwon.failures.fix_text import track_record
 from hardwon.gate import notes
 from hardwon.search import query
@@ -74,8 +76,8 @@ class _Tools:
     ) -> CallToolResult:
         """Find what fixed a failure before. Give the command's output, or describe the symptom."""
         with self._store(call) as (store, current):
-            known = cases.context(store, text, command=command, exit_code=exit_code, project=project, prefer=current)
-        return _reply(cases.render(known), known)
+            known = failure_context(store, text, command=command, exit_code=exit_code, project=project, prefer=current)
+        return _reply(render_context(known), known)
 
     def show(self, call: Context, id: str, around: Annotated[int, Field(ge=0, le=5)] = 2) -> CallToolResult:
         """Show a result by its id, with the evidence behind it and the turns around it."""
@@ -106,7 +108,7 @@ class _Tools:
 
         with self._store(call) as (store, _):
             result = match(store, text)
-        return _reply(result.model_dump_json(), result.model_dump(mode="json"))
+        return _reply(msgspec.json.encode(result).decode(), result)
 
     def skills(self, call: Context, text: str, k: Count = 3) -> CallToolResult:
         """Find the user's skills (SKILL.md files) that fit a task."""

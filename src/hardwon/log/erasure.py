@@ -5,9 +5,9 @@ from collections.abc import Set
 import msgspec
 
 from hardwon.log import lines
+from hardwon.log.events import EraseData
 from hardwon.log.lines import ERASE, STUB, Envelope
 from hardwon.log.streams import Log
-from hardwon.types.logged import EraseData
 
 
 def erased_by(event: Envelope) -> tuple[str, ...]:

@@ -1,7 +1,6 @@
 """Requests to an OpenAI-compatible server."""
 
 import re
-import time
 from functools import cache
 from typing import Any
 
@@ -10,10 +9,11 @@ from msgspec import Struct
 from hardwon.config import read_secret
 from hardwon.errors import Unavailable
 from hardwon.redact import redact
+from hardwon.retry import attempts
 from hardwon.text.plain import clip, one_line
 
 PASSING_STATUSES = (408, 409, 429, 500, 502, 503, 504)
-FIRST_WAIT, LONGEST_WAIT = 0.25, 30.0
+FIRST_WAIT = 0.25
 
 
 class Endpoint(Struct, frozen=True, forbid_unknown_fields=True):
@@ -37,8 +37,7 @@ def post(endpoint: Endpoint, path: str, body: dict[str, Any]) -> Any:
     key = read_secret(endpoint.api_key_env, endpoint.api_key_file)
     headers = {"Authorization": f"Bearer {key}"} if key else {}
     cause = ""
-    for attempt in range(max(endpoint.retries, 0) + 1):
-        wait = FIRST_WAIT * 2**attempt
+    for attempt in attempts(FIRST_WAIT * 2**n for n in range(endpoint.retries)):
         try:
             reply = _client().post(
                 endpoint.url.rstrip("/") + path, json=body, headers=headers, timeout=endpoint.timeout
@@ -48,8 +47,7 @@ def post(endpoint: Endpoint, path: str, body: dict[str, Any]) -> Any:
             cause = f"status {reply.status_code}: {clip(one_line(reply.text), 300)}"
             if reply.status_code not in PASSING_STATUSES:
                 break
-            asked = reply.headers.get("Retry-After", "")
-            wait = float(asked) if asked.isdecimal() else wait
+            attempt.heed(reply.headers.get("Retry-After"))
         except (httpx.InvalidURL, httpx.UnsupportedProtocol, httpx.LocalProtocolError):
             cause = "the URL must start with http:// or https://, and the key must be one line"
             break
@@ -57,8 +55,6 @@ def post(endpoint: Endpoint, path: str, body: dict[str, Any]) -> Any:
             cause = f"{type(error).__name__}: {error}"
         except ValueError:
             cause = "the reply is not JSON"
-        if attempt < endpoint.retries:
-            time.sleep(min(wait, LONGEST_WAIT))
     raise Unavailable(f"{endpoint.shown_url} did not answer ({redact(cause.replace(key, '…') if key else cause)})")
 
 

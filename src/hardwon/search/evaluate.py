@@ -18,7 +18,7 @@ from hardwon.store.backends import scratch_storage
 from hardwon.store.embed import embed
 from hardwon.store.records import pages
 from hardwon.store.store import Store
-from hardwon.types.documents import DocumentData
+from hardwon.types.documents import DOCUMENT, DocumentData
 from hardwon.types.events import SHARED, Draft
 
 SECTIONS = 50
@@ -63,7 +63,7 @@ def scratch_store(store: Store) -> Iterator[Store]:
     """An empty store of the same make, which is gone afterwards."""
     folder = tempfile.TemporaryDirectory(prefix="hardwon-eval-", ignore_cleanup_errors=True)
     with folder as home, scratch_storage(store.config, Path(home)):
-        scratch = Store(home, store.reporter)
+        scratch = Store(store.features, home, store.reporter)
         scratch.embedder = store.embedder
         try:
             yield scratch
@@ -87,7 +87,7 @@ def measure(store: Store, questions: QuestionSet, name: str, k: int, **options: 
 def _load(store: Store, questions: QuestionSet) -> None:
     with store.writing(), store.reporter.task("Indexing", len(questions.documents)) as advance:
         for page in pages(questions.documents.values()):
-            store.append(SHARED, [_draft(text) for text in page], "archive")
+            store.append(SHARED, [_draft(text) for text in page])
             advance(len(page))
     embed(store)
 
@@ -96,4 +96,4 @@ def _draft(text: Text) -> Draft:
     key, titled = str(text.id), text.text.startswith("# ") or not text.title
     page = text.text if titled else f"# {text.title}\n\n{text.text}"
     data = DocumentData(key=key, path=key, text=page, details={"document": key}, source="eval")
-    return Draft("document", stable_id("eval", key), data, about=stable_id("eval", key))
+    return DOCUMENT.draft(stable_id("eval", key), data, about=stable_id("eval", key))

@@ -2,10 +2,10 @@
 
 import re
 
+from hardwon.text.shell import HERE_DOCUMENT
+
 CODEX_HEADER = ("Command: ", "Chunk ID: ", "Wall time", "Exit code: ", "Process exited ", "Process running ")
 PI_TRAILER = "Command exited with code "
-HERE_DOCUMENT = r"(?ms)<<-?[ \t]*+(['\"]?)(\w{1,40}+)\1([^\n]{0,1000}+)\n(.*?)(?:^[ \t]*+\2\b|\Z)"
-"""Its groups are the quote, the end mark, the rest of the line and the text."""
 
 # Their output is a file, a listing or history: an error in it is being read, not met.
 READERS = (

@@ -6,11 +6,11 @@ from collections.abc import Iterator, Sequence
 from msgspec import Struct
 
 from hardwon.ids import stable_id
-from hardwon.store.fold import Fold
+from hardwon.store.features import Fold
 from hardwon.store.records import Records
 from hardwon.store.vault.markup import escape, note, safe_name
-from hardwon.types.documents import DocumentData
-from hardwon.types.events import SHARED, Event
+from hardwon.types.documents import DOCUMENT, DocumentData
+from hardwon.types.events import SHARED, Event, EventType
 from hardwon.types.indexed import REFERENCE, Indexed
 from hardwon.types.nodes import Node, Source
 
@@ -25,7 +25,7 @@ class _Page(Struct, frozen=True, order=True):
     title: str = ""
 
 
-def build(records: Records, project: str, documents: Sequence[Event[DocumentData]]) -> Iterator[Indexed]:
+def build(project: str, documents: Sequence[Event[DocumentData]]) -> Iterator[Indexed]:
     from hardwon.sources.sections import split_sections
 
     for event in documents:
@@ -54,7 +54,7 @@ def build(records: Records, project: str, documents: Sequence[Event[DocumentData
 def notes(records: Records, project: str) -> dict[str, str]:
     """The pages are listed and not copied: a manual would drown the memory in Obsidian's search and graph."""
     by_source: dict[str, list[_Page]] = defaultdict(list)
-    for page in sorted(event.data for event in records.events("document", _Page, project=project)):
+    for page in sorted(event.data for event in records.events(EventType(DOCUMENT.name, _Page), project=project)):
         by_source[page.source].append(page)
     folder = "" if project == SHARED or not by_source else f"projects/{safe_name(records.projects().name(project))}/"
     rendered = {}
@@ -66,4 +66,4 @@ def notes(records: Records, project: str) -> dict[str, str]:
     return rendered
 
 
-FOLDS = (Fold("references", {"document": DocumentData}, "about", build, notes),)
+FOLDS = (Fold("references", (DOCUMENT,), "about", build, notes),)

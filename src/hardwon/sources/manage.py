@@ -10,10 +10,8 @@ from msgspec.structs import asdict
 
 from hardwon.config import Config, did_you_mean
 from hardwon.errors import ConfigError, HardwonError, NotFound
-from hardwon.home import write_atomically
 from hardwon.sources.configured import blocks, configured_source, proposed_source
 from hardwon.sources.documents.git import is_remote
-from hardwon.sources.editing import edited_config
 from hardwon.sources.reports import SourceStatus, SyncReport
 from hardwon.sources.sync import items, sync_source
 from hardwon.sources.sync.state import SourceState
@@ -50,7 +48,7 @@ def add_source(store: Store, name: str, block: Mapping[str, Any], *, embed: bool
     block = {k: _absolute(str(v)) if k in LOCAL_PATHS and v else v for k, v in block.items() if v not in (None, [])}
     source, config, state = proposed_source(name, block), Config(store.home), SourceState(store.home, name)
     _refuse_other_pipeline(config, name, source.connector.pipeline)
-    edited_config(config.path, name, block)  # A file that cannot be edited should stop it before the work.
+    config.edited(["sources", name], dict(block))  # A file that cannot be edited should stop it before the work.
     with state.lock():
         report = sync_source(store, source, state)
         if report.error and not (report.added or report.changed):
@@ -119,10 +117,7 @@ def _refuse_other_pipeline(config: Config, name: str, pipeline: Pipeline) -> Non
 
 def _save(store: Store, name: str, block: Mapping[str, Any] | None) -> None:
     with store.locked():
-        path = store.config.path.resolve()
-        content = edited_config(path, name, block)
-        if not path.exists() or content != path.read_bytes():
-            write_atomically(path, content)
+        Config(store.home).set(["sources", name], None if block is None else dict(block))
 
 
 def _absolute(path: str) -> str:

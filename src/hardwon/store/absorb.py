@@ -11,14 +11,14 @@ from hardwon.log.lines import ERASE, LOST, STUB, Envelope
 from hardwon.log.streams import Head, Log, Stream
 from hardwon.store.cursors import cursors, heads, losses
 from hardwon.store.due import mark_views
-from hardwon.store.fold import all_folds
+from hardwon.store.events import ProjectData
+from hardwon.store.features import Features
 from hardwon.store.projects import Projects
 from hardwon.store.records import Records, marks, pages
 from hardwon.text.plain import printable
-from hardwon.types.logged import ProjectData
 
 BATCH = 4000
-Row = tuple[str, str, str, str, str, int, str, str, str, str]
+Columns = tuple[str, str, str, str, str, int, str, str, str, str]
 """The columns of `events`."""
 
 
@@ -29,7 +29,7 @@ class NeedsRebuild(Exception):
     """
 
 
-def absorb_new(log: Log, records: Records, only: Stream | None = None) -> None:
+def absorb_new(features: Features, log: Log, records: Records, only: Stream | None = None) -> None:
     """Take in what lies beyond the cursors, of all streams or one."""
     done, ends = cursors(records, only), {only.name: log.head(only)} if only else heads(log)
     if done == ends:
@@ -52,10 +52,10 @@ def absorb_new(log: Log, records: Records, only: Stream | None = None) -> None:
             erased = records.erased({record for event in batch for record in (event.id, *event.sources)})
             if any(erased_by(event) or is_covered(event, erased) or _project_data(event).into for event in batch):
                 raise NeedsRebuild
-            _store(records, stream, merged.get(stream.project, stream.project), batch)
+            _store(features, records, stream, merged.get(stream.project, stream.project), batch)
 
 
-def absorb_all(log: Log, records: Records, advance: Callable[[int], None]) -> None:
+def absorb_all(features: Features, log: Log, records: Records, advance: Callable[[int], None]) -> None:
     """Fill an empty record store, after finishing any erasure in the log."""
     erased, projects = _survey(log)
     if stub_out(log, erased):
@@ -65,7 +65,7 @@ def absorb_all(log: Log, records: Records, advance: Callable[[int], None]) -> No
         records.set_meta("merged", msgspec.json.encode(projects.merged()).decode())
     for stream in log.streams():
         for batch in _batches(event for event, _ in log.read(stream)):
-            _store(records, stream, projects.canonical(stream.project), batch)
+            _store(features, records, stream, projects.canonical(stream.project), batch)
             advance(len(batch))
 
 
@@ -97,8 +97,8 @@ def _batches(events: Iterator[Envelope]) -> Iterator[list[Envelope]]:
         yield batch
 
 
-def _store(records: Records, stream: Stream, project: str, events: Sequence[Envelope]) -> None:
-    rows: list[Row] = [
+def _store(features: Features, records: Records, stream: Stream, project: str, events: Sequence[Envelope]) -> None:
+    rows: list[Columns] = [
         (
             *(e.id, e.type, project, e.about, e.time, e.revision, stream.writer, e.author),
             *(" ".join(e.sources), str(e.data, "utf-8", "replace")),
@@ -108,12 +108,12 @@ def _store(records: Records, stream: Stream, project: str, events: Sequence[Enve
     ]
     db = records.db
     with db.transaction():
-        rivals: dict[str, Row] = {
+        rivals: dict[str, Columns] = {
             row[0]: tuple(row)
             for page in pages({row[0] for row in rows})
             for row in db.execute(f"SELECT * FROM events WHERE id IN {marks(page)}", page)
         }
-        winners: dict[str, Row] = {}
+        winners: dict[str, Columns] = {}
         for row in rows:
             rival = winners.get(row[0]) or rivals.get(row[0])
             if rival is None or _standing(row) > _standing(rival):
@@ -121,7 +121,7 @@ def _store(records: Records, stream: Stream, project: str, events: Sequence[Enve
         beaten = [rivals[id_] for id_ in winners if id_ in rivals]
         db.execute_many("DELETE FROM events WHERE id = ?", [row[:1] for row in beaten])
         db.execute_many("INSERT INTO events VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", winners.values())
-        _unsettle(records, {row[1:4] for row in [*beaten, *winners.values()]})
+        _unsettle(features, records, {row[1:4] for row in [*beaten, *winners.values()]})
         db.execute(
             "INSERT INTO cursors VALUES (?, ?, ?)"
             " ON CONFLICT (stream) DO UPDATE SET seq = excluded.seq, id = excluded.id",
@@ -129,18 +129,18 @@ def _store(records: Records, stream: Stream, project: str, events: Sequence[Enve
         )
 
 
-def _standing(row: Row) -> tuple[object, ...]:
+def _standing(row: Columns) -> tuple[object, ...]:
     """Of two events with one id the greater wins, whichever came first."""
     return row[5], row[2], row[9], row
 
 
-def _unsettle(records: Records, changed: set[tuple[str, str, str]]) -> None:
+def _unsettle(features: Features, records: Records, changed: set[tuple[str, str, str]]) -> None:
     """`changed` holds (type, project, about)."""
     groups = {
         (fold.name, project, about if fold.per == "about" else "")
-        for fold in all_folds()
+        for fold in features.folds
         for type_, project, about in changed
-        if type_ in fold.types or (type_ == "writer" and fold.per == "project")
+        if fold.reads(type_) or (type_ == "writer" and fold.per == "project")
     }
     records.db.execute_many("INSERT INTO unsettled VALUES (?, ?, ?) ON CONFLICT DO NOTHING", groups)
     # Names, folders and transcripts' paths show in the vault and the hook's table.

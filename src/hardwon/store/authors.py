@@ -1,12 +1,12 @@
 """Which writers are whose, in a store that has met a team server."""
 
+from hardwon.store.events import WRITER
 from hardwon.store.records import Records
-from hardwon.types.logged import WriterData
 
 
 def claims(records: Records) -> dict[str, str]:
     """Each writer that has pushed, with its user."""
-    return {event.about: event.data.author for event in records.events("writer", WriterData)}
+    return {event.about: event.data.author for event in records.events(WRITER)}
 
 
 def pulled_writers(records: Records, user: str = "") -> set[str]:

@@ -32,8 +32,7 @@ def scratch_storage(config: Config, home: Path) -> Iterator[None]:
     from hardwon.store.storage import LONGEST_NAME, StorageSettings
 
     name = f"{config.section('storage', StorageSettings).name[: LONGEST_NAME - 9]}_{os.urandom(4).hex()}"
-    with (scratch := Config(home)).edit() as document:
-        document["storage"] = config.raw("storage") | {"name": name, "log": ""}
+    (scratch := Config(home)).set(["storage"], config.raw("storage") | {"name": name, "log": ""})
     try:
         yield
     finally:

@@ -10,11 +10,11 @@ from hardwon.errors import HardwonError, NotFound
 from hardwon.ids import stable_id
 from hardwon.places import is_within, locate, plain_remote
 from hardwon.redact import redact
+from hardwon.store.events import PROJECT, TRANSCRIPT, WRITER, ProjectData
 from hardwon.store.projects import Project, Projects, base_name
 from hardwon.store.store import Store
 from hardwon.text.plain import one_line, printable
-from hardwon.types.events import Draft, new_id, now
-from hardwon.types.logged import ProjectData, WriterData
+from hardwon.types.events import new_id, now
 from hardwon.types.turns import Place
 
 LONGEST_NAME = 100
@@ -59,8 +59,8 @@ def project_at(projects: Projects, folder: str) -> str | None:
 def own_projects(store: Store) -> Projects:
     """For filing. A teammate's `/workspace` says nothing about this machine's, whose history is not the team's."""
     records, writer = store.records, store.writer
-    me = {"", *(event.data.author for event in records.events("writer", WriterData, about=writer))}
-    events, projects = records.events("project", ProjectData), records.projects()
+    me = {"", *(event.data.author for event in records.events(WRITER, about=writer))}
+    events, projects = records.events(PROJECT), records.projects()
     projects.disregard({e.data.folder for e in events} - {e.data.folder for e in events if e.author in me})
     return projects
 
@@ -119,13 +119,13 @@ class Filing:
 
 def record(store: Store, seen: list[tuple[str, ProjectData]]) -> None:
     for key, data in seen:
-        store.append(key, [Draft("project", new_id(), data, about=key, time=now())])
+        store.append(key, [PROJECT.draft(new_id(), data, about=key, time=now())])
 
 
 def list_projects(store: Store) -> list[ProjectSummary]:
     records = store.records
     return [
-        ProjectSummary(p.name, p.key, records.count_events("transcript", p.key), p.folders, p.remotes)
+        ProjectSummary(p.name, p.key, records.count_events(TRANSCRIPT, p.key), p.folders, p.remotes)
         for p in records.projects()
     ]
 

@@ -9,10 +9,10 @@ from hardwon.log.streams import Log
 from hardwon.store.absorb import absorb_all
 from hardwon.store.cursors import heads
 from hardwon.store.embedded import old_generations
-from hardwon.store.fold import all_folds
+from hardwon.store.features import Features
 from hardwon.store.indexes import Indexes
 from hardwon.store.protocols import Backend
-from hardwon.store.schema import LAYOUT, TABLES
+from hardwon.store.schema import LAYOUT, TABLES, fold_table
 from hardwon.store.settle import settle
 from hardwon.store.views import update_views
 from hardwon.types.indexed import CORPORA
@@ -21,45 +21,48 @@ from hardwon.types.reporting import Reporter
 CARRIED_AT_ONCE = 5000
 
 
-def follow(home: Path, indexes: Indexes, reporter: Reporter, *, finish: bool = True) -> None:
+def follow(features: Features, home: Path, indexes: Indexes, reporter: Reporter, *, finish: bool = True) -> None:
     """From the record store's events to everything but new vectors. A search server that is down only lags."""
-    settle(indexes.records, whole_projects=finish)
+    settle(features, indexes.records, whole_projects=finish)
     for step in (indexes.follow_lexically, indexes.drop_vectors):
         try:
             step()
         except Unavailable as error:
             reporter.warn(f"{error} That index will catch up later.")
     if finish:
-        update_views(home, indexes)
+        update_views(features, home, indexes)
 
 
-def new_records(log: Log, backend: Backend, reporter: Reporter) -> Indexes:
+def new_records(features: Features, log: Log, backend: Backend, reporter: Reporter) -> Indexes:
     """A generation that is not current, with the log's live events and nothing else yet."""
     total = sum(head.seq for head in heads(log).values())
     new = Indexes(backend, backend.create())
     try:
         with new.records.db.transaction():
-            for statement in (*TABLES, *(table for fold in all_folds() for table in fold.tables)):
+            own = [each for fold in features.folds for table in fold.tables for each in fold_table(table.name)]
+            for statement in (*TABLES, *own):
                 new.records.db.execute(statement)
             new.records.set_meta("layout", LAYOUT)
         with reporter.task("Reading the log", total) as advance:
-            absorb_all(log, new.records, advance)
+            absorb_all(features, log, new.records, advance)
     except BaseException:
         new.close()
         raise
     return new
 
 
-def rebuild(home: Path, log: Log, backend: Backend, old: Indexes | None, reporter: Reporter) -> Indexes:
+def rebuild(
+    features: Features, home: Path, log: Log, backend: Backend, old: Indexes | None, reporter: Reporter
+) -> Indexes:
     """Fill a new generation from the log while readers use the old one, switch, and destroy the old."""
     backend.prune()
-    new = new_records(log, backend, reporter)
+    new = new_records(features, log, backend, reporter)
     try:
         with reporter.task("Indexing", None):
-            settle(new.records)
+            settle(features, new.records)
             if old:
                 _carry_vectors(old, new)
-            follow(home, new, reporter)
+            follow(features, home, new, reporter)
         if old and _erasures(new) > _erasures(old):
             shutil.rmtree(home / "damaged", ignore_errors=True)  # nobody can tell what its broken lines hold
     except BaseException:

@@ -7,8 +7,8 @@ from msgspec import Struct
 
 from hardwon.config import did_you_mean
 from hardwon.errors import NotFound
+from hardwon.store.events import ProjectData
 from hardwon.types.events import SHARED
-from hardwon.types.logged import ProjectData
 
 
 class Project(Struct):

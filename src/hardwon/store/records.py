@@ -2,18 +2,18 @@
 
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from functools import cache
-from typing import Any, TypeVar
+from typing import Any, Generic, TypeVar
 
 import msgspec
+from msgspec import Struct
 from msgspec.structs import replace
 
+from hardwon.store.events import PROJECT, TRANSCRIPT, WriterData
 from hardwon.store.projects import Projects
 from hardwon.store.protocols import Database
-from hardwon.types.events import Event
+from hardwon.types.events import Event, EventType
 from hardwon.types.indexed import Indexed
-from hardwon.types.logged import ProjectData, WriterData
 from hardwon.types.nodes import Node, Source
-from hardwon.types.turns import Transcript
 
 T = TypeVar("T")
 PAGE = 500
@@ -34,6 +34,23 @@ def marks(values: Collection[object]) -> str:
     return f"({', '.join('?' * len(values)) or 'NULL'})"
 
 
+class Row(Struct, frozen=True):
+    table: str
+    key: str
+    """Unique within the group that a fold built it from."""
+    data: Any
+
+
+class Table(Struct, Generic[T], frozen=True):
+    """What a fold derives besides nodes, to be looked up by key or by project."""
+
+    name: str
+    shape: type[T]
+
+    def row(self, key: str, data: T) -> Row:
+        return Row(self.name, key, data)
+
+
 class Records:
     """With `visible`, everything outside those projects seems not to exist."""
 
@@ -52,13 +69,14 @@ class Records:
         return " WHERE " + " AND ".join(tests), [v.encode(errors="replace").decode().replace("\0", "?") for v in values]
 
     def events(
-        self, type: str, shape: type[T], *, project: str | None = None, about: str | Collection[str] | None = None
+        self, type: EventType[T], *, project: str | None = None, about: str | Collection[str] | None = None
     ) -> list[Event[T]]:
-        """In (time, id) order, with `data` as `shape`. An event that does not fit it is left out."""
+        """In (time, id) order. An event that does not fit its type is left out, and `mem verify` counts it."""
+        shape, name = type.shape, type.name
         if about is None:
-            return self._events(shape, type=type, project=project)
+            return self._events(shape, type=name, project=project)
         found = (
-            self._events(shape, type=type, about=page) for page in pages([about] if isinstance(about, str) else about)
+            self._events(shape, type=name, about=page) for page in pages([about] if isinstance(about, str) else about)
         )
         events = [event for page in found for event in page if project in (None, event.project)]
         return sorted(events, key=lambda event: (event.time, event.id))
@@ -66,9 +84,19 @@ class Records:
     def event(self, event_id: str, shape: type[T] = dict) -> Event[T] | None:
         return next(iter(self._events(shape, id=event_id)), None)
 
-    def count_events(self, type: str, project: str | None = None) -> int:
-        clause, values = self.where(type=type, project=project)
+    def count_events(self, type: EventType[Any], project: str | None = None) -> int:
+        clause, values = self.where(type=type.name, project=project)
         return self.db.execute(f"SELECT count(*) FROM events{clause}", values)[0][0]
+
+    def count_nodes(self) -> int:
+        clause, values = self.where()
+        return self.db.execute(f"SELECT count(*) FROM nodes{clause}", values)[0][0]
+
+    def rows(self, table: Table[T], *, project: str | None = None, key: str | Collection[str] | None = None) -> list[T]:
+        """By project and key."""
+        clause, values = self.where(project=project, key=key)
+        found = sorted(self.db.execute(f"SELECT project, key, data FROM {table.name}{clause}", values))
+        return [decoder(table.shape).decode(data) for *_, data in found]
 
     def revisions(self, ids: Iterable[str]) -> dict[str, int]:
         """The revision of each of these that is logged, in any project."""
@@ -123,7 +151,7 @@ class Records:
     def located(self, entries: Sequence[Indexed]) -> list[Node]:
         """Their nodes. A source without a path gets that of its transcript, which may have moved since."""
         wanted = {entry.group for entry in entries if entry.node.source and not entry.node.source.path}
-        paths = {event.about: event.data.path for event in self.events("transcript", Transcript, about=wanted)}
+        paths = {event.about: event.data.path for event in self.events(TRANSCRIPT, about=wanted)}
         return [
             replace(entry.node, source=Source(paths[entry.group], entry.node.source.line))
             if entry.node.source and entry.group in paths
@@ -134,7 +162,7 @@ class Records:
     def projects(self) -> Projects:
         """Read afresh on each call."""
         # Unique names depend on all projects, and must be the same for everyone.
-        events = Records(self.db).events("project", ProjectData)
+        events = Records(self.db).events(PROJECT)
         return Projects(((event.about, event.data) for event in events), self.visible)
 
     def meta(self, name: str) -> str:

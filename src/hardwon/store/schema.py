@@ -2,7 +2,7 @@
 
 from hardwon.signature import VERSION as SIGNATURES
 
-LAYOUT = f"2.{SIGNATURES}"
+LAYOUT = f"3.{SIGNATURES}"
 """Raise the first number whenever a table, an index or what a fold builds changes."""
 
 TABLES = (
@@ -27,3 +27,12 @@ TABLES = (
         PRIMARY KEY (target, corpus, rank, id))""",
     "CREATE TABLE notes (path TEXT PRIMARY KEY, owner TEXT NOT NULL, digest TEXT NOT NULL)",
 )
+
+
+def fold_table(name: str) -> tuple[str, ...]:
+    return (
+        f"""CREATE TABLE {name} (owner TEXT NOT NULL, key TEXT NOT NULL, project TEXT NOT NULL, data TEXT NOT NULL,
+        PRIMARY KEY (owner, key))""",
+        f"CREATE INDEX {name}_by_key ON {name} (key, project)",
+        f"CREATE INDEX {name}_by_project ON {name} (project)",
+    )

@@ -23,12 +23,13 @@ from hardwon.redact.storable import storable
 from hardwon.store.backends import configured_storage
 from hardwon.store.cursors import cursors, heads
 from hardwon.store.embedded import EmbeddedBackend
+from hardwon.store.features import Features
 from hardwon.store.indexes import Indexes
 from hardwon.store.records import Records
 from hardwon.store.schema import LAYOUT
 from hardwon.store.views import views_are_whole
 from hardwon.text.plain import printable
-from hardwon.types.events import Draft, StreamClass
+from hardwon.types.events import Draft
 from hardwon.types.reporting import Reporter
 
 P = ParamSpec("P")
@@ -58,9 +59,15 @@ class _State:
 
 
 class Store:
-    """Safe to share between threads. Opening one touches nothing on disk."""
+    """Safe to share between threads. Opening one touches nothing on disk, and only writing calls `features`."""
 
-    def __init__(self, home: str | os.PathLike[str] | None = None, reporter: Reporter | None = None) -> None:
+    def __init__(
+        self,
+        features: Callable[[], Features],
+        home: str | os.PathLike[str] | None = None,
+        reporter: Reporter | None = None,
+    ) -> None:
+        self.features = features
         self.home = Path(os.path.expanduser(home or default_home())).absolute()
         if printable(str(self.home)) != str(self.home):
             raise HardwonError(f"MEM_HOME must be a path in UTF-8 without control characters, not {str(self.home)!a}.")
@@ -145,9 +152,7 @@ class Store:
             finally:
                 self._state.writes -= 1
 
-    def append(
-        self, project: str, drafts: Sequence[Draft], stream: StreamClass = "memory", *, redacted: bool = False
-    ) -> list[Draft]:
+    def append(self, project: str, drafts: Sequence[Draft], *, redacted: bool = False) -> list[Draft]:
         """Redact and commit what is neither logged already nor erased, and return that.
 
         `records.events` has it at once; nodes and indexes follow when the outermost `writing` ends.
@@ -160,10 +165,11 @@ class Store:
                 drafts = [
                     replace(d, about=storable(d.about), data=storable(msgspec.to_builtins(d.data))) for d in drafts
                 ]
-            if drafts:
-                own = Stream(self.writer, project, stream)
-                self.log.append(own, drafts, storable(self.access.author))
-                self._absorb(own)
+            for stream in ("memory", "archive"):  # in this order, so that a logged decision always has its evidence
+                if part := [draft for draft in drafts if draft.stream == stream]:
+                    own = Stream(self.writer, project, stream)
+                    self.log.append(own, part, storable(self.access.author))
+                    self._absorb(own)
         return drafts
 
     def unknown(self, drafts: Sequence[Draft]) -> list[Draft]:
@@ -187,7 +193,7 @@ class Store:
         with self.locked():
             try:
                 self._absorb()
-                follow(self.home, self.indexes, self.reporter, finish=finish)
+                follow(self.features(), self.home, self.indexes, self.reporter, finish=finish)
             except IndexDamaged as error:
                 self.heal(error)
 
@@ -214,7 +220,7 @@ class Store:
             current, old = holder.current(), self._state.indexes
             if not (old and old.generation == current):
                 old = Indexes(holder, current) if current else None
-            self._state.indexes = rebuild(self.home, self.log, self.backend, old, self.reporter)
+            self._state.indexes = rebuild(self.features(), self.home, self.log, self.backend, old, self.reporter)
 
     def heal(self, damage: IndexDamaged, generation: str | None = None) -> None:
         """Rebuild, unless the generation that was found damaged has been replaced meanwhile."""
@@ -243,7 +249,7 @@ class Store:
         from hardwon.store.absorb import NeedsRebuild, absorb_new
 
         try:
-            absorb_new(self.log, self.indexes.records, only)
+            absorb_new(self.features(), self.log, self.indexes.records, only)
         except NeedsRebuild as need:
             if str(need):
                 self.reporter.warn(str(need))

@@ -8,9 +8,10 @@ from pathlib import Path
 
 from hardwon.home import write_atomically
 from hardwon.store import hook_table
+from hardwon.store.features import Features
 from hardwon.store.indexes import Indexes
 from hardwon.store.records import Records
-from hardwon.store.vault.files import Vault, every_project
+from hardwon.store.vault.files import Vault, every_project, has_vault
 
 SHOWN = "ROUND"
 
@@ -19,9 +20,9 @@ def views_are_whole(home: Path, indexes: Indexes) -> bool:
     return 0 < _shown(home, indexes) == _round(indexes.records)
 
 
-def update_views(home: Path, indexes: Indexes) -> None:
+def update_views(features: Features, home: Path, indexes: Indexes) -> None:
     records, generation = indexes.records, home / "index" / indexes.generation
-    vault, shown, before = Vault(home / "vault", records), _shown(home, indexes), _round(records)
+    vault, shown, before = Vault(features, home / "vault", records), _shown(home, indexes), _round(records)
     changed, renamed = _open_round(indexes)
     if 0 < shown == before and not changed:
         return
@@ -33,7 +34,7 @@ def update_views(home: Path, indexes: Indexes) -> None:
         changed = [project for project in every_project(records) if not since or _round(records, project) > since]
         generation.mkdir(parents=True, exist_ok=True)
         vault.restore(changed if since else None)
-    hook_table.update(generation, records, changed)
+    hook_table.update(features, generation, records, changed)
     write_atomically(generation / SHOWN, str(_round(records)).encode(), durable=False)
 
 
@@ -60,7 +61,7 @@ def _round(records: Records, project: str = "all") -> int:
 def _shown(home: Path, indexes: Indexes) -> int:
     """0 if a file is lost."""
     generation = home / "index" / indexes.generation
-    if not (Vault(home / "vault", indexes.records).exists and hook_table.is_sound(generation)):
+    if not (has_vault(home / "vault") and hook_table.is_sound(generation)):
         return 0
     try:
         return int((generation / SHOWN).read_bytes())

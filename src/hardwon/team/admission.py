@@ -9,16 +9,17 @@ from collections.abc import Sequence
 from hardwon.errors import HardwonError
 from hardwon.log import lines
 from hardwon.log.erasure import erased_by
-from hardwon.log.lines import ERASE, LOST, Envelope, NewerEnvelope
+from hardwon.log.events import ERASURE, EraseData
+from hardwon.log.lines import LOST, Envelope, NewerEnvelope
 from hardwon.log.streams import Stream
 from hardwon.log.transfer import Gap, receive
+from hardwon.store.events import PROJECT, ProjectData
 from hardwon.store.projects import Projects
 from hardwon.store.records import Records, decoder, pages
 from hardwon.store.store import Store
 from hardwon.team.ownership import Ownership
 from hardwon.team.wire import Withheld
-from hardwon.types.events import Draft, new_id, now
-from hardwon.types.logged import EraseData, ProjectData
+from hardwon.types.events import new_id, now
 
 NOT_YOURS_TO_ERASE = "only its author or an admin of its project can erase an event"
 TAKEN = "someone else, or another project, has that record already"
@@ -52,27 +53,27 @@ def beyond_head(store: Store, stream: Stream, sent: list[Line]) -> list[Line]:
 
 
 def admit(
-    store: Store, stream: Stream, new: Sequence[Line], holdings: Ownership, objections: Sequence[str] = ()
+    store: Store, stream: Stream, new: Sequence[Line], ownership: Ownership, objections: Sequence[str] = ()
 ) -> list[Withheld]:
-    """Commit lines that follow the stream's head, with a placeholder for each that reaches beyond `holdings`.
+    """Commit lines that follow the stream's head, with a placeholder for each that reaches beyond `ownership`.
 
     `objections` are further reasons to withhold, one for each line. Call it inside `writing`, on the whole store.
     """
     records, admitted, withheld, to_erase = store.records, [], [], set[str]()
     # A derived node, such as a brief, has an id and no event.
-    nodes = {id_ for id_ in records.entries(event.id for event, _ in new) if not holdings.is_own(id_)}
+    nodes = {id_ for id_ in records.entries(event.id for event, _ in new) if not ownership.is_own(id_)}
     for (event, line), reason in zip(new, objections or [""] * len(new), strict=True):
         if erasing := erased_by(event):
-            if not holdings.may_erase(erasing):
-                to_erase |= holdings.erasable(erasing)  # the sender's own part must still go
+            if not ownership.may_erase(erasing):
+                to_erase |= ownership.erasable(erasing)  # the sender's own part must still go
                 reason = NOT_YOURS_TO_ERASE
-        elif event.type != LOST and (event.id in nodes or holdings.is_taken(event.id, event.sources)):
+        elif event.type != LOST and (event.id in nodes or ownership.is_taken(event.id, event.sources)):
             reason = reason or TAKEN
         if reason:
             withheld.append(Withheld(event.id, event.type, reason))
         admitted.append(lines.placeholder(LOST, event.seq, event.id) if reason else line)
     # The stream's own lines go last, so that a transfer that is cut short and repeated misses no step.
-    if erasures := [Draft(ERASE, new_id(), EraseData(tuple(ids)), time=now()) for ids in pages(sorted(to_erase))]:
+    if erasures := [ERASURE.draft(new_id(), EraseData(tuple(ids)), time=now()) for ids in pages(sorted(to_erase))]:
         store.log.append(Stream(store.writer, stream.project, "memory"), erasures)
     receive(store.log, stream, admitted, records.erased({id_ for e, _ in new for id_ in (e.id, *e.sources)}))
     return withheld
@@ -81,7 +82,7 @@ def admit(
 def objections_to_push(records: Records, stream: Stream, events: Sequence[Envelope]) -> list[str]:
     """Rights follow projects' names and streams' claims, so nothing pushed may change either."""
     project = records.projects().canonical(stream.project)
-    described = [(e.time, e.id, e.about, e.data) for e in records.events("project", ProjectData)]
+    described = [(e.time, e.id, e.about, e.data) for e in records.events(PROJECT)]
     names, objections = _names(described), []
     for event in events:
         reason = ONLY_THE_SERVER if event.type == "writer" else ""

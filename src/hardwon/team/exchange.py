@@ -136,8 +136,8 @@ def _pull_stream(moved: Moved, store: Store, remote: Remote, stream: Stream, hea
                 if not (new := beyond_head(store, stream, sent)):
                     return
                 # The server cannot know what else is stored here, and ids span projects.
-                holdings = Ownership(store.records, set(map(store.records.projects().canonical, keys)))
-                moved.withheld += admit(store, stream, new, holdings)
+                ownership = Ownership(store.records, set(map(store.records.projects().canonical, keys)))
+                moved.withheld += admit(store, stream, new, ownership)
             moved.events += len(new)
             advance(len(new))
 

@@ -6,16 +6,17 @@ from typing import get_args
 from hardwon.errors import Forbidden, NotFound
 from hardwon.log.streams import Stream
 from hardwon.store.authors import claims
+from hardwon.store.events import PROJECT, WRITER, ProjectData, WriterData
+from hardwon.store.features import Features
 from hardwon.store.filing import checked_name, record
 from hardwon.store.nodes import find_node, presented
 from hardwon.store.store import Access, Store, healing
 from hardwon.team.admission import NOT_YOURS_TO_ERASE, Line, admit, beyond_head, objections_to_push, parse
 from hardwon.team.ownership import Ownership
 from hardwon.team.rights import EVERY, Caller
-from hardwon.team.validation import Refused, screen, try_folds
+from hardwon.team.validation import Refused, try_folds, validate
 from hardwon.team.wire import UNNAMED, Identity, Receipt, Right, StreamHead, TeamProject, batches
-from hardwon.types.events import SHARED, Draft, new_id, now
-from hardwon.types.logged import ProjectData, WriterData
+from hardwon.types.events import SHARED, new_id, now
 from hardwon.types.nodes import Node
 from hardwon.upkeep import forget as forgetting
 
@@ -50,10 +51,10 @@ def share(store: Store, caller: Caller, name: str, keys: Sequence[str]) -> TeamP
             is_merge = known and access.may("admin", target) and access.may("admin", key)
             if key == SHARED or (projects.get(key) and not is_merge):
                 raise Forbidden(f'A part of this project cannot be filed under "{name}". Ask the server\'s admin.')
-        if joining or not store.records.events("writer", WriterData, project=target):
+        if joining or not store.records.events(WRITER, project=target):
             record(store, [(target, ProjectData(name=known.name if known else name))])
         for key in set(joining) - {target}:  # straight to the log: `append` would rebuild the indexes for each
-            merge = Draft("project", new_id(), ProjectData(into=target), key, time=now())
+            merge = PROJECT.draft(new_id(), ProjectData(into=target), key, time=now())
             store.log.append(Stream(store.writer, key, "memory"), [merge])
     return next(project for project in identity(store, caller).projects if project.keys[0] == target)
 
@@ -80,13 +81,13 @@ def read_lines(store: Store, caller: Caller, stream: Stream, after: int) -> byte
 def accept(store: Store, caller: Caller, stream: Stream, content: bytes) -> Receipt:
     """Append pushed lines. When it returns they are on disk; on `Refused`, those before that event are."""
     user = caller.name or UNNAMED
-    _may_push(store, caller, stream, user)  # before the costly screening, and again under the lock
-    sound, refusal = _screened(parse(content), user)
+    _may_push(store, caller, stream, user)  # before the costly validation, and again under the lock
+    sound, refusal = _validated(store.features(), parse(content), user)
     with store.writing():
         project, access = _may_push(store, caller, stream, user)
         new = beyond_head(store, stream, sound)
         try:
-            try_folds(store.records, project, [event for event, _ in new])
+            try_folds(store.features(), project, [event for event, _ in new])
         except Refused as error:
             new, refusal = [line for line in new if line[0].seq < error.seq], error
         withheld = []
@@ -135,10 +136,10 @@ def _may_push(store: Store, caller: Caller, stream: Stream, user: str) -> tuple[
     return project, view.access
 
 
-def _screened(parsed: list[Line], user: str) -> tuple[list[Line], Refused | None]:
+def _validated(features: Features, parsed: list[Line], user: str) -> tuple[list[Line], Refused | None]:
     for count, (event, line) in enumerate(parsed):
         try:
-            screen(event, line, user)
+            validate(features, event, line, user)
         except Refused as refusal:
             return parsed[:count], refusal
     return parsed, None
@@ -148,5 +149,5 @@ def _claim(store: Store, writer: str, project: str, user: str) -> None:
     """Once in each project, since projects are pulled one by one."""
     if writer == store.writer:
         raise Forbidden("That writer is the server itself.")
-    if not store.records.events("writer", WriterData, project=project, about=writer):
-        store.append(project, [Draft("writer", new_id(), WriterData(user), writer, time=now())])
+    if not store.records.events(WRITER, project=project, about=writer):
+        store.append(project, [WRITER.draft(new_id(), WriterData(user), writer, time=now())])

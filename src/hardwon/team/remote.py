@@ -2,7 +2,6 @@
 
 import ipaddress
 import os
-import time
 from typing import Any, TypeVar
 
 import httpx
@@ -12,6 +11,7 @@ from msgspec import Struct
 from hardwon.config import Config, read_secret
 from hardwon.errors import ConfigError, Forbidden, HardwonError, Unavailable
 from hardwon.log.streams import Stream
+from hardwon.retry import attempts
 from hardwon.team.wire import LINES, Identity, Receipt, StreamHead, Streams, TeamProject
 from hardwon.text.plain import clip, one_line
 
@@ -19,7 +19,7 @@ T = TypeVar("T")
 TOKEN_VARIABLE = "MEM_TOKEN"
 TIMEOUT = httpx.Timeout(600, connect=10)
 """A push waits for the server's lock, and an erasure for a rebuild."""
-ATTEMPTS, LONGEST_WAIT = 5, 30
+WAITS = (1, 1, 1, 1)
 _RESUME = "Run the command again: it goes on where it stopped."
 
 
@@ -92,18 +92,17 @@ class Remote:
         return self._decoded(sent, Receipt)
 
     def _request(self, method: str, path: str, **options: Any) -> bytes:
-        attempts = ATTEMPTS
-        while True:
+        for attempt in attempts(WAITS):
             try:
                 reply = self._client.request(method, path, **options)
             except httpx.HTTPError as error:
                 raise Unavailable(f"{self.url} did not answer ({error or type(error).__name__}). {_RESUME}") from None
             if reply.is_success:
                 return reply.content
-            if reply.status_code != 429 or not (attempts := attempts - 1):
+            if reply.status_code != 429 or attempt.is_last:
                 raise self._explain(reply)
-            asked = reply.headers.get("Retry-After", "")
-            time.sleep(min(int(asked), LONGEST_WAIT) if asked.isdecimal() else 1)
+            attempt.heed(reply.headers.get("Retry-After"))
+        raise AssertionError("the last attempt returns or raises")
 
     def _explain(self, reply: httpx.Response) -> HardwonError:
         try:

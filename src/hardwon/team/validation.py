@@ -6,31 +6,20 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from datetime import datetime
-from functools import cache
 from typing import Any
 
 import msgspec
 
-from hardwon.errors import HardwonError, Unavailable
+from hardwon.errors import HardwonError
 from hardwon.ids import is_id
 from hardwon.log.lines import ERASE, Envelope
 from hardwon.redact import redact_all, secret_kinds
-from hardwon.store.fold import Fold, all_folds
-from hardwon.store.records import Records, decoder
+from hardwon.store.features import Features, Fold
+from hardwon.store.records import decoder
 from hardwon.text.plain import printable
 from hardwon.types.events import Event
-from hardwon.types.logged import DecisionData, EraseData, ProgressData, ProjectData, WriterData
-from hardwon.types.turns import Transcript
 
 LONGEST_SUBJECT = 1000
-_UNFOLDED = {
-    "decision": DecisionData,
-    "progress": ProgressData,
-    "project": ProjectData,
-    "transcript": Transcript,
-    "writer": WriterData,
-    ERASE: EraseData,
-}
 _TYPE = re.compile(r"[a-z][a-z0-9_.-]{0,39}")
 _TIME = re.compile(r"[0-9]{4}-[0-9]{2}-[0-9]{2}T[0-9]{2}:[0-9]{2}:[0-9]{2}(\.[0-9]{1,9})?Z")
 _UNSTORABLE = re.compile(r"[\x00\ud800-\udfff]")
@@ -46,22 +35,22 @@ class Refused(HardwonError):
         self.seq = event.seq
 
 
-def screen(event: Envelope, line: bytes, user: str) -> None:
+def validate(features: Features, event: Envelope, line: bytes, user: str) -> None:
     """Raises `Refused`. The message never quotes the event."""
-    if fault := _envelope_fault(event, user) or _shape_fault(event) or _text_fault(line):
+    if fault := _envelope_fault(event, user) or _shape_fault(features, event) or _text_fault(line):
         raise Refused(event, fault)
 
 
-def try_folds(records: Records, project: str, events: Sequence[Envelope]) -> None:
+def try_folds(features: Features, project: str, events: Sequence[Envelope]) -> None:
     """Raises `Refused` for an event that a fold fails on: in the log it would stop every store that pulled it."""
-    for fold in all_folds():
+    for fold in features.folds:
         groups: dict[str, list[Envelope]] = defaultdict(list)
         for event in events:
-            if event.type in fold.types:
+            if fold.reads(event.type):
                 groups[event.about if fold.per == "about" else ""].append(event)
         for group in groups.values():
-            if not _builds(records, fold, project, group):
-                culprit = next((event for event in group if not _builds(records, fold, project, [event])), group[-1])
+            if not _builds(fold, project, group):
+                culprit = next((event for event in group if not _builds(fold, project, [event])), group[-1])
                 raise Refused(culprit, "it cannot be indexed")
 
 
@@ -83,21 +72,13 @@ def _is_time(text: str) -> bool:
     return False
 
 
-@cache
-def _shapes() -> dict[str, list[Any]]:
-    shapes = defaultdict(list)
-    for types in (_UNFOLDED, *(fold.types for fold in all_folds())):
-        for type_, shape in types.items():
-            shapes[type_].append(shape)
-    return dict(shapes)
-
-
-def _shape_fault(event: Envelope) -> str:
+def _shape_fault(features: Features, event: Envelope) -> str:
+    known = features.events.get(event.type)
     try:
-        fitted = [decoder(shape).decode(event.data) for shape in _shapes().get(event.type, [dict])]
+        fitted = decoder(known.shape if known else dict).decode(event.data)
     except (ValueError, msgspec.DecodeError, RecursionError):
         return "its data does not fit its type (is the server older than the client?)"
-    return "an id is not 24 hex digits" if event.type == ERASE and not all(map(is_id, fitted[0].records)) else ""
+    return "an id is not 24 hex digits" if event.type == ERASE and not all(map(is_id, fitted.records)) else ""
 
 
 def _text_fault(line: bytes) -> str:
@@ -131,21 +112,14 @@ def _strings(value: Any) -> Iterator[str]:
             yield from _strings(item)
 
 
-class _Undo(Exception):
-    """Rolls back what a fold wrote to its own tables."""
-
-
-def _builds(records: Records, fold: Fold, project: str, group: Sequence[Envelope]) -> bool:
+def _builds(fold: Fold, project: str, group: Sequence[Envelope]) -> bool:
+    shapes = {type_.name: type_.shape for type_ in fold.types}
     events = [
-        Event(e.type, e.id, decoder(fold.types[e.type]).decode(e.data), e.about, e.sources, e.time, 0, project, "")
+        Event(e.type, e.id, decoder(shapes[e.type]).decode(e.data), e.about, e.sources, e.time, 0, project, "")
         for e in sorted({event.id: event for event in group}.values(), key=lambda event: (event.time, event.id))
     ]
     try:
-        with suppress(_Undo), records.db.transaction():
-            msgspec.json.encode(list(fold.build(records, project, events)))
-            raise _Undo
-    except (Unavailable, OSError):
-        raise
+        msgspec.json.encode(list(fold.build(project, events)))
     except Exception:
         return False
     return True

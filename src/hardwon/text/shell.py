@@ -2,17 +2,15 @@
 
 import re
 from functools import lru_cache
-
-from msgspec import Struct
-from msgspec.structs import replace
-
-from hardwon.signature.status import HERE_DOCUMENT
+from typing import NamedTuple
 
 LONGEST_LINE = 20_000
 MOST_JOBS = 100
 DEEPEST = 3
 """Shells within shells."""
 
+HERE_DOCUMENT = r"(?ms)<<-?[ \t]*+(['\"]?)(\w{1,40}+)\1([^\n]{0,1000}+)\n(.*?)(?:^[ \t]*+\2\b|\Z)"
+"""Its groups are the quote, the end mark, the rest of the line and the text."""
 _HEREDOC = re.compile(HERE_DOCUMENT)
 _TOKEN = re.compile(
     r"""(?P<comment>\#[^\n]*)
@@ -49,7 +47,7 @@ _VERSIONED = re.compile(r"(python|pip|php|ruby|gcc|g\+\+|clang|gradle|mvn)(?:w|-
 _SHELLS = frozenset({"sh", "bash", "zsh", "dash"})
 
 
-class Job(Struct, frozen=True):
+class Job(NamedTuple):
     """One program that a command line runs."""
 
     program: str
@@ -114,7 +112,7 @@ def _unquoted(word: str) -> str:
 def _opened(job: Job, depth: int) -> list[Job]:
     """What a shell is told to run. `_job` leaves a whole remote command line as the script of `sh`."""
     inner = _jobs(job.script, depth - 1) if job.program in _SHELLS and job.script and depth else []
-    return [replace(one, setting=job.setting + one.setting, host=one.host or job.host) for one in inner] or [job]
+    return [one._replace(setting=job.setting + one.setting, host=one.host or job.host) for one in inner] or [job]
 
 
 def _job(words: list[str], writes: bool, piped: bool, script: str) -> Job | None:

@@ -12,7 +12,7 @@ from hardwon.gate.configured import default_gate, gate_weights
 from hardwon.gate.extractive import ExtractiveGate
 from hardwon.gate.llm import LlmGate, Undecided, gate_name
 from hardwon.gate.llm.estimate import estimate
-from hardwon.gate.llm.loop import Usage
+from hardwon.gate.llm.events import Usage
 from hardwon.gate.llm.usage import llm_settings, metered, required_llm
 from hardwon.gate.protocol import Gate
 from hardwon.gate.standing import queries_of
@@ -72,10 +72,10 @@ def adopt(store: Store, comparison: Comparison) -> str | None:
     else:
         changes = {"gate": {"weights": "" if name == DEFAULT else str(Path(name).resolve())}}
         changes |= {"llm": {"gate": False}} if llm_settings(store).gate else {}
-    with store.locked(), store.config.edit() as config:
+    with store.locked():
         for section, settings in changes.items():
-            config[section] = config.get(section) or {}
-            config[section].update(settings)
+            for setting, value in settings.items():
+                store.config.set([section, setting], value)
     return name
 
 

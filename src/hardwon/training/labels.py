@@ -3,7 +3,6 @@
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
-from typing import Literal
 
 import msgspec
 from msgspec import Struct
@@ -18,22 +17,11 @@ from hardwon.gate.llm.windows import locate, piece_of
 from hardwon.gate.standing import queries_of
 from hardwon.ids import stable_id
 from hardwon.store.store import Store
+from hardwon.training.events import LABEL, LabelData, Labeller
 from hardwon.training.labelled import Labelled, Mark
 from hardwon.types.events import Draft, Event, new_id, now
 from hardwon.types.gating import Chunk
 from hardwon.types.turns import Transcript
-
-
-class Labeller(Struct, frozen=True):
-    name: str
-    kind: Literal["person", "model"]
-
-
-class LabelData(Struct, frozen=True):
-    """`label`, in the archive, about a chunk. A labeller's latest one counts."""
-
-    labeller: Labeller
-    marks: tuple[Mark, ...]
 
 
 class Archived(Struct, frozen=True):
@@ -65,7 +53,7 @@ def archive(store: Store, project: str | None = None) -> dict[str, Archived]:
 
 def logged_labels(store: Store, names: Collection[str] = ()) -> list[Event[LabelData]]:
     """Those of the named labellers, or of all. The last for a chunk is the best: a person's, then the latest."""
-    events = store.records.events("label", LabelData)
+    events = store.records.events(LABEL)
     known = {event.data.labeller.name for event in events}
     if not known:
         raise NotFound("There are no labels yet. `mem label` makes them.")
@@ -86,7 +74,7 @@ def labelled_chunks(store: Store, labels: Iterable[Event[LabelData]]) -> list[La
 
 def unlabelled(store: Store, name: str, project: str | None, limit: int) -> list[Archived]:
     """A fixed random sample of what `name` has not labelled. What others have comes first, to calibrate against."""
-    events = store.records.events("label", LabelData)
+    events = store.records.events(LABEL)
     own, others = ({e.about for e in events if (e.data.labeller.name == name) is mine} for mine in (True, False))
     left = [each for id_, each in archive(store, project).items() if id_ not in own]
     return sorted(left, key=lambda each: (each.chunk.id not in others, stable_id("sample", each.chunk.id)))[:limit]
@@ -96,7 +84,7 @@ def save_labels(store: Store, labeller: Labeller, labels: Sequence[tuple[Archive
     with store.writing():
         for project in sorted({each.project for each, _ in labels}):
             drafts = [_draft(labeller, each, marks) for each, marks in labels if each.project == project]
-            store.append(project, drafts, "archive")
+            store.append(project, drafts)
 
 
 def label_by_model(store: Store, model: str, chunks: Sequence[Archived], approve: Callable[[str], None]) -> int:
@@ -160,4 +148,4 @@ def _marks(chunk: Chunk, evidence: Iterable[_Quoted], standing: Sequence[str]) -
 
 def _draft(labeller: Labeller, each: Archived, marks: Sequence[Mark]) -> Draft:
     sources = each.chunk.turn.id, each.transcript.key
-    return Draft("label", new_id(), LabelData(labeller, tuple(marks)), each.chunk.id, sources, now())
+    return LABEL.draft(new_id(), LabelData(labeller, tuple(marks)), each.chunk.id, sources, now())

@@ -54,6 +54,8 @@ class Verdict(Struct, frozen=True):
     problems: list[str]
     pending: dict[str, int] = {}
     """Changes that an index has yet to take in, such as texts that wait for the embedder. They are no fault."""
+    misfits: dict[str, int] = {}
+    """By type, the events whose data does not fit it. They are kept, and ignored."""
 
 
 class SkillHit(Struct, frozen=True, kw_only=True):

@@ -5,6 +5,8 @@ from typing import Any, Literal
 
 from msgspec import Struct
 
+from hardwon.types.events import EventType
+
 Pipeline = Literal["transcripts", "documents", "catalog", "labels"]
 """Where a source's items go: to the gate, to level R, to matching, or onto transcripts."""
 
@@ -77,3 +79,7 @@ class EntryData(Entry, frozen=True, kw_only=True):
     """An `entry` event."""
 
     source: str
+
+
+DOCUMENT = EventType("document", DocumentData, "archive", quotes=True)
+ENTRY = EventType("entry", EntryData, "archive", quotes=True)

@@ -28,6 +28,28 @@ class Draft(Struct, frozen=True):
     time: str = ""
     revision: int = 0
     """Of events with one id, the highest revision counts."""
+    stream: StreamClass = "memory"
+
+
+class EventType(Struct, Generic[T], frozen=True):
+    """Declared once, in its feature's `events.py`. Its shape may gain fields with a default, and never loses one."""
+
+    name: str
+    shape: type[T]
+    stream: StreamClass = "memory"
+    quotes: bool = False
+    """It takes its text from its first source, which an erasure of that text must reach too."""
+
+    def draft(
+        self,
+        id: str,
+        data: T | dict[str, Any],
+        about: str = "",
+        sources: tuple[str, ...] = (),
+        time: str = "",
+        revision: int = 0,
+    ) -> Draft:
+        return Draft(self.name, id, data, about, sources, time, revision, self.stream)
 
 
 class Event(Struct, Generic[T], frozen=True):

@@ -12,28 +12,24 @@ import msgspec
 from msgspec import Struct
 
 from hardwon.agents.transcripts.reader import open_transcript
+from hardwon.archive.events import TURN
 from hardwon.errors import Forbidden, HardwonError, NotFound
 from hardwon.ids import is_id
 from hardwon.log.erasure import is_covered, with_derived
+from hardwon.log.events import ERASURE, EraseData
 from hardwon.log.lines import ERASE, LOST, STUB, Envelope
 from hardwon.log.streams import Stream
+from hardwon.store.events import TRANSCRIPT
 from hardwon.store.nodes import find_node
 from hardwon.store.records import pages
 from hardwon.store.store import Store
-from hardwon.types.events import Draft, new_id, now
+from hardwon.types.events import new_id, now
 from hardwon.types.gating import BUILT_IN
 from hardwon.types.indexed import Indexed
-from hardwon.types.logged import EraseData, TurnData
 from hardwon.types.nodes import Node
-from hardwon.types.turns import Transcript
 
 _OUR_FIELDS = frozenset({"role", "agent", "gate", "reason", "stream", "kind", "outcome", "fingerprint", "signature"})
 _OUR_VALUES = frozenset(query.id for query in BUILT_IN)
-_QUOTING = frozenset({"evidence", "failure", "case", "explanation", "document", "entry", "transcript", "progress"})
-"""These types take their text from their first source, which must go too, or it would teach it again.
-
-So a conversation whose folder, branch or file name holds the text goes whole.
-"""
 
 
 class Doomed(NamedTuple):
@@ -76,7 +72,7 @@ def plan_forget(
         if transcript:
             records |= _of_transcript(store, transcript)
         if phrase:
-            records.update(r for _, event in _events(store, key) for r in _holding(event, phrase))
+            records.update(r for _, event in _events(store, key) for r in _holding(store, event, phrase))
         elif key and not (ids or transcript):
             if project not in (key, name := store.records.projects().name(key)):
                 raise HardwonError(f'"{project}" now means the project "{name}". To erase all of it, use that name.')
@@ -108,7 +104,7 @@ def forget(store: Store, plan: Plan) -> None:
                 unlogged -= sources
         for project, records in by_project.items():
             drafts = [
-                Draft(ERASE, new_id(), EraseData(tuple(p)), time=now()) for p in pages(sorted(records | unlogged))
+                ERASURE.draft(new_id(), EraseData(tuple(p)), time=now()) for p in pages(sorted(records | unlogged))
             ]
             store.log.append(Stream(store.writer, project, "memory"), drafts, store.access.author)
             unlogged = set()
@@ -142,7 +138,7 @@ def _behind(store: Store, node_id: str) -> list[str]:
 def _of_transcript(store: Store, name: str) -> set[str]:
     """Its subagents and its turns too, so that a fork of it teaches nothing."""
     path, records = os.path.abspath(os.path.expanduser(name)), store.records
-    known = records.events("transcript", Transcript)
+    known = records.events(TRANSCRIPT)
     keys = {e.about for e in known if path == e.data.path or name in (e.data.conversation, Path(e.data.path).name)}
     turns: set[str] = set()
     with suppress(OSError, HardwonError):
@@ -153,15 +149,17 @@ def _of_transcript(store: Store, name: str) -> set[str]:
     keys |= {e.about for e in known if e.data.subagent and (e.data.agent, e.data.conversation) in parents}
     if not keys:
         raise NotFound(f'No transcript has the path, file name or conversation id "{name}". See `mem recent`.')
-    return keys | turns | {event.id for event in records.events("turn", TurnData, about=keys)}
+    return keys | turns | {event.id for event in records.events(TURN, about=keys)}
 
 
-def _holding(event: Envelope, phrase: str) -> list[str]:
+def _holding(store: Store, event: Envelope, phrase: str) -> list[str]:
+    """With the source that it quotes. So a conversation whose folder, branch or file name holds the text goes whole."""
     data = msgspec.json.decode(event.data)
     if not any(phrase in _plain(text) for text in _texts([event.about, event.author, data])):
         return []
     elsewhere = event.type == "evidence" and isinstance(data, dict) and phrase not in _plain(str(data.get("text")))
-    return [event.id] if elsewhere or event.type not in _QUOTING else [event.id, *event.sources[:1]]
+    known = store.features().events.get(event.type)
+    return [event.id, *event.sources[:1]] if known and known.quotes and not elsewhere else [event.id]
 
 
 def _texts(value: Any) -> Iterator[str]:

@@ -5,7 +5,9 @@ from collections import Counter
 import msgspec
 from msgspec import Struct
 
+from hardwon.gate.llm.events import USAGE
 from hardwon.home import is_paused
+from hardwon.store.events import TRANSCRIPT
 from hardwon.store.store import Store, healing
 from hardwon.types.events import SHARED
 from hardwon.types.nodes import LEVELS
@@ -65,7 +67,7 @@ def stats(store: Store, project: str | None = None) -> Stats:
         update_rate=total.update_rate,
         chunks=total.chunks,
         accepted=total.accepted,
-        transcripts=records.count_events("transcript", key),
+        transcripts=records.count_events(TRANSCRIPT, key),
         nodes=dict(kinds),
         projects=_rates([(name, accepted) for name, _, accepted in chunks.values()]),
         days=_rates([(day, accepted) for _, day, accepted in chunks.values() if day]),
@@ -76,7 +78,7 @@ def stats(store: Store, project: str | None = None) -> Stats:
 
 
 def _model_use(store: Store) -> dict[str, int]:
-    if not (store.config.has("llm") or store.records.count_events("usage")):
+    if not (store.config.has("llm") or store.records.count_events(USAGE)):
         return {}
     from hardwon.gate.llm.usage import model_usage
     from hardwon.gate.regate.run import pending_chunks

@@ -12,12 +12,13 @@ from hardwon.store import hook_table
 from hardwon.store.cursors import cursors, heads, losses
 from hardwon.store.due import indexed
 from hardwon.store.embedded import old_generations
+from hardwon.store.features import Features
 from hardwon.store.indexes import Indexes
 from hardwon.store.pipeline import new_records
 from hardwon.store.records import Records, marks, pages
 from hardwon.store.settle import settle
 from hardwon.store.store import Store
-from hardwon.store.vault.files import Vault
+from hardwon.store.vault.files import Vault, every_project
 from hardwon.types.answers import Verdict
 from hardwon.types.indexed import CORPORA
 
@@ -41,17 +42,19 @@ def verify(store: Store) -> Verdict:
             return Verdict(False, "", lost)
         store.refresh()
         store.backend.prune()
-        truth = new_records(store.log, store.backend, store.reporter)
+        features = store.features()
+        truth = new_records(features, store.log, store.backend, store.reporter)
         try:
-            settle(truth.records)
+            settle(features, truth.records)
             digest, problems = _digest(truth.records), _problems(store, truth.records)
+            misfits = _misfits(features, truth.records)
         finally:
             truth.close()
             store.backend.prune()
         problems += [f"{folder} cannot be deleted, and may hold erased text." for folder in old_generations(store.home)]
         targets = ("lexical", "vectors") if store.embedder else ("lexical",)
         pending = {} if problems else {target: store.indexes.lag(target) for target in targets}
-        return Verdict(not problems, digest, problems, pending)
+        return Verdict(not problems, digest, problems, pending, misfits)
 
 
 def broken_links(links: Mapping[str, Link]) -> Iterator[str]:
@@ -77,9 +80,10 @@ def _problems(store: Store, truth: Records) -> list[str]:
     indexes, problems = store.indexes, []
     for findings in (
         _record_problems(indexes.records, truth),
+        _table_problems(store.features(), indexes.records, truth),
         _link_problems(indexes.records),
         *(_index_problems(indexes, truth, corpus) for corpus in CORPORA),
-        _view_problems(store),
+        _view_problems(store, truth),
     ):
         try:
             problems += [f"{finding}. {CURE}" for finding in islice(findings, NAMED)]
@@ -109,6 +113,18 @@ def _record_problems(records: Records, truth: Records) -> Iterator[str]:
             yield from (f"{row[0]} in the record store's {table} is not what the log says" for row in ours - theirs)
 
 
+def _table_problems(features: Features, records: Records, truth: Records) -> Iterator[str]:
+    for table in (table.name for fold in features.folds for table in fold.tables):
+        held, wanted = (set(map(tuple, each.db.execute(f"SELECT * FROM {table}"))) for each in (records, truth))
+        if held != wanted:
+            yield f"the record store's {table} is not what the log says"
+
+
+def _misfits(features: Features, truth: Records) -> dict[str, int]:
+    counts = {name: truth.count_events(type_) - len(truth.events(type_)) for name, type_ in features.events.items()}
+    return {name: count for name, count in counts.items() if count}
+
+
 def _link_problems(records: Records) -> Iterator[str]:
     yield from broken_links({e.node.id: Link(e.node.level, e.node.project, e.node.parents) for e in records.scan()})
 
@@ -128,11 +144,14 @@ def _index_problems(indexes: Indexes, truth: Records, corpus: str) -> Iterator[s
         yield from _differences(name, set(held) - due, wanted[target] - due)
 
 
-def _view_problems(store: Store) -> Iterator[str]:
-    yield from Vault(store.home / "vault", store.indexes.records).differences()
+def _view_problems(store: Store, truth: Records) -> Iterator[str]:
+    yield from Vault(store.features(), store.home / "vault", store.indexes.records).differences()
     folder = store.home / "index" / store.indexes.generation
     if not hook_table.is_sound(folder):
         yield f"the hook's table in {folder} is missing or damaged"
+        return
+    for name in hook_table.differing(store.features(), folder, truth, every_project(truth)):
+        yield f"the hook's table of {name} is not what the log says"
 
 
 def _differences(name: str, held: set[str], wanted: set[str]) -> Iterator[str]:

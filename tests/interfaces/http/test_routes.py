@@ -17,19 +17,19 @@ from schemathesis.specs.openapi.checks import response_schema_conformance
 from support.hooks import missing
 from support.team import RULES, Served, learn, new_store, nodes, server_process
 
+from hardwon import features
+from hardwon.gate.events import NoteData
 from hardwon.log.streams import Stream
 from hardwon.sources.manage import add_source
-from hardwon.store.store import Store
 from hardwon.team.wire import LINES
 from hardwon.types.events import Draft, new_id, now
-from hardwon.types.logged import NoteData
 
 PLAYBOOK = "- name: Restart the proxy\n  hosts: all\n  tasks:\n    - service: {name: nginx, state: restarted}\n"
 SKILL = "---\nname: pdf-forms\ndescription: Fill in and sign PDF forms.\n---\nUse pypdf.\n"
 
 
 def filled(folder, embedder):
-    store = Store(folder / "home")
+    store = features.open_store(folder / "home")
     store.embedder = embedder
     learn(store)
     files = {"docs/tills.md": "# Tills\n\nEach till is rebooted at night.", "catalog/restart-proxy.yml": PLAYBOOK}

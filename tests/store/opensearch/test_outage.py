@@ -6,7 +6,7 @@ import pytest
 from support.history import DECISION, MISSING_YAML, learn, said, working_day
 from support.storage import Relay, storage_fixture
 
-from hardwon.failures.context import context
+from hardwon.catalog.context import context
 from hardwon.gate.notes import remember
 from hardwon.search.query import query
 from hardwon.upkeep.forget import forget, plan_forget

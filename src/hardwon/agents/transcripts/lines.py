@@ -2,6 +2,7 @@
 
 import codecs
 import io
+import json
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -29,7 +30,7 @@ def open_at(path: Path, offset: int) -> Iterator[BinaryIO]:
         file.seek(0)
         if head == _ZSTD_MAGIC:
             blocks = _decompress(file)
-        elif encoding := _wide_encoding(head):
+        elif not (encoding := json.detect_encoding(head)).startswith("utf-8"):
             text = codecs.iterdecode(iter(lambda: file.read(_BLOCK), b""), encoding, errors="replace")
             blocks = codecs.iterencode(text, "utf-8")
         else:
@@ -51,12 +52,6 @@ def read_lines(stream: BinaryIO) -> Iterator[tuple[bytes | None, int]]:
                 raise Unreadable(f"the line is longer than {MAX_LINE_BYTES // 2**20} MiB")
             size += len(line)
         yield None, size
-
-
-def _wide_encoding(head: bytes) -> str:
-    if head.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        return "utf-16"
-    return {b"{\0": "utf-16-le", b"\0{": "utf-16-be"}.get(head[:2], "")
 
 
 def _decompress(file: BinaryIO) -> Iterator[bytes]:

@@ -29,10 +29,8 @@ def decode(line: bytes, dialect: Dialect) -> tuple[list[Any], str]:
 
 def parse(line: bytes) -> tuple[list[dict[str, Any]], str]:
     """The JSON objects on a line. Allows comments, glued objects, padding, lone surrogates and a byte order mark."""
-    try:
-        text, problem = line.decode("utf-8"), ""
-    except UnicodeDecodeError:
-        text, problem = line.decode("utf-8", "replace"), "some characters are not UTF-8 and were replaced"
+    text = line.decode("utf-8", "replace")
+    problem = "" if text.encode() == line else "some characters are not UTF-8 and were replaced"
     objects, at = [], 0
     while (gap := _GAP.match(text, at)) and (at := gap.end()) < len(text) and not text.startswith("//", at):
         if text[at] == "[":

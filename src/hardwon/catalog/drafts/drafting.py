@@ -18,13 +18,14 @@ from hardwon.catalog.drafts.document import (
     without_mark,
 )
 from hardwon.catalog.entries import include_skills
+from hardwon.catalog.events import SKILL_DRAFT, SkillDraftData
 from hardwon.catalog.fold import draft_path
-from hardwon.catalog.types import SkillDraftData
 from hardwon.config import did_you_mean
 from hardwon.errors import HardwonError, NotFound
+from hardwon.failures.events import EXPLANATION
 from hardwon.failures.fix_text import track_record
 from hardwon.failures.fold import failures
-from hardwon.failures.types import Explanation, KnownFix
+from hardwon.failures.types import KnownFix
 from hardwon.gate.standing import queries_of
 from hardwon.ids import memory_id
 from hardwon.store.filing import project_key
@@ -34,7 +35,7 @@ from hardwon.store.store import Store
 from hardwon.store.vault.markup import fence, inline, ownership
 from hardwon.text.decoding import decode
 from hardwon.text.plain import clip, one_line
-from hardwon.types.events import Draft, new_id, now
+from hardwon.types.events import new_id, now
 from hardwon.types.nodes import Node
 
 
@@ -67,20 +68,20 @@ def draft_skill(
         raise HardwonError(f'"{name}" is no valid name for a skill. Try "{skill_name(name)}".')
     material = _material(store, origin, project)
     name, records = name or material.name, store.records
-    if any(event.project != material.project for event in records.events("skill-draft", SkillDraftData, about=name)):
+    if any(event.project != material.project for event in records.events(SKILL_DRAFT, about=name)):
         raise HardwonError(f'Another project has a draft called "{name}". Choose a name with --name.')
     text = skill_text(name, material.outline)
     if not dry_run:
         turns = [source for id_ in material.events if (event := records.event(id_)) for source in event.sources]
         # Forgetting a phrase erases an event with its first source, which here need not hold the phrase.
         sources = tuple(dict.fromkeys([event_id := new_id(), *material.events, *turns]))
-        store.append(material.project, [Draft("skill-draft", event_id, SkillDraftData(text), name, sources, now())])
+        store.append(material.project, [SKILL_DRAFT.draft(event_id, SkillDraftData(text), name, sources, now())])
     return SkillDraft(name, str(store.home / "vault" / draft_path(name)), text)
 
 
 def accept_skill(store: Store, name: str, folders: Sequence[str | os.PathLike[str]] = ()) -> Accepted:
     """Copy a draft, with any edits, into skill folders. If one holds another skill of that name, nothing is written."""
-    drafts = {event.about: event.data.text for event in store.records.events("skill-draft", SkillDraftData)}
+    drafts = {event.about: event.data.text for event in store.records.events(SKILL_DRAFT)}
     if name not in drafts:
         raise NotFound(f'There is no draft "{name}"{did_you_mean(name, drafts)}. `mem skill draft` makes one.')
     file = store.home / "vault" / draft_path(name)
@@ -151,7 +152,7 @@ def _from_case(records: Records, node: Node, fix: KnownFix) -> _Material:
         steps=[Instruction(step, f"{_provenance(node)}; it {track_record(fix)}") for step in steps],
         notes=[f"The agent said: {inline(fix.explanation)}"] if fix.explanation else [],
     )
-    said = records.events("explanation", Explanation, project=node.project)
+    said = records.events(EXPLANATION, project=node.project)
     events = [node.id, *node.details.get("events", ()), *(e.id for e in said if e.data.text in fix.explanation)]
     words = [word for word in skill_name(error).split("-") if word.isalpha() and word != "error"]
     return _Material(node.project, skill_name("fix", project, *words[:4]), outline, events)

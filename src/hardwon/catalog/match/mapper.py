@@ -9,13 +9,14 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from hardwon.catalog.events import Certainty, MappingData
 from hardwon.catalog.match.confidence import Weights, chances, fitted_weights
 from hardwon.catalog.match.index import Index
 from hardwon.catalog.match.intent import Intent, intent_hash
 from hardwon.catalog.match.mappings import Mappings, MappingsInMemory
 from hardwon.catalog.match.suggestions import EMPTY_CATALOG, suggest
 from hardwon.catalog.playbook_types import Alternative, MappingResult, Method, PlaybookMetadata
-from hardwon.catalog.types import THRESHOLD, Certainty, Mapping, MappingData
+from hardwon.catalog.types import THRESHOLD, Mapping
 from hardwon.config import did_you_mean
 from hardwon.errors import HardwonError, NotFound
 from hardwon.models.embedder import Embedder

@@ -2,7 +2,8 @@
 
 from typing import Protocol
 
-from hardwon.catalog.types import Mapping, MappingData, with_mapping
+from hardwon.catalog.events import MappingData
+from hardwon.catalog.types import Mapping, with_mapping
 from hardwon.types.events import now
 
 

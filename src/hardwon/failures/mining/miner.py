@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 import msgspec
 
 from hardwon import signature
+from hardwon.failures.events import CASE, EXPLANATION, FAILURE
 from hardwon.failures.mining.objections import doubt_about
 from hardwon.failures.mining.purposes import Purpose
 from hardwon.failures.mining.remarks import remark
@@ -13,6 +14,7 @@ from hardwon.failures.mining.runs import Run
 from hardwon.failures.mining.steps import Attempt, Fix, change_of, choose, command_text
 from hardwon.failures.types import Case, Explanation, Failure, Finding, Symptom
 from hardwon.ids import stable_id
+from hardwon.types.events import EventType, T
 from hardwon.types.turns import Position, Turn
 
 PATIENCE = 120
@@ -115,7 +117,7 @@ class CaseMiner:
             elif episode.case and not episode.case.passed and (again or run.still_shows(episode.failed)):
                 refutes += [] if episode.held else [stable_id("case", episode.failed.turn.id)]
                 self._episodes.remove(episode)
-        return _finding("failure", run.turn, sources, Failure(_symptom(run), tried, tuple(refutes)))
+        return _finding(FAILURE, run.turn, sources, Failure(_symptom(run), tried, tuple(refutes)))
 
     def _follow(self, episode: _Episode, run: Run) -> list[Finding]:
         episode.runs += 1
@@ -149,7 +151,7 @@ class CaseMiner:
         doubt = doubt_about(fix, failed, episode.said)
         episode.case = Case(_symptom(failed), fix.steps, command_text(run.command), passed, doubt, diagnosis)
         sources = (*(change.turn.id for change in fix.changes), run.turn.id, speaker)
-        finding = _finding("case", failed.turn, sources, episode.case)
+        finding = _finding(CASE, failed.turn, sources, episode.case)
         if passed:
             episode.expires = self._turns + EXPLANATION_WAIT
         elif not fix.related:
@@ -163,7 +165,7 @@ def _explanation(failed: Run, case: Case, turn: Turn) -> list[Finding]:
     if not text:
         return []
     case_id = stable_id("case", failed.turn.id)
-    return [_finding("explanation", failed.turn, (turn.id, case_id), Explanation(case_id, text))]
+    return [_finding(EXPLANATION, failed.turn, (turn.id, case_id), Explanation(case_id, text))]
 
 
 def _symptom(run: Run) -> Symptom:
@@ -172,10 +174,10 @@ def _symptom(run: Run) -> Symptom:
     )
 
 
-def _finding(kind: str, failure: Turn, sources: tuple[str, ...], data: msgspec.Struct) -> Finding:
+def _finding(kind: EventType[T], failure: Turn, sources: tuple[str, ...], data: T) -> Finding:
     sources = tuple(dict.fromkeys((failure.id, *sources)))
     plain = msgspec.json.decode(msgspec.json.encode(data))
-    return Finding(kind, stable_id(kind, failure.id), sources, failure.time, failure.line, plain)
+    return Finding(kind.name, stable_id(kind.name, failure.id), sources, failure.time, failure.line, plain)
 
 
 VERSION = 1

@@ -1,18 +1,15 @@
 """One step of the gated recurrent loop, and the count of what steps have cost."""
 
 from collections.abc import Sequence
-from typing import Literal
 
 from msgspec import Struct
 
 from hardwon.errors import Unavailable
+from hardwon.gate.llm.events import Outcome, Usage
 from hardwon.gate.llm.prompts import step_prompt
 from hardwon.gate.llm.replies import parse_reply, within
 from hardwon.gate.llm.windows import Span, Window, locate
 from hardwon.models.chat import Completion, Llm, Message, complete, context_advice, prompt_tokens
-
-Outcome = Literal["yes", "no", "malformed", "unquoted"]
-"""`unquoted` is a well-formed yes none of whose quotes occurs in the window. The last two decide nothing."""
 
 REPLY_FACTOR = 3
 """A reply holds reasoning and quotes besides the memory, so it may be this many times the memory's size."""
@@ -32,13 +29,6 @@ class LoopStep(Struct, frozen=True):
     @property
     def decided(self) -> bool:
         return self.verdict in ("yes", "no")
-
-
-class Usage(Struct):
-    calls: int = 0
-    tokens: int = 0
-    malformed: int = 0
-    unquoted: int = 0
 
 
 class Loop:

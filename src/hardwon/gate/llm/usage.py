@@ -6,10 +6,11 @@ from contextlib import contextmanager
 from msgspec.structs import astuple, replace
 
 from hardwon.errors import ConfigError
-from hardwon.gate.llm.loop import Loop, Usage
+from hardwon.gate.llm.events import USAGE, Usage
+from hardwon.gate.llm.loop import Loop
 from hardwon.models.chat import Llm
 from hardwon.store.store import Store
-from hardwon.types.events import SHARED, Draft, new_id, now
+from hardwon.types.events import SHARED, new_id, now
 
 
 class ModelUsage(Usage):
@@ -30,7 +31,7 @@ class Meter:
         counts = astuple(self.loop.usage)
         if counts != self._logged:
             new = Usage(*(count - logged for count, logged in zip(counts, self._logged, strict=True)))
-            self._store.append(SHARED, [Draft("usage", new_id(), new, self.loop.llm.model, time=now())], "archive")
+            self._store.append(SHARED, [USAGE.draft(new_id(), new, self.loop.llm.model, time=now())])
             self._logged = counts
 
 
@@ -44,7 +45,7 @@ def metered(store: Store, llm: Llm, budget: int | None = None) -> Iterator[Meter
 
 
 def model_usage(store: Store) -> ModelUsage:
-    events, today = store.records.events("usage", Usage), now()[:10]
+    events, today = store.records.events(USAGE), now()[:10]
     totals = map(sum, zip(*(astuple(event.data) for event in events), strict=True))
     return ModelUsage(*totals, tokens_today=sum(e.data.tokens for e in events if e.time.startswith(today)))
 

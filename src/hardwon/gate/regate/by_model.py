@@ -5,6 +5,7 @@ from msgspec import Struct
 from hardwon.errors import Unavailable
 from hardwon.gate.guard import CycleGuard
 from hardwon.gate.llm import gate_name, quotes_of
+from hardwon.gate.llm.events import STEP, StepData
 from hardwon.gate.llm.loop import LoopStep
 from hardwon.gate.llm.prompts import VERSION
 from hardwon.gate.llm.replies import with_quotes
@@ -12,7 +13,7 @@ from hardwon.gate.llm.usage import Meter
 from hardwon.gate.llm.windows import pack, piece_of
 from hardwon.gate.recording import decision_draft, evidence_drafts
 from hardwon.gate.regate.overruling import Overruling
-from hardwon.gate.regate.steps import Backlog, Batch, StepData
+from hardwon.gate.regate.steps import Backlog, Batch
 from hardwon.store.store import Store
 from hardwon.types.events import Draft, new_id, now
 from hardwon.types.gating import Decision, StandingQuery
@@ -81,8 +82,8 @@ class ModelPass:
         # Forgetting a piece of evidence must reach the memory that repeats it.
         sources += tuple(draft.id for draft in found.evidence)
         self._store.append(project, [*found.evidence, *found.verdicts])
-        logged = Draft("step", event_id, data, self._backlog.reading(query), sources, now())
-        self._store.append(project, [*found.decisions, logged], "archive")
+        logged = STEP.draft(event_id, data, self._backlog.reading(query), sources, now())
+        self._store.append(project, [*found.decisions, logged])
         if event := self._store.records.event(event_id, StepData):
             self._backlog.take(query, event)
 

@@ -3,9 +3,9 @@
 from collections import defaultdict
 from collections.abc import Collection
 
+from hardwon.gate.events import EVIDENCE, REGATE, RegateData
 from hardwon.store.store import Store
 from hardwon.types.events import Draft, new_id, now
-from hardwon.types.logged import EvidenceData, RegateData
 
 
 class Overruling:
@@ -13,9 +13,9 @@ class Overruling:
 
     def __init__(self, store: Store, project: str) -> None:
         self._logged: dict[tuple[str, str], set[str]] = defaultdict(set)
-        for event in store.records.events("evidence", EvidenceData, project=project):
+        for event in store.records.events(EVIDENCE, project=project):
             self._logged[event.data.chunk, event.data.standing].add(event.id)
-        regates = store.records.events("regate", RegateData, project=project)
+        regates = store.records.events(REGATE, project=project)
         self._kept = {(e.about, standing): set(e.data.keep) for e in regates for standing in e.data.standing}
 
     def counting(self, chunk: str, standing: str) -> set[str]:
@@ -26,4 +26,4 @@ class Overruling:
         """The event, if one is needed, after which just `keep` counts. It holds only ids, so it names no source."""
         if self.counting(chunk, standing) == set(keep):
             return []
-        return [Draft("regate", new_id(), RegateData((standing,), tuple(keep)), chunk, time=now())]
+        return [REGATE.draft(new_id(), RegateData((standing,), tuple(keep)), chunk, time=now())]

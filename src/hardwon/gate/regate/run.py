@@ -11,7 +11,7 @@ from hardwon.gate.configured import default_gate, gate_weights
 from hardwon.gate.guard import CycleGuard
 from hardwon.gate.llm import gate_name
 from hardwon.gate.llm.estimate import estimate
-from hardwon.gate.llm.loop import Usage
+from hardwon.gate.llm.events import Usage
 from hardwon.gate.llm.usage import Meter, llm_settings, metered, required_llm
 from hardwon.gate.recording import decision_draft, evidence_drafts
 from hardwon.gate.regate.by_model import ModelPass
@@ -63,7 +63,7 @@ def regate_default(store: Store, project: str | None = None) -> Regated:
                     report.chunks += 1
                     report.accepted += bool(evidence)
             store.append(key, memory)
-            store.append(key, archive, "archive")
+            store.append(key, archive)
     return _rated(store, report)
 
 

@@ -7,9 +7,10 @@ from itertools import groupby
 from msgspec import Struct
 
 from hardwon.archive.chunks import archived_chunks
+from hardwon.gate.events import DECISION
 from hardwon.gate.extractive import ExtractiveGate
 from hardwon.gate.llm import gate_name
-from hardwon.gate.llm.loop import Outcome
+from hardwon.gate.llm.events import STEP, StepData
 from hardwon.gate.llm.prompts import VERSION
 from hardwon.gate.standing import queries_of
 from hardwon.ids import stable_id
@@ -18,21 +19,10 @@ from hardwon.store.store import Store
 from hardwon.text.plain import count_tokens
 from hardwon.types.events import Event
 from hardwon.types.gating import Chunk, StandingQuery
-from hardwon.types.logged import DecisionData
 from hardwon.types.turns import Transcript
 
 ATTEMPTS = 2
 """After this many useless replies, a chunk waits for `mem regate`. Each ingest would pay for the same reply."""
-
-
-class StepData(Struct, frozen=True, omit_defaults=True):
-    """`step`, in the archive, about a reading: what the model made of some chunks."""
-
-    verdict: Outcome
-    chunks: dict[str, tuple[str, ...]]
-    """Each with the ids of its evidence."""
-    memory: str = ""
-    """If it changed. The step that it grew from is among the sources, so it is erased with whatever it has seen."""
 
 
 class Batch(Struct, frozen=True):
@@ -54,10 +44,10 @@ class Backlog:
         self.memories: dict[str, Event[StepData]] = {}
         self._failures: Counter[tuple[str, str]] = Counter()
         for query in self.queries:
-            for event in store.records.events("step", StepData, project=project, about=self.reading(query)):
+            for event in store.records.events(STEP, project=project, about=self.reading(query)):
                 self.take(query, event)
         # The default gate has decided each chunk that is closed.
-        decisions = store.records.events("decision", DecisionData, project=project)
+        decisions = store.records.events(DECISION, project=project)
         first = [event.data for event in decisions if event.data.gate == ExtractiveGate.name]
         self.closed = {decision.chunk for decision in first}
         self.shown = {decision.chunk for decision in first if decision.evidence} if llm.prefilter else self.closed

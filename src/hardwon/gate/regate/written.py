@@ -1,14 +1,14 @@
 """The model's memories as L1, and its brief as L2. They are events, so a rebuild calls no model."""
 
+from hardwon.gate.events import WRITTEN, WrittenData
 from hardwon.gate.llm.loop import REPLY_FACTOR, Loop
 from hardwon.gate.llm.prompts import brief_prompt
 from hardwon.gate.llm.replies import prose
 from hardwon.gate.regate.steps import Backlog
 from hardwon.store.store import Store
 from hardwon.text.plain import count_tokens
-from hardwon.types.events import Draft, new_id, now
+from hardwon.types.events import new_id, now
 from hardwon.types.gating import BRIEF
-from hardwon.types.logged import WrittenData
 
 BRIEF_TOKENS = 600
 
@@ -24,7 +24,7 @@ def publish_memories(store: Store, backlog: Backlog, model: str) -> None:
             if step and not by_person and not backlog.pending([query]):
                 parents = tuple(node.id for node in own if "superseded_by" not in node.details)
                 data = WrittenData(step.data.memory, model, parents)
-                drafts.append(Draft("written", new_id(), data, query.id, (step.id, *parents), now()))
+                drafts.append(WRITTEN.draft(new_id(), data, query.id, (step.id, *parents), now()))
         store.append(backlog.project, drafts)
 
 
@@ -40,4 +40,4 @@ def write_brief(store: Store, backlog: Backlog, loop: Loop) -> None:
         return
     sources = (*(id_ for node in memories for id_ in node.parents), *(step.id for step in backlog.memories.values()))
     data = WrittenData(text, loop.llm.model, tuple(node.standing for node in memories))
-    store.append(backlog.project, [Draft("written", new_id(), data, BRIEF, sources, time)])
+    store.append(backlog.project, [WRITTEN.draft(new_id(), data, BRIEF, sources, time)])

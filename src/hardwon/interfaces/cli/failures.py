@@ -5,9 +5,11 @@ from typing import Annotated
 
 import typer
 
+from hardwon.catalog.context import context as failure_context
 from hardwon.errors import HardwonError
 from hardwon.failures import context as operations
 from hardwon.failures.context_text import HEADINGS
+from hardwon.failures.context_text import render as render_context
 from hardwon.failures.fix_text import track_record
 from hardwon.failures.types import Context, KnownFailure
 from hardwon.interfaces.cli.terminal import (
@@ -43,7 +45,7 @@ def context(
     here = None if project else project_at(store.records.projects(), os.getcwd())
 
     def answer(request: Request) -> Context:
-        return operations.context(
+        return failure_context(
             store,
             request.text,
             command=request.command or command,
@@ -60,7 +62,7 @@ def context(
         return emit(found)
     for notice in found.notices:
         say(f"mem: {notice}")
-    for line in operations.render(found).split("\n"):
+    for line in render_context(found).split("\n"):
         print(paint(line, "bold" if line in HEADINGS.values() else ""))
     return None
 

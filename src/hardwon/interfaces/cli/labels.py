@@ -16,8 +16,9 @@ from hardwon.text.plain import clip, one_line
 if TYPE_CHECKING:
     from hardwon.store.store import Store
     from hardwon.training.agreement import Estimate
+    from hardwon.training.events import Labeller
     from hardwon.training.labelled import Mark
-    from hardwon.training.labels import Archived, Labeller
+    from hardwon.training.labels import Archived
 
 label = typer.Typer(invoke_without_command=True)
 

@@ -90,14 +90,14 @@ def match(
         raise HardwonError("--confirm and --reject are about one intent. Leave out --batch.")
     mapper = task_mapper(read_store())
     if batch:
-        return answer_batch(lambda request: mapper.match(request.text).model_dump())
+        return answer_batch(lambda request: mapper.match(request.text))
     intent = text_or_stdin(text)
     if reject is not None:
         say(f"Rejected for this intent: {mapper.reject(intent, reject).path}")
     if confirm is not None:
         say(f"Confirmed for this intent: {mapper.confirm(intent, confirm).path}")
     if as_json:
-        return emit(mapper.match(intent).model_dump())
+        return emit(mapper.match(intent))
     return None if confirm or reject else _print_match(mapper.match(intent))
 
 

@@ -65,10 +65,10 @@ class TerminalReporter(Reporter):
 
 def open_store() -> "Store":
     """The store at `$MEM_HOME`, once for the whole command."""
-    from hardwon.store.store import Store
+    from hardwon import features
 
     if not _opened:
-        _opened.append(Store(reporter=TerminalReporter()))
+        _opened.append(features.open_store(reporter=TerminalReporter()))
     return _opened[0]
 
 

@@ -72,7 +72,7 @@ def rebuild(
     store = open_store()
     store.rebuild()
     embedded = 0 if no_embed else embed_if_possible(store)
-    nodes = store.records.db.execute("SELECT count(*) FROM nodes")[0][0]
+    nodes = store.records.count_nodes()
     emit({"nodes": nodes, "embedded": embedded}) if as_json else print(f"Rebuilt {plural(nodes, 'node')} from the log.")
 
 
@@ -88,6 +88,8 @@ def verify(as_json: Json = False) -> None:
         for target, count in verdict.pending.items():
             cure = "; `mem embed` catches up" if target == "vectors" else ""
             print(end=f"The {target} index has {plural(count, 'change')} pending{cure}.\n" if count else "")
+        for name, count in verdict.misfits.items():
+            print(f"Ignored, because the data does not fit the type: {plural(count, f'{name} event')}.")
     else:
         print("\n".join(f"{paint('Problem:', 'bad')} {paint(problem)}" for problem in verdict.problems))
     raise typer.Exit(not verdict.ok)

@@ -1,4 +1,4 @@
-"""The application: routes, MCP and the web page behind one door."""
+"""The application: routes, MCP and the web page behind one middleware."""
 
 import asyncio
 from collections.abc import AsyncIterator, Callable
@@ -11,10 +11,10 @@ from mcp.server.transport_security import TransportSecuritySettings
 from starlette.concurrency import run_in_threadpool
 
 from hardwon.interfaces.http import memory_routes, operator_routes, team_routes
-from hardwon.interfaces.http.background import Upkeep
+from hardwon.interfaces.http.background import BackgroundJobs
 from hardwon.interfaces.http.errors import EXPECTED, failure
 from hardwon.interfaces.http.metrics import Metrics, Timing
-from hardwon.interfaces.http.middleware import Callers, Door
+from hardwon.interfaces.http.middleware import Admission, Callers
 from hardwon.interfaces.http.routing import describe_replies
 from hardwon.interfaces.http.settings import LiveSettings
 from hardwon.interfaces.mcp import build_server
@@ -28,27 +28,27 @@ _MEDIA = {"html": "text/html", "js": "text/javascript", "css": "text/css", "svg"
 
 def build_app(store: Store) -> FastAPI:
     """Serve it on loopback only unless the config has sign-in, as `mem serve` does."""
-    callers, upkeep = Callers(LiveSettings(store.home)), Upkeep(store)
-    metrics = Metrics(store, upkeep)
+    callers, background = Callers(LiveSettings(store.home)), BackgroundJobs(store)
+    metrics = Metrics(store, background)
     mcp = build_server(lambda call: call.request_context.request.state.caller.view(store))  # type: ignore[union-attr]
     mcp_app = mcp.streamable_http_app(
         stateless_http=True,  # so that any replica can answer any call
         json_response=True,
-        transport_security=TransportSecuritySettings(enable_dns_rebinding_protection=False),  # the door's job
+        transport_security=TransportSecuritySettings(enable_dns_rebinding_protection=False),  # the middleware's job
     )
 
     @asynccontextmanager
     async def lifespan(app: FastAPI) -> AsyncIterator[None]:
-        upkeep.start()
+        background.start()
         try:
             async with mcp.session_manager.run():
                 yield
         finally:
-            await run_in_threadpool(upkeep.stop)
+            await run_in_threadpool(background.stop)
 
     # FastAPI's own docs pages load scripts from a CDN.
     app = FastAPI(title="hardwon", version=version("hardwon"), docs_url=None, redoc_url=None, lifespan=lifespan)
-    app.state.store, app.state.callers, app.state.upkeep, app.state.metrics = store, callers, upkeep, metrics
+    app.state.store, app.state.callers, app.state.background, app.state.metrics = store, callers, background, metrics
     app.state.writers = asyncio.Semaphore(WRITERS)
     for routes in (memory_routes, team_routes, operator_routes):
         app.include_router(routes.router)
@@ -56,7 +56,7 @@ def build_app(store: Store) -> FastAPI:
     _add_page(app)
     for kind in EXPECTED:
         app.add_exception_handler(kind, _answer_failure)
-    app.add_middleware(Door, callers=callers)
+    app.add_middleware(Admission, callers=callers)
     app.add_middleware(Timing, latency=metrics.latency)
     describe_replies(document := app.openapi())
     app.openapi = lambda: document

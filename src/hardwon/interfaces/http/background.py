@@ -32,7 +32,7 @@ class _Interrupter(Reporter):
         yield advance
 
 
-class Upkeep:
+class BackgroundJobs:
     def __init__(self, store: Store) -> None:
         self._stop = threading.Event()
         self._store = store.restricted(Access())

@@ -9,6 +9,7 @@ from pydantic import Field
 from hardwon.archive import provenance
 from hardwon.brief import show as briefs
 from hardwon.catalog import playbooks as matching
+from hardwon.catalog.context import context as failure_context
 from hardwon.catalog.playbook_types import MappingResult
 from hardwon.catalog.skills import match_skills
 from hardwon.catalog.types import SkillMatches
@@ -100,13 +101,13 @@ def context(
     project: AnyProject = None,
 ) -> Context:
     """What fixed a failure before."""
-    return failures.context(store, text, command=command, exit_code=exit_code, project=project)
+    return failure_context(store, text, command=command, exit_code=exit_code, project=project)
 
 
 @route(router, "POST", "/context")
 def context_of_output(store: View, output: Output) -> Context:
     """The same, for output that is too long or too private for a URL."""
-    return failures.context(store, **output.model_dump())
+    return failure_context(store, **output.model_dump())
 
 
 @route(router, "GET", "/cases")
@@ -122,7 +123,7 @@ def skills(store: View, task: Question, k: Count = 5) -> SkillMatches:
     return match_skills(store, task, k=k)
 
 
-@router.get("/match", operation_id="match")
+@route(router, "GET", "/match")
 def match(store: View, text: Question) -> MappingResult:
     """The playbook for a job. Nothing is run."""
     return matching.match(store, text)
@@ -139,7 +140,7 @@ def brief(store: View, project: Project) -> Brief:
 def vault(store: View, project: Project) -> VaultNotes:
     """A project's vault."""
     records = store.records
-    return VaultNotes(render(records, records.projects().find(project)))
+    return VaultNotes(render(store.features(), records, records.projects().find(project)))
 
 
 @route(router, "GET", "/stats")

@@ -8,7 +8,7 @@ from prometheus_client.core import GaugeMetricFamily
 from prometheus_client.registry import Collector
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from hardwon.interfaces.http.background import Upkeep
+from hardwon.interfaces.http.background import BackgroundJobs
 from hardwon.sources.manage import list_sources
 from hardwon.store.cursors import cursors, heads
 from hardwon.store.store import Store
@@ -16,8 +16,8 @@ from hardwon.upkeep.stats import stats
 
 
 class Metrics(Collector):
-    def __init__(self, store: Store, upkeep: Upkeep) -> None:
-        self._store, self._upkeep, self._registry = store, upkeep, CollectorRegistry()
+    def __init__(self, store: Store, background: BackgroundJobs) -> None:
+        self._store, self._background, self._registry = store, background, CollectorRegistry()
         self.latency = Histogram(
             "hardwon_request_seconds", "Time to answer.", ["operation", "status"], registry=self._registry
         )
@@ -32,7 +32,7 @@ class Metrics(Collector):
         counted, sources, done = stats(store), list_sources(store), cursors(store.records)
         unread = sum(head.seq - (done[name].seq if name in done else 0) for name, head in heads(store.log).items())
         rates, synced = counted.projects, [(s.name, s.lag_seconds) for s in sources if s.lag_seconds is not None]
-        jobs = [(job, not fault) for job, fault in self._upkeep.faults.items()]
+        jobs = [(job, not fault) for job, fault in self._background.faults.items()]
         yield _gauge("update_rate", "Accepted chunks / chunks.", "project", [(r.name, r.update_rate) for r in rates])
         yield _gauge("chunks", "Chunks that a gate has judged.", "project", [(r.name, r.chunks) for r in rates])
         yield _gauge("nodes", "Live nodes.", "kind", counted.nodes.items())

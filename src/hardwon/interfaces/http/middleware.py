@@ -74,7 +74,7 @@ class RateLimit:
         self._full_at[key] = full_at + 1 / per_second
 
 
-class Door:
+class Admission:
     def __init__(self, app: ASGIApp, callers: Callers) -> None:
         self._app, self._callers, self._rate = app, callers, RateLimit()
 

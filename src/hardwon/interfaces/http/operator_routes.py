@@ -72,4 +72,4 @@ def sync(request: Request, store: WholeStore, name: SourceName) -> SyncStarted:
     """Start a sync. No route adds or changes a source, so no caller chooses what the server reads."""
     if not source(store, name).type:
         raise NotFound(f'The server\'s config.yaml has no block for "{name}".')
-    return SyncStarted(request.app.state.upkeep.start_sync(name))
+    return SyncStarted(request.app.state.background.start_sync(name))

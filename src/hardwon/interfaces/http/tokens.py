@@ -41,10 +41,7 @@ def create_token(store: Store, name: str, grant: Token) -> str:
         if unknown := next((group for group in grant.groups if group not in settings.groups), None):
             raise NotFound(f'{config.path} has no group "{unknown}"{did_you_mean(unknown, settings.groups)}.')
         fields = msgspec.json.decode(msgspec.json.encode(replace(grant, sha256=_digest(secret))))
-        with config.edit() as document:
-            server = document["server"] = document.get("server") or {}
-            server["tokens"] = server.get("tokens") or {}
-            server["tokens"][name] = fields
+        config.set(["server", "tokens", name], fields)
     return secret
 
 
@@ -53,8 +50,7 @@ def revoke_token(store: Store, name: str) -> None:
         tokens = server_settings(config := Config(store.home)).tokens
         if name not in tokens:
             raise NotFound(f'There is no token "{name}"{did_you_mean(name, tokens)}.')
-        with config.edit() as document:
-            del document["server"]["tokens"][name]
+        config.set(["server", "tokens", name], None)
 
 
 def token_caller(settings: ServerSettings, secret: str) -> Caller:

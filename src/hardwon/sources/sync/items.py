@@ -7,12 +7,14 @@ from typing import Any
 from msgspec import Struct
 
 from hardwon.ids import stable_id
+from hardwon.sources.events import RETIRED
 from hardwon.store.authors import claims
 from hardwon.store.records import Records
 from hardwon.store.store import Store
-from hardwon.types.events import Draft, now
+from hardwon.types.documents import DOCUMENT, ENTRY
+from hardwon.types.events import EventType, now
 
-ITEM_TYPES = ("document", "entry")
+ITEM_TYPES = (DOCUMENT.name, ENTRY.name)
 
 
 class Live(Struct, frozen=True):
@@ -24,7 +26,7 @@ class Live(Struct, frozen=True):
 class ItemEvent(Struct, frozen=True):
     """An event that still lacks its revision. `data` is redacted."""
 
-    type: str
+    type: EventType[Any]
     id: str
     data: dict[str, Any]
     sources: tuple[str, ...] = ()
@@ -66,10 +68,10 @@ def commit(store: Store, source: str, project: str, changes: Sequence[ItemEvent]
     with store.writing():
         revisions, time = store.records.revisions(change.id for change in changes), now()
         drafts = [
-            Draft(c.type, c.id, c.data, f"{source}/{c.id}", c.sources, time, revisions.get(c.id, -1) + 1)
+            c.type.draft(c.id, c.data, f"{source}/{c.id}", c.sources, time, revisions.get(c.id, -1) + 1)
             for c in changes
         ]
-        logged = store.append(project, drafts, "archive", redacted=True)
+        logged = store.append(project, drafts, redacted=True)
     return {draft.id: Live(project, f"{draft.revision} {time}") for draft in logged}
 
 
@@ -78,7 +80,7 @@ def retire(store: Store, source: str, items: dict[str, Live]) -> None:
     with store.writing():
         for project in sorted({item.project for item in items.values()}):
             gone = [id_ for id_, item in items.items() if item.project == project]
-            commit(store, source, project, [ItemEvent("retired", id_, {"source": source}) for id_ in gone])
+            commit(store, source, project, [ItemEvent(RETIRED, id_, {"source": source}) for id_ in gone])
 
 
 def paths_of(records: Records, ids: Iterable[str]) -> list[str]:

@@ -9,12 +9,12 @@ from hardwon.sources.configured import ConfiguredSource
 from hardwon.sources.reports import SourceReport
 from hardwon.sources.sync import items
 from hardwon.sources.sync.redacting import redacted
-from hardwon.sources.sync.scanning import Reading, SourceFailed, shown
+from hardwon.sources.sync.scanning import Scanner, SourceFailed, shown
 from hardwon.sources.sync.state import Seen, SourceState
 from hardwon.store.filing import key_for_name, open_project
 from hardwon.store.store import Store
 from hardwon.types.answers import Skip
-from hardwon.types.documents import Deferred, Document, Entry, Found, Skipped, TranscriptPath
+from hardwon.types.documents import DOCUMENT, ENTRY, Deferred, Document, Entry, Found, Skipped, TranscriptPath
 from hardwon.types.events import SHARED
 
 BATCH_ITEMS, BATCH_CHARACTERS, BATCH_SECONDS = 1000, 16_000_000, 15
@@ -30,7 +30,7 @@ EMPTY = (
 class SyncRun:
     def __init__(self, store: Store, source: ConfiguredSource, state: SourceState, dry_run: bool) -> None:
         self._store, self._source, self._state, self._dry_run = store, source, state, dry_run
-        self._reading = Reading(source, state.folders)
+        self._reading = Scanner(source, state.folders)
         self._report = SourceReport(source.name)
         self._project = self._project_key()
         self._live = items.live_items(store, source.name)
@@ -105,7 +105,7 @@ class SyncRun:
             data = redacted(item) | {"source": self._source.name}
         except TypeError as error:
             raise SourceFailed(f"its connector gave what JSON cannot hold for {shown(item.path)}: {error}") from error
-        return items.ItemEvent("document" if isinstance(item, Document) else "entry", id_, data, (place,))
+        return items.ItemEvent(DOCUMENT if isinstance(item, Document) else ENTRY, id_, data, (place,))
 
     def _misfit(self, found: TranscriptPath | Document | Entry) -> str:
         pipeline = self._source.connector.pipeline

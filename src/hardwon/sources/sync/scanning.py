@@ -1,10 +1,10 @@
 """Calling a connector: with retries, and so that nothing it raises goes further than its own source."""
 
-import time
 from collections.abc import Iterator
 
 from hardwon.errors import HardwonError, Unavailable
 from hardwon.redact import redact
+from hardwon.retry import attempts
 from hardwon.sources.configured import ConfiguredSource
 from hardwon.sources.connector import Folders
 from hardwon.text.plain import one_line, printable
@@ -19,37 +19,36 @@ class SourceFailed(HardwonError):
     """The source could not be listed to its end."""
 
 
-class Reading:
+class Scanner:
     def __init__(self, source: ConfiguredSource, folders: Folders) -> None:
         self._source, self._folders = source, folders
         self._unavailable = 0
 
     def scan(self) -> Iterator[Found]:
         """A listing that breaks off starts again, so an item may come twice."""
-        for delay in (*BACKOFF_SECONDS, None):
+        for attempt in attempts(BACKOFF_SECONDS):
             try:
                 yield from self._source.connector(self._source.settings, self._folders).scan()
                 return
             except Exception as error:
-                if delay is None or not isinstance(error, Unavailable):
+                if attempt.is_last or not isinstance(error, Unavailable):
                     raise SourceFailed(explained(error)) from error
-            time.sleep(delay)
 
     def read(self, item: Deferred) -> Document | Entry | Skipped:
-        delays = iter(BACKOFF_SECONDS)
-        while True:
+        failure = Exception()
+        for _ in attempts(BACKOFF_SECONDS):
             try:
                 found = item.read()
+                self._unavailable = 0
+                return found
             except Exception as error:
-                if isinstance(error, Unavailable) and (delay := next(delays, None)) is not None:
-                    time.sleep(delay)
-                    continue
-                self._unavailable += isinstance(error, Unavailable)
-                if self._unavailable >= OUTAGE:
-                    raise SourceFailed(explained(error)) from error
-                return Skipped(item.path, explained(error), failed=True, key=item.key)
-            self._unavailable = 0
-            return found
+                if not isinstance(failure := error, Unavailable):
+                    break
+        else:
+            self._unavailable += 1
+        if self._unavailable >= OUTAGE:
+            raise SourceFailed(explained(failure)) from failure
+        return Skipped(item.path, explained(failure), failed=True, key=item.key)
 
 
 def explained(error: Exception) -> str:

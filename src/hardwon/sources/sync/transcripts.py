@@ -9,7 +9,7 @@ from hardwon.ingest.run import ingest
 from hardwon.sources.configured import ConfiguredSource
 from hardwon.sources.connector import Folders
 from hardwon.sources.reports import SourceReport
-from hardwon.sources.sync.scanning import Reading, SourceFailed, shown
+from hardwon.sources.sync.scanning import Scanner, SourceFailed, shown
 from hardwon.store.store import Store
 from hardwon.types.answers import Skip
 from hardwon.types.documents import Skipped, TranscriptPath
@@ -18,7 +18,7 @@ from hardwon.types.documents import Skipped, TranscriptPath
 def sync_transcripts(store: Store, source: ConfiguredSource, folders: Folders, dry_run: bool) -> SourceReport:
     report = SourceReport(source.name)
     try:
-        found = list(Reading(source, folders).scan())
+        found = list(Scanner(source, folders).scan())
         for item in found:
             if isinstance(item, Skipped):
                 (report.failed if item.failed else report.skipped).append(Skip(shown(item.path), shown(item.reason)))

@@ -14,6 +14,7 @@ import msgspec
 from hardwon.config import read_secret
 from hardwon.credentials import credential
 from hardwon.errors import ConfigError, IndexDamaged, Unavailable
+from hardwon.retry import attempts
 from hardwon.store.storage import OpenSearchSettings
 
 OLDEST = 2
@@ -58,7 +59,7 @@ class Cluster:
 
     def bulk(self, alias: str, actions: Sequence[Action]) -> None:
         """The request succeeds even where its items fail, so each is read. Those that may pass later are sent again."""
-        for pause in (*RETRY_PAUSES, None):
+        for attempt in attempts(RETRY_PAUSES):
             body = b"".join(msgspec.json.encode(line) + b"\n" for action in actions for line in action)
             # Without require_alias, writing to an index that was lost would quietly start an empty one.
             items = self.write("POST", f"/{alias}/_bulk?require_alias=true", body)["items"]
@@ -67,12 +68,11 @@ class Cluster:
             if not failed:
                 return
             lasting = [result for _, result in failed if result["status"] != 429 and result["status"] < 500]
-            if lasting or pause is None:
+            if lasting or attempt.is_last:
                 first = lasting[0] if lasting else failed[0][1]
                 what = f"{len(failed)} of {len(actions)} changes, such as that of node {first['_id']}"
                 raise self._refusal(first["status"], first["error"], what)
             actions = [action for action, _ in failed]
-            time.sleep(pause)
 
     def delete_indexes(self, prefix: str, keep: str = "") -> None:
         """By name, because a cluster may forbid deleting by pattern."""

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from hardwon.home import write_atomically
 from hardwon.ids import stable_id
-from hardwon.store.fold import all_folds
+from hardwon.store.features import Features
 from hardwon.store.records import Records
 from hardwon.store.vault.markup import link, note, ownership
 from hardwon.types.events import SHARED
@@ -14,29 +14,30 @@ from hardwon.types.events import SHARED
 FRONT_PAGE, HALF_WRITTEN = "hardwon.md", ".hardwon.tmp"
 
 
-def render(records: Records, project: str) -> dict[str, str]:
+def render(features: Features, records: Records, project: str) -> dict[str, str]:
     """A project's notes, by path."""
-    return {path: text for fold in all_folds() if fold.notes for path, text in fold.notes(records, project).items()}
+    return {path: text for fold in features.folds if fold.notes for path, text in fold.notes(records, project).items()}
 
 
 def every_project(records: Records) -> list[str]:
     return sorted({SHARED, *(key for (key,) in records.db.execute("SELECT DISTINCT project FROM events"))})
 
 
+def has_vault(folder: Path) -> bool:
+    return (folder / FRONT_PAGE).exists()
+
+
 class Vault:
-    def __init__(self, folder: Path, records: Records) -> None:
+    def __init__(self, features: Features, folder: Path, records: Records) -> None:
+        self._features = features
         self._folder = folder
         self._records = records
-
-    @property
-    def exists(self) -> bool:
-        return (self._folder / FRONT_PAGE).exists()
 
     def update(self, projects: Collection[str]) -> None:
         """Write the notes of these projects that changed, and remove those that are gone."""
         (self._folder / HALF_WRITTEN).unlink(missing_ok=True)
         for project in projects:
-            self._replace(project, render(self._records, project))
+            self._replace(project, render(self._features, self._records, project))
         self._replace("", {FRONT_PAGE: self._front_page()})
 
     def restore(self, projects: Collection[str] | None = None) -> None:
@@ -50,7 +51,7 @@ class Vault:
     def differences(self) -> Iterator[str]:
         wanted = {FRONT_PAGE: self._front_page()}
         for project in every_project(self._records):
-            wanted |= render(self._records, project)
+            wanted |= render(self._features, self._records, project)
         for path, text in wanted.items():
             if (content := self._read(path)) is None:
                 yield f"{self._folder / path} is missing"

@@ -1,7 +1,7 @@
 import pytest
 
+from hardwon.config import Config
 from hardwon.errors import ConfigError
-from hardwon.sources.editing import edited_config
 
 FIRST = "    first:  # mine\n        type: folder\n        exclude:\n        - old/\n"
 SECOND = "    second: {type: folder,\n       path: 'b'}\n"
@@ -17,7 +17,7 @@ def written(name, indent=4):
 def edit(tmp_path):
     def edited(text, name, block):
         (tmp_path / "config.yaml").write_bytes(text.encode())
-        return edited_config(tmp_path / "config.yaml", name, block).decode()
+        return Config(tmp_path).edited(["sources", name], block).decode()
 
     return edited
 
@@ -42,9 +42,11 @@ def test_the_section_is_made_if_it_is_missing_or_empty(edit, text):
     assert edit(text, "docs", BLOCK) == f"{kept}sources:\n{written('docs', 2)}"
 
 
-@pytest.mark.parametrize(
-    "text", ["sources: {a: {type: folder}, b: {type: git}}\n", "sources:\n  a: &same\n    type: folder\n  b: *same\n"]
-)
-def test_an_edit_that_would_harm_another_block_is_refused(edit, text):
+def test_a_section_on_one_line_is_written_again_with_the_rest_of_its_values(edit):
+    text = "sources: {a: {type: folder}, b: {type: git}}\n# Kept\n"
+    assert edit(text, "a", None) == "sources:\n  b:\n    type: git\n# Kept\n"
+
+
+def test_an_edit_that_would_harm_another_block_is_refused(edit):
     with pytest.raises(ConfigError, match="by hand"):
-        edit(text, "a", None)
+        edit("sources:\n  a: &same\n    type: folder\n  b: *same\n", "a", None)

@@ -1,20 +1,9 @@
-"""The `data` of the core event types. Fields may be added with a default, and are never renamed or removed."""
+"""The events of the gate, and of what a person notes."""
 
 from msgspec import Struct
 
-from hardwon.types.turns import Call, Place, Position
-
-
-class TurnData(Struct, frozen=True, omit_defaults=True):
-    """`turn`, in the archive, about its transcript."""
-
-    role: str
-    text: str
-    agent: str
-    line: int
-    order: int = 0
-    """Among the turns of its line."""
-    call: Call | None = None
+from hardwon.types.events import EventType
+from hardwon.types.turns import Place
 
 
 class DecisionData(Struct, frozen=True, omit_defaults=True):
@@ -52,22 +41,6 @@ class RegateData(Struct, frozen=True):
     keep: tuple[str, ...]
 
 
-class ProgressData(Struct, frozen=True, omit_defaults=True):
-    """`progress`, about a transcript: its stream holds all that the file taught up to `end`."""
-
-    stream: str
-    path: str
-    size: int
-    modified: int
-    fingerprint: str
-    end: Position
-    gated: int
-    """The line of the last message that was gated."""
-    resume: Position
-    recalled: tuple[Position, ...] = ()
-    """Where hardwon's own output stands in the file."""
-
-
 class NoteData(Struct, frozen=True, omit_defaults=True):
     """`note`; and `correction`, about the node that it replaces."""
 
@@ -96,22 +69,12 @@ class WrittenData(Struct, frozen=True):
     parents: tuple[str, ...]
 
 
-class ProjectData(Struct, frozen=True, omit_defaults=True):
-    """`project`: a name given, a place seen, or the key of the project that this one was merged into."""
-
-    name: str = ""
-    folder: str = ""
-    remote: str = ""
-    into: str = ""
-
-
-class WriterData(Struct, frozen=True):
-    """`writer`, about a writer's id: whose streams those are, as a team server saw it."""
-
-    author: str
-
-
-class EraseData(Struct, frozen=True):
-    """`erase`."""
-
-    records: tuple[str, ...]
+DECISION = EventType("decision", DecisionData, "archive")
+EVIDENCE = EventType("evidence", EvidenceData, quotes=True)
+REGATE = EventType("regate", RegateData)
+NOTE = EventType("note", NoteData)
+CORRECTION = EventType("correction", NoteData)
+PIN = EventType("pin", PinData)
+STANDING = EventType("standing", StandingData)
+WRITTEN = EventType("written", WrittenData)
+EVENTS = (DECISION, EVIDENCE, REGATE, NOTE, CORRECTION, PIN, STANDING, WRITTEN)

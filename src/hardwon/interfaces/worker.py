@@ -1,0 +1,66 @@
+"""The process that a hook starts to ingest what is queued: at low priority, one at a time, ending by itself."""
+
+import os
+import sys
+import time
+
+from hardwon.hook import state
+from hardwon.hook.background import FINISHED, waiting
+from hardwon.types.reporting import Reporter
+
+SETTLE_SECONDS = 1.0
+"""The transcript can lag the event."""
+
+
+def work(home: str) -> None:
+    """Empty the queue, unless another worker is at it. That one looks again after letting go, so nothing is left."""
+    from filelock import FileLock, Timeout
+
+    while waiting(home):
+        try:
+            with FileLock(os.path.join(state.folder(home), "worker.lock"), blocking=False):
+                time.sleep(SETTLE_SECONDS)
+                _ingest(home, [path for entry in waiting(home) for path in _take(entry)])
+        except Timeout:
+            return
+
+
+def _take(entry: str) -> list[str]:
+    """The transcript and the folder of its subagents. The entry goes first, so that a failure cannot loop."""
+    with open(entry, "rb") as file:
+        transcript = os.fsdecode(file.read())
+    os.unlink(entry)
+    subagents = os.path.join(os.path.splitext(transcript)[0], "subagents")
+    return [path for path in (transcript, subagents) if os.path.exists(path)] if os.path.isabs(transcript) else []
+
+
+def _ingest(home: str, paths: list[str]) -> None:
+    from hardwon.features import open_store
+    from hardwon.ingest.run import ingest
+
+    if not paths:  # without paths, all of the agents' folders would be read
+        return
+    store = open_store(home, _Recorder(home))
+    try:
+        ingest(store, paths)
+    finally:
+        store.close()
+    state.forget_old_conversations(home)
+    state.touch(home, FINISHED)
+
+
+class _Recorder(Reporter):
+    def __init__(self, home: str) -> None:
+        self._home = home
+
+    def warn(self, message: str) -> None:
+        state.record_error(self._home, "ingest", message)
+
+
+if __name__ == "__main__":
+    try:
+        if sys.platform != "win32":
+            os.nice(19)
+        work(sys.argv[1])
+    except Exception as error:
+        state.record_error(sys.argv[1], "ingest", f"{type(error).__name__}: {error}")
