@@ -150,6 +150,11 @@ def test_one_of_a_querys_alternatives_is_enough():
     assert kept("Kafka keeps each event for seven days by default.", "agent", queries=[query])
 
 
+def test_a_query_meets_other_forms_of_its_words():
+    query = StandingQuery("deployment", "What do we know about deployment?")
+    assert kept("We deploy from main.", queries=[query]) == [("deployment", "We deploy from main.", "")]
+
+
 def test_only_the_queries_asked_are_answered():
     assert kept(CAUSE, "agent", queries=[MIGRATIONS]) == []
 

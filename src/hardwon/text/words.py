@@ -3,6 +3,8 @@
 import re
 from functools import lru_cache
 
+from hardwon.text.tokens import stems
+
 CJK = "\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
 WORD = re.compile(rf"[^\W_{CJK}]+(?:'[a-z]+)?|[{CJK}]+")
 IDEOGRAPHS = re.compile(rf"[{CJK}]")
@@ -17,7 +19,6 @@ STOP_WORDS = frozenset(
     to too up us use used uses using very via want was wasn't we we'll we're we've well were what when where whether
     which while who why will with without won't would yeah yes yet you you're your""".split()  # noqa: SIM905
 )
-SUFFIXES = ("ations", "ation", "ments", "ment", "ating", "ated", "ates", "ings", "ies", "ied", "ing", "ate", "ed", "es")
 
 
 def words(text: str) -> list[str]:
@@ -36,15 +37,5 @@ def terms(text: str) -> frozenset[str]:
 
 @lru_cache(maxsize=1 << 16)
 def stem(word: str) -> str:
-    """Cut English endings, so that "migrations" meets "migrate". Only the meeting matters, not the spelling."""
-    word = word.removesuffix("'s")
-    for suffix in SUFFIXES:
-        if word.endswith(suffix) and len(word) - len(suffix) >= 3:
-            word = word[: -len(suffix)]
-            break
-    else:
-        if len(word) > 3 and word[-1] == "s" and word[-2] != "s":
-            word = word[:-1]
-        if len(word) > 3 and word[-1] in "ey":
-            word = word[:-1]
-    return word[:-1] if len(word) > 3 and word[-1] == word[-2] and word[-1].isalpha() else word
+    """The search index's stem, so that "deployment" meets "deploy" in both."""
+    return stems([word.removesuffix("'s")])[0]
