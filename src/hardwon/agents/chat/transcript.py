@@ -7,6 +7,7 @@ from typing import Any
 import msgspec
 from msgspec import Struct
 
+from hardwon.agents.payloads import string
 from hardwon.agents.transcripts.dialect import (
     Answered,
     Asked,
@@ -17,7 +18,6 @@ from hardwon.agents.transcripts.dialect import (
     Result,
     Said,
     State,
-    string,
     text_of,
 )
 from hardwon.agents.transcripts.times import note_time

@@ -7,6 +7,7 @@ from typing import Any
 import msgspec
 from msgspec import Struct
 
+from hardwon.agents.payloads import string
 from hardwon.agents.transcripts import calls
 from hardwon.agents.transcripts.dialect import (
     Answered,
@@ -18,7 +19,6 @@ from hardwon.agents.transcripts.dialect import (
     Said,
     State,
     exited,
-    string,
     text_of,
 )
 from hardwon.agents.transcripts.injected import inside, without

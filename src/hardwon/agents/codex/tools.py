@@ -7,8 +7,9 @@ from typing import Any
 
 from msgspec.structs import replace
 
+from hardwon.agents.payloads import string
 from hardwon.agents.transcripts import calls
-from hardwon.agents.transcripts.dialect import Answered, Asked, Ended, Ran, Result, exited, string
+from hardwon.agents.transcripts.dialect import Answered, Asked, Ended, Ran, Result, exited
 from hardwon.agents.transcripts.injected import inside
 from hardwon.types.turns import Call
 

@@ -12,6 +12,7 @@ import msgspec
 from msgspec import Struct
 
 from hardwon.agents.codex import tools as codex_tools
+from hardwon.agents.payloads import string
 from hardwon.agents.transcripts.dialect import (
     Answered,
     Block,
@@ -21,7 +22,6 @@ from hardwon.agents.transcripts.dialect import (
     Said,
     State,
     Stopped,
-    string,
     text_of,
 )
 from hardwon.agents.transcripts.injected import inside

@@ -11,6 +11,8 @@ from typing import Any
 import msgspec
 from msgspec import Struct
 
+from hardwon.agents.own_output import cut, cut_recalled
+from hardwon.agents.payloads import string
 from hardwon.agents.transcripts import calls
 from hardwon.agents.transcripts.dialect import (
     Answered,
@@ -22,9 +24,7 @@ from hardwon.agents.transcripts.dialect import (
     Said,
     State,
     exited,
-    string,
 )
-from hardwon.agents.transcripts.injected import cut, cut_recalled
 from hardwon.agents.transcripts.times import note_time
 from hardwon.text.plain import mark
 from hardwon.types.turns import Call, Place

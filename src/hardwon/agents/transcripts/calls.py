@@ -5,7 +5,7 @@ import shlex
 from collections.abc import Iterable
 from itertools import takewhile
 
-from hardwon.agents.transcripts.dialect import string
+from hardwon.agents.payloads import string
 from hardwon.text.plain import one_line
 from hardwon.types.turns import Call
 

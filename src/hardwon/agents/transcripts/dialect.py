@@ -121,14 +121,5 @@ def text_of(content: str | list[Block] | None) -> str:
     return content or ""
 
 
-def string(fields: object, *names: str) -> str:
-    """The first of the named fields that holds text. Models and old versions put anything anywhere."""
-    if isinstance(fields, dict):
-        for name in names:
-            if (value := fields.get(name)) and isinstance(value, str):
-                return value
-    return ""
-
-
 def exited(text: str, code: int) -> Result:
     return Result(text, "failed" if code else "ok", code)

@@ -4,17 +4,16 @@ import os
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
+from hardwon.agents.registry import AGENTS
+
 # Files that agents keep among their transcripts: Codex's prompt lists and a Claude Code workflow's progress.
 _OTHER_FILES = {"history.jsonl", "session_index.jsonl", "journal.jsonl"}
 
 
 def agent_folders() -> list[Path]:
     """The folders in which the agents installed for this user keep their transcripts."""
-    claude, codex = _folder("CLAUDE_CONFIG_DIR", "~/.claude"), _folder("CODEX_HOME", "~/.codex")
-    pi = _folder("PI_CODING_AGENT_DIR", "~/.pi/agent") / "sessions"
-    folders = [claude / "projects", codex / "sessions", codex / "archived_sessions"]
-    folders += [pi, _folder("PI_CODING_AGENT_SESSION_DIR", str(pi))]
-    return [folder for folder in dict.fromkeys(folders) if os.path.isdir(folder)]
+    folders = (folder for agent in AGENTS.values() for folder in agent.files.transcript_folders())
+    return [Path(folder) for folder in dict.fromkeys(folders) if os.path.isdir(folder)]
 
 
 def find_transcripts(paths: Iterable[Path]) -> Iterator[Path]:
@@ -27,10 +26,6 @@ def find_transcripts(paths: Iterable[Path]) -> Iterator[Path]:
     for path in sorted(map(os.path.abspath, paths)):
         found.update(_walk(path, walked) if os.path.isdir(path) else [path])
     return map(Path, sorted(found))
-
-
-def _folder(variable: str, default: str) -> Path:
-    return Path(os.path.abspath(os.path.expanduser(os.environ.get(variable) or default)))
 
 
 def _walk(root: str, walked: set[str]) -> Iterator[str]:

@@ -10,10 +10,9 @@ from msgspec.structs import asdict, astuple, replace
 
 from hardwon.agents.chat import transcript as chat
 from hardwon.agents.claude_code import transcript as claude_code
-from hardwon.agents.codex import transcript as codex
-from hardwon.agents.pi import transcript as pi
+from hardwon.agents.own_output import cut_recalled, erases, is_own, is_own_tool
+from hardwon.agents.registry import AGENTS
 from hardwon.agents.transcripts.dialect import Dialect, Identity, Ran, Said, State
-from hardwon.agents.transcripts.injected import cut_recalled, is_erasure, is_recall
 from hardwon.agents.transcripts.lines import MAX_LINE_BYTES, Unreadable, open_at, read_lines
 from hardwon.agents.transcripts.pairing import Pairing
 from hardwon.agents.transcripts.records import decode, parse
@@ -23,7 +22,7 @@ from hardwon.signature.lines import on_screen
 from hardwon.text.plain import printable
 from hardwon.types.turns import Call, Place, Position, Role, Transcript, Turn
 
-DIALECTS: tuple[Dialect, ...] = (claude_code, codex, pi, chat)
+DIALECTS: tuple[Dialect, ...] = (*(agent.module("transcript") for agent in AGENTS.values()), chat)
 HEAD_LINES = 1000
 """A conversation must begin within this many lines. Claude Code may open with a long run of bookkeeping."""
 MAX_PROBLEMS = 100
@@ -111,9 +110,9 @@ class Reader:
     def _turns_of(self, step: Said | Ran, state: State) -> Iterator[Turn]:
         text, recalled = cut_recalled(step.text)
         if isinstance(step, Ran):
-            if is_erasure(step.call):
+            if step.call.kind == "command" and erases(step.call.text):
                 return
-            if not recalled and is_recall(step.call):
+            if not recalled and _is_recall(step.call):
                 text, recalled = "", text
             yield self._turn(step.key, "tool", on_screen(text).rstrip().lstrip("\n"), state, _printable(step.call))
         elif step.role and (text := printable(text).strip()):
@@ -163,6 +162,13 @@ def _identify(path: Path) -> Reader:
     if first_problem:
         raise NotATranscript(f"it is not JSON Lines, with one object on each line ({first_problem})")
     raise EmptyTranscript("it holds no messages yet")
+
+
+def _is_recall(call: Call) -> bool:
+    """Whether the call asked hardwon, so that all its output is ours."""
+    if call.kind == "command":
+        return call.outcome in ("ok", "unknown") and is_own(call.text)
+    return call.outcome == "ok" and is_own_tool(call.tool)
 
 
 def _printable(call: Call) -> Call:

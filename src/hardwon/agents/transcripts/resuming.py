@@ -3,15 +3,16 @@
 import re
 import shlex
 
+from hardwon.agents.registry import AGENTS
 from hardwon.types.turns import Transcript
 
 
 def resume_command(transcript: Transcript) -> str:
     """A shell command to run in the conversation's folder, or an empty string where the agent has none."""
-    if transcript.agent == "pi":
-        return shlex.join(["pi", "--session", transcript.path])
-    # The id comes from the file: one that starts with a dash would be taken for an option.
-    if not re.fullmatch(r"\w[\w.-]*", transcript.conversation):
+    if not (agent := AGENTS.get(transcript.agent)):
         return ""
-    program = {"claude-code": "claude --resume", "codex": "codex resume"}.get(transcript.agent)
-    return f"{program} {shlex.quote(transcript.conversation)}" if program else ""
+    arguments = agent.files.resume(transcript.conversation, transcript.path)
+    # The id comes from the file: one that starts with a dash would be taken for an option.
+    if transcript.conversation in arguments and not re.fullmatch(r"\w[\w.-]*", transcript.conversation):
+        return ""
+    return shlex.join([agent.program, *arguments])

@@ -1,0 +1,26 @@
+"""Where Claude Code keeps things."""
+
+import os
+import re
+
+from hardwon.agents.paths import configured, each_of, upwards
+from hardwon.places import locate
+
+
+def home() -> str:
+    return configured("CLAUDE_CONFIG_DIR", "~/.claude")
+
+
+def transcript_folders() -> list[str]:
+    return [os.path.join(home(), "projects")]
+
+
+def instruction_files(folder: str) -> list[str]:
+    written = each_of(upwards(folder), "CLAUDE.md", "CLAUDE.local.md", os.path.join(".claude", "CLAUDE.md"))
+    # Its own notes are filed under the repository's path, and all worktrees share them.
+    notes = os.path.join(home(), "projects", re.sub(r"[^A-Za-z0-9]", "-", locate(folder)[0]), "memory", "MEMORY.md")
+    return [*written, os.path.join(home(), "CLAUDE.md"), notes]
+
+
+def resume(conversation: str, path: str) -> list[str]:
+    return ["--resume", conversation]

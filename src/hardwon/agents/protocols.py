@@ -1,0 +1,31 @@
+"""The modules of an agent's folder. `files` and `hooks` import the standard library alone, since hooks use them."""
+
+from typing import Any, Protocol
+
+from hardwon.agents.moments import Moment
+
+
+class Files(Protocol):
+    """Where the agent keeps things. Paths are absolute, and need not exist."""
+
+    def home(self) -> str: ...
+
+    def transcript_folders(self) -> list[str]: ...
+
+    def instruction_files(self, folder: str) -> list[str]:
+        """The files that the agent reads by itself when it works in `folder`."""
+        ...
+
+    def resume(self, conversation: str, path: str) -> list[str]:
+        """The arguments with which its program takes a conversation up again."""
+        ...
+
+
+class Hooks(Protocol):
+    def understand(self, payload: dict[str, Any]) -> Moment | None:
+        """What a hook's input means, or None if it is of no interest. `ValueError` if it is no such input."""
+        ...
+
+    def reply(self, payload: dict[str, Any], text: str) -> dict[str, Any]:
+        """The output that puts `text` before the model."""
+        ...
