@@ -123,9 +123,9 @@ def _own_quotes(
     kept = [
         at
         for at, margin in enumerate(margins)
-        if margin >= ON_TOPIC
-        and not {"question", "announces", "busy"}.intersection(readings[at].features)
-        and answers(query, about[at], frozenset().union(*about[max(at - 1, 0) : at + 2]))
+        if margin >= ON_TOPIC or (readings[at].voice == "person" and margin > NEVER)
+        if not {"question", "announces", "busy"}.intersection(readings[at].features)
+        if answers(query, about[at], frozenset().union(*about[max(at - 1, 0) : at + 2]))
     ]
     return [
         _quote(chunk, readings, query.id, (first, last), margins[at] - ON_TOPIC / 2)
