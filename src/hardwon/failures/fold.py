@@ -66,5 +66,4 @@ def _entry(fix: KnownFix, event: Event[Case], served: bool, superseded_by: str |
     )
 
 
-# The memory fold writes the vault notes of all L0; an empty `notes` only has them written again.
-FOLDS = (Fold("cases", TYPES, "project", build, notes=lambda *_: {}, tables=(FAILURES,)),)
+FOLDS = (Fold("cases", TYPES, "project", build, tables=(FAILURES,)),)

@@ -10,11 +10,11 @@ from hardwon.log.erasure import erased_by, is_covered, stub_out
 from hardwon.log.lines import ERASE, LOST, STUB, Envelope
 from hardwon.log.streams import Head, Log, Stream
 from hardwon.store.cursors import cursors, heads, losses
-from hardwon.store.due import mark_views
 from hardwon.store.events import ProjectData
 from hardwon.store.features import Features
 from hardwon.store.projects import Projects
 from hardwon.store.records import Records, marks, pages
+from hardwon.store.settle import unsettle
 from hardwon.text.plain import printable
 
 BATCH = 4000
@@ -121,7 +121,7 @@ def _store(features: Features, records: Records, stream: Stream, project: str, e
         beaten = [rivals[id_] for id_ in winners if id_ in rivals]
         db.execute_many("DELETE FROM events WHERE id = ?", [row[:1] for row in beaten])
         db.execute_many("INSERT INTO events VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", winners.values())
-        _unsettle(features, records, {row[1:4] for row in [*beaten, *winners.values()]})
+        unsettle(features, records, {row[1:4] for row in [*beaten, *winners.values()]})
         db.execute(
             "INSERT INTO cursors VALUES (?, ?, ?)"
             " ON CONFLICT (stream) DO UPDATE SET seq = excluded.seq, id = excluded.id",
@@ -132,16 +132,3 @@ def _store(features: Features, records: Records, stream: Stream, project: str, e
 def _standing(row: Columns) -> tuple[object, ...]:
     """Of two events with one id the greater wins, whichever came first."""
     return row[5], row[2], row[9], row
-
-
-def _unsettle(features: Features, records: Records, changed: set[tuple[str, str, str]]) -> None:
-    """`changed` holds (type, project, about)."""
-    groups = {
-        (fold.name, project, about if fold.per == "about" else "")
-        for fold in features.folds
-        for type_, project, about in changed
-        if fold.reads(type_) or (type_ == "writer" and fold.per == "project")
-    }
-    records.db.execute_many("INSERT INTO unsettled VALUES (?, ?, ?) ON CONFLICT DO NOTHING", groups)
-    # Names, folders and transcripts' paths show in the vault and the hook's table.
-    mark_views(records.db, {project for type_, project, _ in changed if type_ in ("project", "transcript")})

@@ -1,6 +1,6 @@
 """Which changes the search indexes and the views must follow, as rows of the `due` table."""
 
-from collections.abc import Iterator, Set
+from collections.abc import Iterable, Iterator, Set
 
 from hardwon.store.protocols import Database
 from hardwon.types.indexed import Facets, Indexed
@@ -23,6 +23,12 @@ def changes(old: Indexed | None, new: Indexed | None) -> Iterator[tuple[str, str
 
 def mark_views(db: Database, projects: Set[str]) -> None:
     db.execute_many("INSERT INTO due VALUES ('views', '', 0, ?) ON CONFLICT DO NOTHING", [[key] for key in projects])
+
+
+def mark_parts(db: Database, parts: Iterable[tuple[str, ...]]) -> None:
+    """`parts` are (project, about)."""
+    rows = [[" ".join(part)] for part in parts]
+    db.execute_many("INSERT INTO due VALUES ('views', 'parts', 0, ?) ON CONFLICT DO NOTHING", rows)
 
 
 def rank(entry: Indexed) -> int:

@@ -39,6 +39,8 @@ class Row(Struct, frozen=True):
     key: str
     """Unique within the group that a fold built it from."""
     data: Any
+    rank: float = 0.0
+    """A fold that gathers the table's best rows gets those with the highest."""
 
 
 class Table(Struct, Generic[T], frozen=True):
@@ -47,8 +49,8 @@ class Table(Struct, Generic[T], frozen=True):
     name: str
     shape: type[T]
 
-    def row(self, key: str, data: T) -> Row:
-        return Row(self.name, key, data)
+    def row(self, key: str, data: T, rank: float = 0.0) -> Row:
+        return Row(self.name, key, data, rank)
 
 
 class Records:

@@ -2,7 +2,7 @@
 
 from hardwon.signature import VERSION as SIGNATURES
 
-LAYOUT = f"3.{SIGNATURES}"
+LAYOUT = f"4.{SIGNATURES}"
 """Raise the first number whenever a table, an index or what a fold builds changes."""
 
 TABLES = (
@@ -22,17 +22,20 @@ TABLES = (
         kind TEXT NOT NULL, corpus TEXT NOT NULL, time TEXT NOT NULL, entry TEXT NOT NULL)""",
     "CREATE INDEX nodes_by_owner ON nodes (owner)",
     "CREATE INDEX nodes_by_kind ON nodes (kind, project, level, time)",
+    "CREATE TABLE marks (id TEXT NOT NULL, owner TEXT NOT NULL, mark TEXT NOT NULL, PRIMARY KEY (owner, id))",
+    "CREATE INDEX marks_by_id ON marks (id)",
     # What each later projection has yet to bring up to date: its lag.
     """CREATE TABLE due (target TEXT NOT NULL, corpus TEXT NOT NULL, rank BIGINT NOT NULL, id TEXT NOT NULL,
         PRIMARY KEY (target, corpus, rank, id))""",
     "CREATE TABLE notes (path TEXT PRIMARY KEY, owner TEXT NOT NULL, digest TEXT NOT NULL)",
+    "CREATE INDEX notes_by_owner ON notes (owner)",
 )
 
 
 def fold_table(name: str) -> tuple[str, ...]:
     return (
         f"""CREATE TABLE {name} (owner TEXT NOT NULL, key TEXT NOT NULL, project TEXT NOT NULL, data TEXT NOT NULL,
-        PRIMARY KEY (owner, key))""",
+        rank DOUBLE PRECISION NOT NULL, PRIMARY KEY (owner, key))""",
         f"CREATE INDEX {name}_by_key ON {name} (key, project)",
-        f"CREATE INDEX {name}_by_project ON {name} (project)",
+        f"CREATE INDEX {name}_by_project ON {name} (project, rank, key, owner)",
     )

@@ -1,54 +1,135 @@
 """From events to nodes: run each fold over the groups that changed, and note what the indexes must follow."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
 import msgspec
+from msgspec.structs import replace
 
-from hardwon.store.due import changes, mark_views
-from hardwon.store.features import Features, Fold
-from hardwon.store.records import Records, Row, decoder, pages
+from hardwon.store.due import changes, mark_parts, mark_views
+from hardwon.store.features import Features, Fold, Gather, Mark
+from hardwon.store.records import Records, Row, decoder, marks, pages
 from hardwon.types.events import SHARED, Event
 from hardwon.types.indexed import Indexed
 
 _UPSERT = """INSERT INTO nodes VALUES (?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT (id) DO UPDATE SET owner = excluded.owner,
     project = excluded.project, level = excluded.level, kind = excluded.kind, corpus = excluded.corpus,
     time = excluded.time, entry = excluded.entry"""
+_UNSETTLE = "INSERT INTO unsettled VALUES (?, ?, ?) ON CONFLICT DO NOTHING"
 
 
 def settle(features: Features, records: Records, *, whole_projects: bool = True) -> None:
-    """A long ingest leaves the folds over whole projects to its end."""
+    """Parts, then whole projects, then the parts that those marked. A long ingest leaves the last two to its end."""
+    waiting = _waiting(records)
+    for per in ("about", "project", "about") if whole_projects else ("about",):
+        for fold in features.folds:
+            if fold.per == per and fold.name in waiting:
+                _settle(features, records, fold)
+                waiting = _waiting(records)
+
+
+def unsettle(features: Features, records: Records, changed: Iterable[tuple[str, str, str]]) -> None:
+    """`changed` holds the (type, project, about) of events that came or went."""
+    changed = set(changed)
+    groups = {
+        (fold.name, project, about if fold.per == "about" else "")
+        for fold in features.folds
+        for type_, project, about in changed
+        if fold.reads(type_) or (type_ == "writer" and fold.per == "project")
+    }
+    records.db.execute_many(_UNSETTLE, groups)
+    # Names, folders and transcripts' paths show in the vault and the hook's table.
+    mark_views(records.db, {project for type_, project, _ in changed if type_ in ("project", "transcript")})
+    mark_parts(records.db, {(project, about) for type_, project, about in changed if type_ == "transcript"})
+
+
+def owner_of(fold: Fold, project: str, about: str) -> str:
+    return f"{fold.name} {project} {about if fold.per == 'about' else ''}"
+
+
+def _waiting(records: Records) -> set[str]:
+    return {name for (name,) in records.db.execute("SELECT DISTINCT fold FROM unsettled")}
+
+
+def _settle(features: Features, records: Records, fold: Fold) -> None:
     db = records.db
-    for fold in features.folds:
-        if fold.per == "project" and not whole_projects:
-            continue
-        groups = {tuple(row) for row in db.execute("SELECT project, about FROM unsettled WHERE fold = ?", [fold.name])}
-        if fold.shared_types and (SHARED, "") in groups:
-            groups |= {(project.key, "") for project in records.projects()}
-        # The reserved project comes last, so that an interruption leaves it to bring the others back.
-        for page in pages(sorted(groups, reverse=True)):
-            with db.transaction():
-                for project, about in page:
-                    owner, built = f"{fold.name} {project} {about}", list(build(records, fold, project, about))
-                    _replace_nodes(records, owner, (each for each in built if isinstance(each, Indexed)))
-                    for table in fold.tables:
-                        rows = (each for each in built if isinstance(each, Row) and each.table == table.name)
-                        _replace_rows(records, table.name, owner, project, rows)
-                db.execute_many(
-                    "DELETE FROM unsettled WHERE fold = ? AND project = ? AND about = ?",
-                    [(fold.name, *group) for group in page],
-                )
-                if fold.notes:
-                    mark_views(db, {project for project, _ in page})
+    groups = {tuple(row) for row in db.execute("SELECT project, about FROM unsettled WHERE fold = ?", [fold.name])}
+    if fold.shared_types and (SHARED, "") in groups:
+        groups |= {(project.key, "") for project in records.projects()}
+    # The reserved project comes last, so that an interruption leaves it to bring the others back.
+    for page in pages(sorted(groups, reverse=True)):
+        with db.transaction():
+            for project, about in page:
+                _fold(features, records, fold, project, about)
+            db.execute_many(
+                "DELETE FROM unsettled WHERE fold = ? AND project = ? AND about = ?",
+                [(fold.name, *group) for group in page],
+            )
+            mark_views(db, {project for project, _ in page})
+            mark_parts(db, page if fold.per == "about" else ())
 
 
-def build(records: Records, fold: Fold, project: str, about: str) -> Iterable[Indexed | Row]:
+def _fold(features: Features, records: Records, fold: Fold, project: str, about: str) -> None:
+    owner, built = owner_of(fold, project, about), list(fold.build(project, _inputs(records, fold, project, about)))
+    entries = [each for each in built if isinstance(each, Indexed)]
+    if fold.per == "about":
+        _replace_nodes(records, owner, _marked(records, entries))
+    else:
+        _replace_nodes(records, owner, entries)
+        _replace_marks(features, records, owner, [each for each in built if isinstance(each, Mark)])
+    for table in fold.tables:
+        rows = (each for each in built if isinstance(each, Row) and each.table == table.name)
+        if _replace_rows(records, table.name, owner, project, rows):
+            readers = (other for other in features.folds for gather in other.gathers if gather.table == table)
+            records.db.execute_many(_UNSETTLE, [(reader.name, project, "") for reader in readers])
+
+
+def _inputs(records: Records, fold: Fold, project: str, about: str) -> list[Event[Any]]:
     events: list[Event[Any]] = []
     for type_ in fold.types:
         events += records.events(type_, project=project, about=about if fold.per == "about" else None)
         if type_ in fold.shared_types and project != SHARED:
             events += records.events(type_, project=SHARED)
-    return fold.build(project, sorted(events, key=lambda event: (event.time, event.id)))
+    if fold.gathers:
+        named = {key for event in events for key in (event.about, *event.sources) if key}
+        events += [row for gather in fold.gathers for row in _gathered(records, gather, project, named)]
+    return sorted(events, key=lambda event: (event.time, event.id, event.about))
+
+
+def _gathered(records: Records, gather: Gather, project: str, named: Iterable[str]) -> Iterator[Event[Any]]:
+    table, db = gather.table, records.db
+    select = f"SELECT owner, key, data FROM {table.name} WHERE project = ?"
+    rows = db.execute(f"{select} ORDER BY rank DESC, key DESC, owner DESC LIMIT ?", [project, gather.best])
+    for page in pages(named):
+        rows += db.execute(f"{select} AND key IN {marks(page)}", [project, *page])
+    for owner, key, data in dict.fromkeys(map(tuple, rows)):
+        yield Event(table.name, key, decoder(table.shape).decode(data), owner.split(" ", 2)[2], (), "", 0, project, "")
+
+
+def _marked(records: Records, entries: Sequence[Indexed]) -> Iterator[Indexed]:
+    found: dict[str, list[Mark]] = {}
+    for page in pages(entry.node.id for entry in entries if entry.node.level == "L0"):
+        for id_, _, text in sorted(records.db.execute(f"SELECT * FROM marks WHERE id IN {marks(page)}", page)):
+            found.setdefault(id_, []).append(decoder(Mark).decode(text))
+    for entry in entries:
+        for mark in found.get(entry.node.id, ()):
+            if mark.hidden:
+                break
+            entry = replace(entry, node=replace(entry.node, details=entry.node.details | mark.details))
+        else:
+            yield entry
+
+
+def _replace_marks(features: Features, records: Records, owner: str, given: Sequence[Mark]) -> None:
+    db = records.db
+    old: dict[str, str] = dict(db.execute("SELECT id, mark FROM marks WHERE owner = ?", [owner]))
+    new = {mark.id: msgspec.json.encode(mark).decode() for mark in given}
+    for page in pages({id_ for id_, _ in old.items() ^ new.items()}):
+        db.execute(f"DELETE FROM marks WHERE owner = ? AND id IN {marks(page)}", [owner, *page])
+        db.execute_many("INSERT INTO marks VALUES (?, ?, ?)", [(id_, owner, new[id_]) for id_ in page if id_ in new])
+        events = db.execute(f"SELECT DISTINCT type, project, about FROM events WHERE id IN {marks(page)}", page)
+        parts = (fold for fold in features.folds if fold.per == "about")
+        db.execute_many(_UNSETTLE, [(f.name, *group) for f in parts for type_, *group in events if f.reads(type_)])
 
 
 def _replace_nodes(records: Records, owner: str, entries: Iterable[Indexed]) -> None:
@@ -69,11 +150,12 @@ def _replace_nodes(records: Records, owner: str, entries: Iterable[Indexed]) -> 
     db.execute_many("INSERT INTO due VALUES (?, ?, ?, ?) ON CONFLICT DO NOTHING", due)
 
 
-def _replace_rows(records: Records, table: str, owner: str, project: str, rows: Iterable[Row]) -> None:
+def _replace_rows(records: Records, table: str, owner: str, project: str, rows: Iterable[Row]) -> bool:
+    """Whether any changed."""
     db = records.db
-    old: dict[str, str] = dict(db.execute(f"SELECT key, data FROM {table} WHERE owner = ?", [owner]))
-    new = {row.key: msgspec.json.encode(row.data).decode() for row in rows}
-    gone = [(owner, key) for key, data in old.items() if new.get(key) != data]
-    db.execute_many(f"DELETE FROM {table} WHERE owner = ? AND key = ?", gone)
-    added = [(owner, key, project, data) for key, data in new.items() if old.get(key) != data]
-    db.execute_many(f"INSERT INTO {table} VALUES (?, ?, ?, ?)", added)
+    old = set(map(tuple, db.execute(f"SELECT owner, key, project, data, rank FROM {table} WHERE owner = ?", [owner])))
+    by_key = {row.key: row for row in rows}.values()
+    new = {(owner, row.key, project, msgspec.json.encode(row.data).decode(), float(row.rank)) for row in by_key}
+    db.execute_many(f"DELETE FROM {table} WHERE owner = ? AND key = ?", [row[:2] for row in old - new])
+    db.execute_many(f"INSERT INTO {table} VALUES (?, ?, ?, ?, ?)", sorted(new - old))
+    return old != new

@@ -23,11 +23,11 @@ def views_are_whole(home: Path, indexes: Indexes) -> bool:
 def update_views(features: Features, home: Path, indexes: Indexes) -> None:
     records, generation = indexes.records, home / "index" / indexes.generation
     vault, shown, before = Vault(features, home / "vault", records), _shown(home, indexes), _round(records)
-    changed, renamed = _open_round(indexes)
+    changed, parts, renamed = _open_round(indexes)
     if 0 < shown == before and not changed:
         return
     if 0 < shown == before and not renamed:
-        vault.update(changed)
+        vault.update([*changed, *parts])
     else:
         # A new generation, a lost file, a new name, a kill, or another replica's work.
         since = shown if shown <= before else 0
@@ -38,9 +38,10 @@ def update_views(features: Features, home: Path, indexes: Indexes) -> None:
     write_atomically(generation / SHOWN, str(_round(records)).encode(), durable=False)
 
 
-def _open_round(indexes: Indexes) -> tuple[list[str], bool]:
-    """The projects that changed, and whether a name went, which may have been taken by another project."""
+def _open_round(indexes: Indexes) -> tuple[list[str], list[str], bool]:
+    """The projects and parts that changed, and whether a name went, which another project may have taken."""
     records, due = indexes.records, indexes.due("views", "", 2**31)
+    parts = indexes.due("views", "parts", 2**31)
     names = " ".join(f"{project.key}={project.name}" for project in records.projects())
     number = _round(records) + 1
     renamed = number == 1 or not set(records.meta("names").split(" ")) <= {"", *names.split(" ")}
@@ -51,7 +52,8 @@ def _open_round(indexes: Indexes) -> tuple[list[str], bool]:
             for project in ("all", *changed):
                 records.set_meta(f"round {project}", str(number))
         indexes.done("views", "", due)
-    return changed, renamed
+        indexes.done("views", "parts", parts)
+    return changed, [part for _, part in parts], renamed
 
 
 def _round(records: Records, project: str = "all") -> int:

@@ -114,7 +114,7 @@ def _record_problems(records: Records, truth: Records) -> Iterator[str]:
 
 
 def _table_problems(features: Features, records: Records, truth: Records) -> Iterator[str]:
-    for table in (table.name for fold in features.folds for table in fold.tables):
+    for table in ("marks", *(table.name for fold in features.folds for table in fold.tables)):
         held, wanted = (set(map(tuple, each.db.execute(f"SELECT * FROM {table}"))) for each in (records, truth))
         if held != wanted:
             yield f"the record store's {table} is not what the log says"

@@ -12,11 +12,32 @@ from hardwon.store.vault.markup import link, note, ownership
 from hardwon.types.events import SHARED
 
 FRONT_PAGE, HALF_WRITTEN = "hardwon.md", ".hardwon.tmp"
+_PATHS = "SELECT path FROM notes"
 
 
 def render(features: Features, records: Records, project: str) -> dict[str, str]:
-    """A project's notes, by path."""
-    return {path: text for fold in features.folds if fold.notes for path, text in fold.notes(records, project).items()}
+    """All of a project's notes, by path."""
+    owners = _owners(features, records, project)
+    return {path: text for owner in owners for path, text in _notes(features, records, owner).items()}
+
+
+def _owners(features: Features, records: Records, project: str) -> list[str]:
+    """Notes belong to a project's key, or to that and a part's `about` after a space."""
+    types = [type_.name for fold in features.folds if fold.part_notes for type_ in fold.types]
+    clause, values = records.where(project=project, type=types)
+    parts = records.db.execute(f"SELECT DISTINCT about FROM events{clause}", values)
+    return [project, *sorted(f"{project} {about}" for (about,) in parts)]
+
+
+def _notes(features: Features, records: Records, owner: str) -> dict[str, str]:
+    project, is_part, about = owner.partition(" ")
+    notes: dict[str, str] = {}
+    for fold in features.folds:
+        if is_part and fold.part_notes:
+            notes |= fold.part_notes(records, project, about)
+        elif fold.notes and not is_part:
+            notes |= fold.notes(records, project)
+    return notes
 
 
 def every_project(records: Records) -> list[str]:
@@ -33,18 +54,20 @@ class Vault:
         self._folder = folder
         self._records = records
 
-    def update(self, projects: Collection[str]) -> None:
-        """Write the notes of these projects that changed, and remove those that are gone."""
+    def update(self, owners: Collection[str]) -> None:
+        """Write the notes of these projects and parts that changed, and remove those that are gone."""
         (self._folder / HALF_WRITTEN).unlink(missing_ok=True)
-        for project in projects:
-            self._replace(project, render(self._features, self._records, project))
+        for owner in owners:
+            self._replace(owner, _notes(self._features, self._records, owner))
         self._replace("", {FRONT_PAGE: self._front_page()})
 
     def restore(self, projects: Collection[str] | None = None) -> None:
         """Trust nothing that is remembered about the files of these projects, or of any."""
-        clause, values = self._records.where(owner=None if projects is None else [*projects, ""])
-        self._records.db.execute(f"DELETE FROM notes{clause}", values)
-        self.update(every_project(self._records) if projects is None else projects)
+        records = self._records
+        for project in [""] if projects is None else projects:
+            records.db.execute("DELETE FROM notes WHERE owner = '' OR owner LIKE ?", [f"{project}%"])
+        projects = every_project(records) if projects is None else projects
+        self.update([owner for project in projects for owner in _owners(self._features, records, project)])
         for path in list(self._left_over(self._paths())):
             self._remove(path)
 
@@ -60,12 +83,12 @@ class Vault:
         yield from (f"{self._folder / path} is left over" for path in self._left_over(wanted))
 
     def _front_page(self) -> str:
-        briefs = sorted(path for path in self._paths() if path.startswith("projects/") and path.endswith("/brief.md"))
+        briefs = sorted(path for (path,) in self._records.db.execute(f"{_PATHS} WHERE path LIKE 'projects/%/brief.md'"))
         listing = "\n".join(f"- {link(path, path.split('/')[1])}" for path in briefs)
         return note(FRONT_PAGE, {}, "# Projects", listing or "Nothing is known yet. Run `mem ingest`.")
 
     def _paths(self) -> set[str]:
-        return {path for (path,) in self._records.db.execute("SELECT path FROM notes")}
+        return {path for (path,) in self._records.db.execute(_PATHS)}
 
     def _replace(self, owner: str, notes: dict[str, str]) -> None:
         db = self._records.db
