@@ -7,7 +7,8 @@ from typing import Any
 import msgspec
 from msgspec.structs import replace
 
-from hardwon.brief.statements import Digest, Statement
+from hardwon.brief.applies import applies_to
+from hardwon.brief.statements import RANKINGS, SHORTLIST_SIZE, Digest, Ranking, Statement
 from hardwon.brief.synthesis import synthesise
 from hardwon.brief.vault import memory_notes
 from hardwon.gate.events import (
@@ -26,15 +27,18 @@ from hardwon.gate.events import (
 from hardwon.gate.standing import standing_queries
 from hardwon.ids import brief_id, memory_id
 from hardwon.store.features import Fold
+from hardwon.store.records import Row
 from hardwon.types.events import SHARED, Event
 from hardwon.types.gating import BRIEF, StandingQuery
 from hardwon.types.indexed import Indexed
 from hardwon.types.nodes import Node, Source
+from hardwon.types.points import Kind, Point
 
 TYPES = (EVIDENCE, REGATE, NOTE, CORRECTION, PIN, STANDING, WRITTEN)
+KINDS: dict[str, Kind] = {"conventions": "rule", "root-causes": "pitfall", "procedures": "procedure"}
 
 
-def build(project: str, events: Sequence[Event[Any]]) -> Iterator[Indexed]:
+def build(project: str, events: Sequence[Event[Any]]) -> Iterator[Indexed | Row]:
     if project == SHARED:
         return
     of: dict[str, list[Event[Any]]] = defaultdict(list)
@@ -72,6 +76,14 @@ def build(project: str, events: Sequence[Event[Any]]) -> Iterator[Indexed]:
         parents = tuple(memory_id(project, standing) for standing in brief.parents)
         node = Node(id=brief_id(project), level="L2", kind=BRIEF, project=project, text=brief.text, parents=parents)
         yield Indexed(replace(node, time=max(times.values())))
+    live = sorted((s for s in statements.values() if s.id not in replaced), key=lambda s: (-s.curated, -s.score))
+    points = (_point(s) for s in live if s.text in synthesis.brief.text)
+    yield RANKINGS.row("", Ranking(tuple(points), shortlist=tuple(live[:SHORTLIST_SIZE])))
+
+
+def _point(s: Statement) -> Point:
+    kind = KINDS.get(s.standing, "decision")
+    return Point(s.id, kind, s.text, (s.text,), s.time, "", (s.id,), applies_to(s.text), s.standing)
 
 
 def _counting(
@@ -130,4 +142,4 @@ def _chosen(written: WrittenData | None, derived: Digest | None, citable: dict[s
     return None
 
 
-FOLDS = (Fold("memory", TYPES, "project", build, notes=memory_notes, shared_types=(STANDING,)),)
+FOLDS = (Fold("memory", TYPES, "project", build, memory_notes, (RANKINGS,), shared_types=(STANDING,)),)

@@ -1,7 +1,9 @@
 """A project's brief, as it stands."""
 
+from hardwon.brief.statements import RANKINGS, Ranking
 from hardwon.ids import brief_id
 from hardwon.store.filing import project_key
+from hardwon.store.records import Records
 from hardwon.store.store import Store, healing
 from hardwon.types.answers import Brief
 
@@ -11,3 +13,8 @@ def brief(store: Store, project: str | None = None) -> Brief:
     key, records = project_key(store, project), store.records
     node = records.node(brief_id(key))
     return Brief(records.projects().name(key), node.text if node else "", node.parents if node else ())
+
+
+def ranking(records: Records, project: str) -> Ranking:
+    """By the project's key."""
+    return next(iter(records.rows(RANKINGS, project=project)), Ranking())
