@@ -1,13 +1,13 @@
 """Erasure: which events an `erase` covers, and turning them into stubs."""
 
-from collections.abc import Set
+from collections.abc import Iterator, Set
 
 import msgspec
 
 from hardwon.log import lines
 from hardwon.log.events import EraseData
 from hardwon.log.lines import ERASE, STUB, Envelope
-from hardwon.log.streams import Log
+from hardwon.log.streams import Log, Stream
 
 
 def erased_by(event: Envelope) -> tuple[str, ...]:
@@ -31,23 +31,25 @@ def erased_records(log: Log) -> set[str]:
     return {record for stream in log.streams() for event, _ in log.read(stream) for record in erased_by(event)}
 
 
+def covered_events(log: Log, erased: Set[str]) -> Iterator[tuple[Stream, Envelope]]:
+    """Every line that still holds one of these records or names one as a source, old revisions too."""
+    for stream in log.streams() if erased else ():
+        yield from ((stream, event) for event in log.naming(stream, erased) if is_covered(event, erased))
+
+
 def with_derived(log: Log, erased: Set[str]) -> set[str]:
     """`erased`, and the ids of all events that derive from those records, however indirectly."""
-    covered = set(erased)
-    while covered:
-        known = len(covered)
-        for stream in log.streams():
-            covered.update(event.id for event, _ in log.read(stream) if is_covered(event, covered))
-        if len(covered) == known:
-            break
+    covered, new = set(erased), set(erased)
+    while new := {event.id for _, event in covered_events(log, new)} - covered:
+        covered |= new
     return covered
 
 
 def stub_out(log: Log, erased: Set[str]) -> int:
     """Replace every covered event by a stub, in any writer's stream. Returns how many."""
-    covered = with_derived(log, erased)
-
-    def stub(event: Envelope) -> bytes | None:
-        return lines.placeholder(STUB, event.seq, event.id) if is_covered(event, covered) else None
-
-    return sum(log.replace(stream, stub) for stream in log.streams()) if covered else 0
+    stubs: dict[Stream, dict[int, bytes]] = {stream: {} for stream in log.streams() if erased}
+    for stream, event in covered_events(log, with_derived(log, erased)):
+        stubs[stream][event.seq] = lines.placeholder(STUB, event.seq, event.id)
+    for stream, changes in stubs.items():
+        log.replace(stream, changes)
+    return sum(map(len, stubs.values()))

@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -13,6 +13,7 @@ from hardwon.log.lines import Envelope, NewerEnvelope
 from hardwon.types.events import Draft
 
 SEGMENT_BYTES = 4 << 20
+FEW_IDS = 40
 _STREAM = re.compile(r"[0-9a-f]{24}/[0-9a-f]{24}/[a-z]{1,16}")
 _SEGMENT = re.compile(r"[0-9]{12}\.jsonl")
 
@@ -91,6 +92,20 @@ class Log:
                     seq += 1
                     yield event, line.rstrip(b"\r\n") + b"\n"
 
+    def naming(self, stream: Stream, ids: Collection[str]) -> Iterator[Envelope]:
+        """At least the events that have one of these ids or sources. A few are found without decoding the others."""
+        if len(ids) > FEW_IDS:
+            yield from (event for event, _ in self.read(stream))
+            return
+        for segment in self.segments(stream):
+            content = segment.read_bytes()
+            for start in sorted({content.rfind(b"\n", 0, at) + 1 for at in _places(content, ids)}):
+                if (end := content.find(b"\n", start)) >= 0 or _is_sound(content[start:]):
+                    try:
+                        yield lines.decode(content[start:end] if end >= 0 else content[start:])
+                    except (ValueError, NewerEnvelope) as error:
+                        raise _fault(segment, content.count(b"\n", 0, start) + 1, error) from None
+
     def append(self, stream: Stream, drafts: Sequence[Draft], author: str = "") -> None:
         """One commit."""
         start = self.head(stream).seq + 1
@@ -117,9 +132,8 @@ class Log:
             for folder in segment.parents[:5]:
                 sync_folder(folder)
 
-    def replace(self, stream: Stream, replacement: Callable[[Envelope], bytes | None]) -> int:
-        """Put other lines in the place of some events, a whole segment at a time. Returns how many."""
-        changes = {event.seq: line for event, _ in self.read(stream) if (line := replacement(event))}
+    def replace(self, stream: Stream, changes: Mapping[int, bytes]) -> None:
+        """Put other lines in the place of the events with these numbers, a whole segment at a time."""
         segments = self.segments(stream)
         for segment, following in zip(segments, [*segments[1:], None], strict=False):
             first, beyond = int(segment.stem), int(following.stem) if following else float("inf")
@@ -130,7 +144,6 @@ class Log:
                 write_atomically(segment, b"".join(changes.get(first + n, line + b"\n") for n, line in enumerate(old)))
         for leftover in (self.folder / stream.name).glob(".*.tmp"):
             leftover.unlink()
-        return len(changes)
 
     def _open_segment(self, stream: Stream, start: int) -> tuple[Path, int]:
         """Where the next commit goes: the segment, and the end of what is sound in it."""
@@ -149,6 +162,14 @@ def _names(folder: Path) -> list[str]:
         return sorted(os.listdir(folder))
     except (FileNotFoundError, NotADirectoryError):
         return []
+
+
+def _places(content: bytes, ids: Collection[str]) -> Iterator[int]:
+    """Also where JSON spells a hex digit as an escape, which only another program's lines would."""
+    for needle in (*map(str.encode, ids), rb"\u003", rb"\u006"):
+        at = -1
+        while (at := content.find(needle, at + 1)) >= 0:
+            yield at
 
 
 def _is_sound(line: bytes) -> bool:

@@ -77,4 +77,6 @@ def restore_lost(log: Log, other: Log, stream: Stream, erased: Set[str]) -> int:
         for event, line in (other.read(stream) if lost else ())
         if event.seq in lost and event.type != LOST
     }
-    return log.replace(stream, lambda event: found.get(event.seq)) if found else 0
+    if found:
+        log.replace(stream, found)
+    return len(found)

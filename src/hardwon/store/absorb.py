@@ -4,13 +4,14 @@ from collections.abc import Callable, Iterator, Sequence
 from itertools import islice
 
 import msgspec
+from msgspec.structs import replace
 
 from hardwon.errors import LogError
-from hardwon.log.erasure import erased_by, is_covered, stub_out
+from hardwon.log.erasure import erased_by, is_covered, stub_out, with_derived
 from hardwon.log.lines import ERASE, LOST, STUB, Envelope
 from hardwon.log.streams import Head, Log, Stream
 from hardwon.store.cursors import cursors, heads, losses
-from hardwon.store.events import ProjectData
+from hardwon.store.events import PROJECT, WRITER, ProjectData
 from hardwon.store.features import Features
 from hardwon.store.projects import Projects
 from hardwon.store.records import Records, marks, pages
@@ -18,12 +19,13 @@ from hardwon.store.settle import unsettle
 from hardwon.text.plain import printable
 
 BATCH = 4000
+MOST_ERASED_IN_PLACE = 20_000
 Columns = tuple[str, str, str, str, str, int, str, str, str, str]
 """The columns of `events`."""
 
 
 class NeedsRebuild(Exception):
-    """The log did more than grow: something was erased, projects were merged, or it lost its tail.
+    """The log did more than grow: much was erased, projects were merged, or it lost its tail.
 
     It has a message if the user should know.
     """
@@ -49,9 +51,9 @@ def absorb_new(features: Features, log: Log, records: Records, only: Stream | No
         if cursor.seq and next(events).id != cursor.id:
             raise NeedsRebuild
         for batch in _batches(events):
-            erased = records.erased({record for event in batch for record in (event.id, *event.sources)})
-            if any(erased_by(event) or is_covered(event, erased) or _project_data(event).into for event in batch):
+            if any(_project_data(event).into for event in batch):
                 raise NeedsRebuild
+            _erase(features, log, records, batch)
             _store(features, records, stream, merged.get(stream.project, stream.project), batch)
 
 
@@ -67,6 +69,29 @@ def absorb_all(features: Features, log: Log, records: Records, advance: Callable
         for batch in _batches(event for event, _ in log.read(stream)):
             _store(features, records, stream, projects.canonical(stream.project), batch)
             advance(len(batch))
+
+
+def _erase(features: Features, log: Log, records: Records, batch: list[Envelope]) -> None:
+    """Take out of the records, and out of `batch`, what it erases or brings in spite of an erasure.
+
+    The `due` table keeps the ids until `pipeline.finish_erasure` has removed their last trace.
+    """
+    declared = {printable(record) for event in batch for record in erased_by(event)}
+    known = records.erased(declared.union(*((event.id, *event.sources) for event in batch)))
+    if not (new := (declared - known) | {event.id for event in batch if is_covered(event, known)}):
+        return
+    covered, db = with_derived(log, new), records.db
+    select = "SELECT type, project, about FROM events WHERE id IN "
+    gone = [tuple(row) for page in pages(covered) for row in db.execute(select + marks(page), page)]
+    if len(gone) > MOST_ERASED_IN_PLACE or any(type_ in (PROJECT.name, WRITER.name) for type_, *_ in gone):
+        raise NeedsRebuild
+    ids = [[id_] for id_ in covered]
+    with db.transaction():
+        db.execute_many("INSERT INTO erased VALUES (?) ON CONFLICT DO NOTHING", ids)
+        db.execute_many("INSERT INTO due VALUES ('erasure', '', 0, ?) ON CONFLICT DO NOTHING", ids)
+        db.execute_many("DELETE FROM events WHERE id = ?", ids)
+        unsettle(features, records, gone)
+    batch[:] = [replace(event, type=STUB) if is_covered(event, covered) else event for event in batch]
 
 
 def _survey(log: Log) -> tuple[set[str], Projects]:

@@ -2,14 +2,18 @@
 
 import os
 import shutil
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import closing, contextmanager
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from hardwon.home import current_generation, write_atomically
-from hardwon.store.protocols import Database, LexicalIndex, VectorIndex
 from hardwon.store.sqlite import SQLite
-from hardwon.types.indexed import CORPORA
+from hardwon.types.indexed import CORPORA, Indexed
+
+if TYPE_CHECKING:
+    from hardwon.store.lexical import TantivyIndex
+    from hardwon.store.vectors import FaissIndex
 
 
 @contextmanager
@@ -67,15 +71,27 @@ class EmbeddedBackend:
         for folder in old_generations(self._home):
             shutil.rmtree(folder, ignore_errors=True)  # on Windows a reader may still hold a file open
 
-    def database(self, generation: str) -> Database:
+    def scrub(self, generation: str, entries: Callable[[Iterable[str]], Mapping[str, Indexed]]) -> bool:
+        folder = self._folder / generation
+        for corpus in CORPORA:
+            if not (folder / f"lexical-{corpus}" / "EMPTY").exists():
+                self.lexical(generation, corpus).scrub(entries)
+            if not (folder / f"vectors-{corpus}" / "EMPTY").exists():
+                self.vectors(generation, corpus).scrub()
+        for cache in [*folder.glob("*.npz"), *folder.rglob(".*.tmp")]:
+            cache.unlink()
+        with closing(self.database(generation)) as db:
+            return db.scrub()
+
+    def database(self, generation: str) -> SQLite:
         return SQLite(self._folder / generation / "records.db")
 
-    def lexical(self, generation: str, corpus: str) -> LexicalIndex:
+    def lexical(self, generation: str, corpus: str) -> "TantivyIndex":
         from hardwon.store.lexical import TantivyIndex
 
         return TantivyIndex(self._folder / generation / f"lexical-{corpus}")
 
-    def vectors(self, generation: str, corpus: str) -> VectorIndex:
+    def vectors(self, generation: str, corpus: str) -> "FaissIndex":
         from hardwon.store.vectors import FaissIndex
 
         return FaissIndex(self._folder / generation / f"vectors-{corpus}")

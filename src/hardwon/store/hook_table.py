@@ -1,26 +1,38 @@
 """The prepared SQLite file that hooks read. It is replaced whole, so a hook needs no lock and never waits."""
 
+import os
 import sqlite3
 from collections import Counter
 from collections.abc import Collection, Iterator
-from contextlib import closing
+from contextlib import closing, suppress
 from pathlib import Path
 
 from hardwon.home import write_atomically
 from hardwon.store.features import Features
 from hardwon.store.records import Records, marks
 
-FILE = "hooks.sqlite"
+FILE, HELD = "hooks.sqlite", "hooks.held"
 
 
 def update(features: Features, generation: Path, records: Records, projects: Collection[str]) -> None:
     """Bring these projects' rows up to date, creating the file if need be."""
     with closing(sqlite3.connect(":memory:")) as db:
         if is_sound(generation):
-            db.deserialize((generation / FILE).read_bytes())
-        db.execute("PRAGMA secure_delete = ON")
+            db.deserialize(_path(generation).read_bytes())
         _fill(features, db, records, projects)
+        db.execute("VACUUM")  # so that no old row stays in free space
         write_atomically(generation / FILE, db.serialize(), durable=False)
+    (generation / HELD).unlink(missing_ok=True)
+
+
+def hold(generation: Path) -> None:
+    """Take the file from the hooks until the next `update`."""
+    with suppress(FileNotFoundError):
+        os.replace(generation / FILE, generation / HELD)
+
+
+def is_held(generation: Path) -> bool:
+    return (generation / HELD).exists()
 
 
 def is_sound(generation: Path) -> bool:
@@ -46,8 +58,12 @@ def differing(features: Features, generation: Path, records: Records, projects: 
                 yield table.name
 
 
+def _path(generation: Path) -> Path:
+    return generation / (HELD if is_held(generation) else FILE)
+
+
 def _read(generation: Path) -> sqlite3.Connection:
-    return sqlite3.connect(f"{(generation / FILE).as_uri()}?mode=ro&immutable=1", uri=True)
+    return sqlite3.connect(f"{_path(generation).as_uri()}?mode=ro&immutable=1", uri=True)
 
 
 def _fill(features: Features, db: sqlite3.Connection, records: Records, projects: Collection[str]) -> None:

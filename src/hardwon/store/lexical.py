@@ -5,7 +5,7 @@ import json
 import os
 import re
 import zlib
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
@@ -62,6 +62,20 @@ class TantivyIndex:
             writer.delete_all_documents()
             for entry in entries:
                 writer.add_document(_document(entry))
+
+    def scrub(self, entries: Callable[[Iterable[str]], Mapping[str, Indexed]]) -> None:
+        """Removed entries stay in their segment's files. So its other entries move out, and tantivy then drops it."""
+        for whole in (False, True):  # a merge that is under way can take removed entries into another segment
+            with self._explained():
+                searcher = self._searcher()
+                if not searcher or searcher.doc_freq("tags", "*") == searcher.num_docs:
+                    break
+                segments = json.loads((self._folder / "meta.json").read_bytes())["segments"]
+                hits = searcher.search(Query.all_query(), searcher.num_docs + 1, count=False).hits
+                ids = _ids(searcher, [hit for hit in hits if whole or segments[hit[1].segment_ord]["deletes"]])
+            self.update(list(entries(ids).values()), ids)
+        with self._writer() as writer:
+            writer.garbage_collect_files()
 
     def search(self, terms: Mapping[str, float], only: Filter, limit: int, phrases: Sequence[str] = ()) -> Scored:
         with self._explained():

@@ -1,14 +1,16 @@
 """Nodes as a caller sees them: by the start of their id, and under their project's name."""
 
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator
 
 from msgspec.structs import replace
 
 from hardwon.errors import HardwonError, NotFound
-from hardwon.store.records import Records
+from hardwon.store.records import Records, pages
+from hardwon.store.settle import owner_of
 from hardwon.store.store import Store
 from hardwon.text.plain import clip
+from hardwon.types.indexed import Indexed
 from hardwon.types.nodes import LEVELS, Node
 
 
@@ -26,6 +28,12 @@ def find_node(store: Store, node_id: str) -> Node:
     if not (found and (node := records.node(found[0]))):
         raise NotFound(f'No node has the id "{clip(node_id, 40)}". `mem query` shows the id of each hit.')
     return node
+
+
+def built_from(store: Store, groups: Iterable[tuple[str, str]]) -> list[Indexed]:
+    """Every node that an event with one of these (project, about) may have a part in."""
+    owners = {owner_of(fold, *group) for group in groups for fold in store.features().folds}
+    return [entry for page in pages(owners) for entry in store.records.scan(owner=page)]
 
 
 def export(store: Store, levels: Collection[str] = LEVELS, project: str | None = None) -> Iterator[Node]:

@@ -5,6 +5,7 @@ import shutil
 from pathlib import Path
 
 from hardwon.errors import IndexDamaged, Unavailable
+from hardwon.log.erasure import stub_out
 from hardwon.log.streams import Log
 from hardwon.store.absorb import absorb_all
 from hardwon.store.cursors import heads
@@ -31,6 +32,20 @@ def follow(features: Features, home: Path, indexes: Indexes, reporter: Reporter,
             reporter.warn(f"{error} That index will catch up later.")
     if finish:
         update_views(features, home, indexes)
+
+
+def finish_erasure(home: Path, log: Log, backend: Backend, indexes: Indexes) -> bool:
+    """After `follow`: remove what was erased from the log, and from the free space of the indexes' files.
+
+    Returns false if this backend cannot, and so needs a new generation.
+    """
+    if not (due := indexes.due("erasure", "", 2**31)):
+        return True
+    stub_out(log, {id_ for _, id_ in due})
+    shutil.rmtree(home / "damaged", ignore_errors=True)  # nobody can tell what its broken lines hold
+    if scrubbed := backend.scrub(indexes.generation, indexes.records.entries):
+        indexes.done("erasure", "", due)
+    return scrubbed
 
 
 def new_records(features: Features, log: Log, backend: Backend, reporter: Reporter) -> Indexes:

@@ -5,7 +5,7 @@ Each raises `IndexDamaged` for what a rebuild cures, and `Unavailable` for a ser
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager
 from typing import TYPE_CHECKING, Any, Protocol
 
@@ -118,6 +118,10 @@ class Backend(Protocol):
 
     def prune(self) -> None:
         """Destroy every generation but the current one."""
+        ...
+
+    def scrub(self, generation: str, entries: Callable[[Iterable[str]], Mapping[str, Indexed]]) -> bool:
+        """Leave no trace of anything that was removed from it, if that can be done. `entries` looks up live nodes."""
         ...
 
     def database(self, generation: str) -> Database: ...

@@ -3,6 +3,7 @@
 import errno
 import os
 import sqlite3
+import sys
 import threading
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
@@ -63,6 +64,15 @@ class SQLite:
         if (verdict := self.execute("PRAGMA integrity_check(1)")[0][0]) != "ok":
             raise IndexDamaged(f"{self._path} is damaged: {verdict}")
 
+    def scrub(self) -> bool:
+        """Leave no trace of deleted rows, unless a reader holds the write-ahead log. Nothing may write meanwhile."""
+        import subprocess
+
+        ((busy, *_),) = self.execute("PRAGMA wal_checkpoint(TRUNCATE)")
+        # In a process of its own, because closing any handle on the file would drop this process's locks on it.
+        command = [sys.executable, "-I", "-S", str(Path(__file__).with_name("sqlite_gaps.py")), str(self._path)]
+        return not busy and not subprocess.run(command, capture_output=True).returncode
+
     def close(self) -> None:
         """Other threads' connections close once the last reference to them goes."""
         local, self._local = self._local, threading.local()
@@ -76,6 +86,7 @@ class SQLite:
             mode = "mode=rw" if os.access(self._path.parent, os.W_OK) else "immutable=1"
             connection = sqlite3.connect(f"{self._path.as_uri()}?{mode}", uri=True, timeout=30, isolation_level=None)
             connection.execute("PRAGMA synchronous = NORMAL")  # the log is what must survive a power cut
+            connection.execute("PRAGMA secure_delete = ON")
             connection.execute("PRAGMA cache_size = -16000")
             connection.execute("PRAGMA temp_store = MEMORY")
             local.connection = connection

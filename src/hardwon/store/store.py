@@ -20,6 +20,7 @@ from hardwon.log.streams import Log, Stream
 from hardwon.log.writer import writer_id
 from hardwon.models.embedder import Embedder, configured_embedder
 from hardwon.redact.storable import storable
+from hardwon.store import hook_table
 from hardwon.store.backends import configured_storage
 from hardwon.store.cursors import cursors, heads
 from hardwon.store.embedded import EmbeddedBackend
@@ -188,12 +189,14 @@ class Store:
 
     def catch_up(self, *, finish: bool = True) -> None:
         """Without `finish`, the folds over whole projects, the vault and the hook's table are left for later."""
-        from hardwon.store.pipeline import follow
+        from hardwon.store.pipeline import finish_erasure, follow
 
         with self.locked():
             try:
                 self._absorb()
                 follow(self.features(), self.home, self.indexes, self.reporter, finish=finish)
+                if finish and not finish_erasure(self.home, self.log, self.backend, self.indexes):
+                    self.rebuild()
             except IndexDamaged as error:
                 self.heal(error)
 
@@ -206,10 +209,15 @@ class Store:
 
     def is_behind(self) -> bool:
         indexes = self.indexes
-        undone = "SELECT 1 FROM unsettled UNION ALL SELECT 1 FROM due WHERE target IN ('lexical', 'views') LIMIT 1"
+        due = "SELECT 1 FROM due WHERE target IN ('lexical', 'views', 'erasure')"
+        undone = f"SELECT 1 FROM unsettled UNION ALL {due} LIMIT 1"
         if cursors(indexes.records) != heads(self.log) or indexes.records.db.execute(undone):
             return True
         return not views_are_whole(self.home, indexes)
+
+    def silence_hooks(self) -> None:
+        """Before an erasure is logged, inside `writing`: if it is killed, hooks say nothing until it is finished."""
+        hook_table.hold(self.home / "index" / self.indexes.generation)
 
     def rebuild(self) -> None:
         from hardwon.store.pipeline import rebuild

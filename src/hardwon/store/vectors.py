@@ -127,6 +127,18 @@ class FaissIndex:
             self._write("facet", [(row * 4, bytes(4)) for row in rows])
             self._save(replace(columns.state, removals=columns.state.removals + 1))
 
+    def scrub(self) -> None:
+        """Zero the rows that no longer count, and the facets that only they had."""
+        columns = self._columns()
+        rows = np.flatnonzero((columns.facet == REMOVED) & (columns.text != 0)).tolist()
+        for name in ("vector", "signs", "text") if rows else ():  # `text` last: it tells what is left to do
+            size = Columns.types(columns.state.width)[name].itemsize
+            self._write(name, [(row * size, bytes(size)) for row in rows])
+        used = set(np.unique(columns.facet).tolist())
+        facets = tuple(facet if n in used else _no_facets(n) for n, facet in enumerate(columns.state.facets, 1))
+        if facets != columns.state.facets:
+            self._save(replace(columns.state, facets=facets))
+
     def known(self, texts: Sequence[str]) -> dict[str, np.ndarray]:
         columns, hashes = self._columns(), _hashes(texts)
         wanted = dict(zip(hashes.tolist(), texts, strict=True))
@@ -152,7 +164,7 @@ class FaissIndex:
         columns = self._columns()
         columns.mask(Filter())
         for rows in (slice(start, start + 50_000) for start in range(0, columns.state.rows, 50_000)):
-            if not _are_units(columns.vector[rows]):
+            if not _are_units(columns.vector[rows][columns.facet[rows] != REMOVED]):
                 raise IndexDamaged(f"{columns.paths['vector']} holds something that is no vector")
             if not np.array_equal(columns.signs[rows], _signs(columns.vector[rows])):
                 raise IndexDamaged(f"{columns.paths['signs']} does not match the vectors")
@@ -185,6 +197,10 @@ class FaissIndex:
         write_atomically(self._folder / "state.json", msgspec.json.encode(state))
         (self._folder / "EMPTY").unlink(missing_ok=True)
         self._cached = None
+
+
+def _no_facets(number: int) -> Facets:
+    return Facets(f"unused {number}", "", "", "", "")
 
 
 def _cosines(columns: Columns, vector: np.ndarray, rows: np.ndarray) -> np.ndarray:

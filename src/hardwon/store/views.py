@@ -17,14 +17,15 @@ SHOWN = "ROUND"
 
 
 def views_are_whole(home: Path, indexes: Indexes) -> bool:
-    return 0 < _shown(home, indexes) == _round(indexes.records)
+    held = hook_table.is_held(home / "index" / indexes.generation)
+    return not held and 0 < _shown(home, indexes) == _round(indexes.records)
 
 
 def update_views(features: Features, home: Path, indexes: Indexes) -> None:
     records, generation = indexes.records, home / "index" / indexes.generation
     vault, shown, before = Vault(features, home / "vault", records), _shown(home, indexes), _round(records)
     changed, parts, renamed = _open_round(indexes)
-    if 0 < shown == before and not changed:
+    if 0 < shown == before and not changed and not hook_table.is_held(generation):
         return
     if 0 < shown == before and not renamed:
         vault.update([*changed, *parts])

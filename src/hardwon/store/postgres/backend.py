@@ -115,6 +115,10 @@ class PostgresBackend:
                 with suppress(IndexDamaged):
                     self.database(current).execute(reminder, [MEMORY, REMOVAL, "0" * ID_LENGTH])
 
+    def scrub(self, generation: str, entries: object) -> bool:
+        """A server keeps removed rows in its files until their table is dropped."""
+        return False
+
     def destroy(self) -> None:
         """Remove all that it has on the servers."""
         self._control("UPDATE generations SET is_current = false")
