@@ -4,12 +4,13 @@ import pickle
 import stat
 import subprocess
 import sys
+import time
 
 import pytest
 from support.history import DECISION, RULE, files, learn, on_disk, said, texts, working_day
 from support.transcripts import ClaudeCode, Codex, Pi
 
-from hardwon.ingest import workers
+from hardwon.ingest import ingestion, workers
 from hardwon.ingest.lessons import Job
 from hardwon.ingest.run import ingest
 from hardwon.text.plain import mark
@@ -208,3 +209,26 @@ def test_a_worker_ends_when_its_parent_is_gone(tmp_path):
         assert pickle.loads(worker.stdout.read(int.from_bytes(worker.stdout.read(8)))).ending
         worker.stdout.close()
         assert (worker.wait(60), worker.stderr.read()) == (1, b"")
+
+
+def test_a_long_ingest_briefs_on_the_current_project_and_the_newest_first(store, tmp_path, monkeypatch, open_store):
+    paths = {}
+    for name, project, days in (("old", "blog", 9), ("new", "blog", 1), ("here", "shop", 30)):
+        (tmp_path / project / ".git").mkdir(parents=True, exist_ok=True)
+        paths[name] = said(name, f"Never deploy the {name} service on a Friday.", cwd=tmp_path / project).write(
+            tmp_path
+        )
+        os.utime(paths[name], (0, time.time() - days * 86400))
+    monkeypatch.chdir(tmp_path / "shop")
+    monkeypatch.setattr(ingestion, "LONG_INGEST", 0)
+    monkeypatch.setattr(ingestion, "FIRST_BRIEF", 1)
+    seen, read, other = [], workers.lessons, open_store(store.home)
+
+    def watched(job):
+        with other.locked(wait=False) as is_free:
+            seen.append((job.path, is_free, len(texts(other, "L2"))))
+        return read(job)
+
+    monkeypatch.setattr(workers, "lessons", watched)
+    ingest(store, paths.values(), embed=False)
+    assert seen == [(str(paths["here"]), True, 0), (str(paths["new"]), True, 1), (str(paths["old"]), True, 1)]

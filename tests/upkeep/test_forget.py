@@ -100,11 +100,11 @@ def test_nothing_goes_without_consent_or_a_match(store, mem, private):
 def test_whoever_comes_next_finishes_an_interrupted_forget(store, mem, private, monkeypatch):
     plan = forgetting.plan_forget(store, match=WORD)
 
-    def killed():
+    def killed(*_):
         raise KeyboardInterrupt
 
     with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
-        patch.setattr(store, "rebuild", killed)
+        patch.setattr("hardwon.store.pipeline.stub_out", killed)
         forgetting.forget(store, plan)
     assert on_disk(store.home, WORD)
     assert WORD not in mem("export").stdout.lower()

@@ -1,8 +1,10 @@
-"""One ingest, under the lock."""
+"""One ingest. It holds the store's lock to plan and to commit, and not while it reads."""
 
+import math
 import os
 from collections import defaultdict
 from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
 
 from msgspec import Struct
@@ -23,7 +25,7 @@ from hardwon.ingest.workers import all_lessons
 from hardwon.redact import redact
 from hardwon.store.events import TRANSCRIPT
 from hardwon.store.exclusions import Exclusions
-from hardwon.store.filing import Filing, own_projects, record
+from hardwon.store.filing import Filing, own_projects, project_at, record
 from hardwon.store.projects import base_name
 from hardwon.store.store import Store
 from hardwon.types.answers import IngestReport, Skip
@@ -33,6 +35,10 @@ from hardwon.types.turns import Transcript
 
 FIRST_COMMIT, LARGEST_COMMIT = 1500, 5000
 """In events. The first is small, so that indexing starts while the readers are still at work."""
+LONG_INGEST, FIRST_BRIEF = 64 << 20, 4 << 20
+"""In bytes. A long ingest writes the briefs after its first few transcripts, and again at each fourfold of that."""
+SAME_AGE = 3600
+"""In seconds. Files that were copied together keep the order of their names."""
 PROBLEMS_NAMED = 5
 
 
@@ -71,27 +77,39 @@ class Ingestion:
         self._report = IngestReport()
 
     def run(self, files: Sequence[Path], again: bool) -> IngestReport:
-        progress, report = Progress(self._store.records), self._report
-        changed = list(files) if again else progress.changed(files)
-        opened = [found for file in changed if (found := self._open(file, None if again else progress))]
-        # A transcript that names its remote can place those that only name a folder, so it goes first.
-        opened.sort(key=lambda found: not self._filing.locate(found.transcript.place)[1])
-        plans = [self._plan(found) for found in opened]
-        sizes, enough = [plan.unread for plan in plans], FIRST_COMMIT
+        with self._store.writing():
+            plans = self._plans(files, again)
+        sizes, report = [plan.unread for plan in plans], self._report
+        enough, read, milestone = FIRST_COMMIT, 0, FIRST_BRIEF if sum(sizes) > LONG_INGEST else math.inf
         with self._store.reporter.task("Reading transcripts", sum(sizes)) as advance:
             for n, lesson in all_lessons([plan.job for plan in plans], sizes):
                 self._take(plans[n], lesson)
-                advance(sizes[n] if lesson.ending or lesson.failure else 0)
-                if sum(map(len, self._pending.values())) >= enough:
+                if lesson.ending or lesson.failure:
+                    advance(sizes[n])
+                    read += sizes[n]
+                if read >= milestone:
+                    milestone = read * 4
+                    self._commit(finish=True)
+                elif sum(map(len, self._pending.values())) >= enough:
                     enough = min(enough * 2, LARGEST_COMMIT)
-                    self._commit()
-                    self._store.catch_up(finish=False)
-            self._commit()
-            self._store.catch_up()
+                    self._commit(finish=False)
+            self._commit(finish=True)
         names = self._store.records.projects()
         report.projects = sorted({names.name(plan.project) for plan in plans})
         report.update_rate = round(report.accepted / report.chunks, 4) if report.chunks else 0.0
         return report
+
+    def _plans(self, files: Sequence[Path], again: bool) -> list[_Planned]:
+        """In the order of reading: the current folder's project, and the newest first."""
+        progress = Progress(self._store.records)
+        changed = list(files) if again else progress.changed(files)
+        opened = [found for file in changed if (found := self._open(file, None if again else progress))]
+        # A transcript that names its remote can place those that only name a folder, so it is filed first.
+        opened.sort(key=lambda found: not self._filing.locate(found.transcript.place)[1])
+        plans, here = [self._plan(found) for found in opened], None
+        with suppress(FileNotFoundError):  # the folder was deleted under the shell
+            here = project_at(self._store.records.projects(), os.getcwd())
+        return sorted(plans, key=lambda plan: (plan.project != here, -(plan.status.st_mtime // SAME_AGE)))
 
     def _open(self, file: Path, progress: Progress | None) -> _Opened | None:
         if self._exclusions.covers_path(str(file)):
@@ -172,12 +190,15 @@ class Ingestion:
             draft = PROGRESS.draft(event_id, data, key, (key,), revision=revision)
             self._pending[plan.project].append(replace(draft, stream=stream))
 
-    def _commit(self) -> None:
-        for project, drafts in self._pending.items():
-            for draft in self._store.append(project, drafts, redacted=True):
-                self._report.cases += draft.type == "case"
-                self._report.chunks += draft.type == "decision"
-                self._report.accepted += draft.type == "decision" and bool(draft.data.evidence)
+    def _commit(self, *, finish: bool) -> None:
+        with self._store.writing(finish=False):
+            for project, drafts in self._pending.items():
+                for draft in self._store.append(project, drafts, redacted=True):
+                    self._report.cases += draft.type == "case"
+                    self._report.chunks += draft.type == "decision"
+                    self._report.accepted += draft.type == "decision" and bool(draft.data.evidence)
+            if finish:
+                self._store.catch_up()
         self._pending.clear()
 
     def _skip(self, file: Path, reason: str) -> None:

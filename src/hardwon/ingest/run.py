@@ -10,6 +10,7 @@ from hardwon.errors import NotFound
 from hardwon.home import is_paused
 from hardwon.ingest.progress import Progress, logged_path
 from hardwon.store.embed import embed_if_possible
+from hardwon.store.embedded import file_lock
 from hardwon.store.store import Store, healing
 from hardwon.types.answers import IngestReport, Skip
 
@@ -37,7 +38,8 @@ def ingest(
     if transcripts:
         from hardwon.ingest.ingestion import Ingestion
 
-        with store.writing():
+        store.make_home()
+        with file_lock(store.home / "ingest.lock", wait=True):
             report = Ingestion(store, project, named=bool(given)).run(transcripts, again)
     report.unchanged, report.skipped = len(files) - len(changed), skipped + report.skipped
     if project:

@@ -138,18 +138,22 @@ class Store:
             state.turn.release()
 
     @contextmanager
-    def writing(self) -> Iterator[None]:
-        """Hold the lock, with the projections up to date at the start and at the end. It can be nested."""
+    def writing(self, *, finish: bool = True) -> Iterator[None]:
+        """Hold the lock, with the projections up to date at the start and at the end. It can be nested.
+
+        `finish` is as for `catch_up`.
+        """
+        self.features()  # nobody should wait for imports
         with self.locked():
             outermost = not self._state.writes
             self._state.writes += 1
             try:
                 if outermost:
-                    self.catch_up()
+                    self.catch_up(finish=finish)
                     self.backend.prune()
                 yield
                 if outermost:
-                    self.catch_up()
+                    self.catch_up(finish=finish)
             finally:
                 self._state.writes -= 1
 
