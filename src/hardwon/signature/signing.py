@@ -11,7 +11,8 @@ from hardwon.signature.locate import explain, names_something, ranked, runners_u
 from hardwon.signature.masks import normalise
 from hardwon.signature.output import Output, failing_steps
 from hardwon.signature.rules import EMPTY_WORDS, SURE, TEST, VERDICT
-from hardwon.signature.status import hides_status, readers, unwrap
+from hardwon.signature.status import hides_status, unwrap
+from hardwon.text.shell import readers
 
 VERSION = 1
 """Raise it whenever some output would sign differently: stored cases are then signed again from their excerpts."""
@@ -71,11 +72,11 @@ def _read(body: str) -> tuple[Output, Output]:
 def _may_have_failed(body: str, command: str, exit_code: int | None) -> bool:
     if exit_code == 0 and not hides_status(command):
         return False
-    programs = readers(command) if command else []
-    if not programs:
+    jobs = readers(command) if command else ()
+    if not jobs or (exit_code and any(job.host for job in jobs)):  # getting to another machine can fail
         return True
     # What a reader prints is someone else's text. Only its own complaint counts, as in `cat: x: No such file`.
-    complaints = tuple(f"{program}: " for program in programs)
+    complaints = tuple(f"{job.program}: " for job in jobs)
     if exit_code:
         return any(text in body for text in (*complaints, "fatal: ", "error: ", "not found", "o such file"))
     if exit_code is None and body.startswith("fatal: "):

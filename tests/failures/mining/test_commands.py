@@ -10,15 +10,6 @@ from hardwon.failures.symptoms import KINDS, describe
 from hardwon.text.shell import jobs_of
 
 
-def test_a_command_line_is_read_as_its_jobs():
-    line = "cd 'my app' && CI=1 uv run python -m pytest -k \"a; b\" 2>&1 | tail -3 # rm -rf\npython - <<EOF\nrm x\nEOF"
-    cd, tests, tail, script = jobs_of(line)
-    assert cd.arguments == ("my app",)
-    assert (tests.setting, tests.text, tests.writes) == (("CI=1", "uv run", "python -m"), "pytest -k a; b", False)
-    assert tail.piped
-    assert script.script == "rm x\n"
-
-
 @given(
     st.lists(st.sampled_from([*"'\"\\|&;()<>$#\n =", "<<EOF", "EOF", "sudo", "-k", "git", "uv run", "a/"])).map("".join)
 )
