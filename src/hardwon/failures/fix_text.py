@@ -2,6 +2,7 @@
 
 from msgspec.structs import replace
 
+from hardwon.failures.harm import warning
 from hardwon.failures.types import KnownFix, Step
 from hardwon.text.plain import clip, count_tokens, one_line
 
@@ -20,6 +21,8 @@ SIZES = (
 
 def case_text(fix: KnownFix) -> str:
     lines = [f"Failed: {_brief(fix.command)}", *_indented(fix.error, 2), "Fixed by:"]
+    if fix.harm:
+        lines.insert(-1, warning(fix.harm))
     for step in fix.steps:
         first, _, rest = step.text.partition("\n")
         lines += [f"  {'edit' if step.kind == 'edit' else '$'} {first}", *_indented(rest, 4)]

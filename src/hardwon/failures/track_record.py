@@ -9,6 +9,7 @@ from typing import Any
 from msgspec.structs import replace
 
 from hardwon import signature
+from hardwon.failures.harm import harm_of_step
 from hardwon.failures.mining.purposes import Purpose, purpose_of
 from hardwon.failures.mining.runs import error_of
 from hardwon.failures.types import Case, Explanation, Failure, Feedback, KnownFailure, KnownFix, Step, Symptom
@@ -154,6 +155,7 @@ def _fix(record: _Record) -> KnownFix:
         failed=len(record.outcomes) - len(times),
         time=max(times),
         doubt=_doubt(record),
+        harm=next(filter(None, (harm_of_step(step.kind, step.text) for step in case.steps)), ""),
         project=record.first.project,
         author=record.first.author,
         source=Source("", case.line),
