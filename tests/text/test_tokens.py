@@ -18,6 +18,7 @@ from hardwon.text.tokens import content_tokens, stems, tokens
         ("Café ｆｕｌｌ Ошибка", "cafe full ошибка"),
         ("データ移行", "デー ータ タ移 移 移行 行"),
         ("한국어 APIの", "한국 국어 api の"),
+        ("5k 5,000 (1.5K) 2M 5m x5k 1,2,3", "5000 5000 1500 2000000 5m x5k 1 2 3"),
         ("🙂 ... " + "f" * 41, ""),
     ],
 )
@@ -27,6 +28,12 @@ def test_words_are_split_as_a_programmer_reads_them(text, expected):
 
 def test_function_words_are_no_content():
     assert content_tokens("Why didn't we use the cache?") == ["use", "cache"]
+    assert content_tokens("Почему у нас кэш?") == ["кэш"]
+    assert content_tokens("我们的缓存呢？") == ["缓", "缓存", "存"]
+
+
+def test_russian_words_meet_in_their_other_forms():
+    assert stems(tokens("резервные копии, платёжный")) == stems(tokens("Резервную копию платежного"))
 
 
 @given(st.text() | st.text("aB_-/ 1é移の\u0301ßİ"))

@@ -17,12 +17,21 @@ FUNCTION_WORDS = """
     m me more most my of on one or other our out over re s same she should so some such t than that the their them
     then there these they this those to too under up us ve very was wasn we were what when where which while who whom
     whose why will with would you your
+    а без бы был была были было быть в во вот все вы где да для до его ее если есть же за зачем и из или им их к как
+    какая какие какое какой когда кто ли мне мы на нам нас наш наша наши не нет но о об он она они от по почему при с
+    сколько со так там то тут ты у уже чем что чтобы эта эти это этот я
 """
 STOP_WORDS = frozenset(FUNCTION_WORDS.split())
+_PARTICLES = re.compile("[的了是我你们們么麼怎什吗嗎呢吧这這那哪个個在和把被为為]|^[\u3040-\u309f]+$")
+"""Chinese and Japanese have no spaces, so their function words are known by their characters."""
+_NUMBER = re.compile(r"(?<![\w.,])(?:(\d{1,6})(?:\.(\d{1,3}))?([kKM])|\d{1,3}(?:,\d{3})+)(?!\w|,\d)", re.ASCII)
 
 
 def tokens(text: str) -> list[str]:
-    """Lower-case words, unstemmed. `src/getUser.ts` gives `src get user getuser ts`; CJK runs give bigrams."""
+    """Lower-case words, unstemmed. `src/getUser.ts` gives `src get user getuser ts`; CJK runs give bigrams.
+
+    `5k` and `5,000` give `5000`.
+    """
     return spaced(text).split()
 
 
@@ -33,7 +42,9 @@ def spaced(text: str) -> str:
 
 def content_tokens(text: str) -> list[str]:
     """`tokens` without function words."""
-    return [token for token in tokens(text) if token not in STOP_WORDS]
+    return [
+        token for token in tokens(text) if token not in STOP_WORDS and (token.isascii() or not _PARTICLES.search(token))
+    ]
 
 
 def stems(words: Iterable[str]) -> list[str]:
@@ -49,7 +60,9 @@ def is_cjk(token: str) -> bool:
 def stemmer() -> Any:
     import tantivy
 
-    return tantivy.TextAnalyzerBuilder(tantivy.Tokenizer.whitespace()).filter(tantivy.Filter.stemmer("english")).build()
+    builder = tantivy.TextAnalyzerBuilder(tantivy.Tokenizer.whitespace())
+    # Each leaves the other's alphabet alone.
+    return builder.filter(tantivy.Filter.stemmer("english")).filter(tantivy.Filter.stemmer("russian")).build()
 
 
 class _Pieces(dict[str, str]):
@@ -58,7 +71,7 @@ class _Pieces(dict[str, str]):
     def __missing__(self, piece: str) -> str:
         if len(self) > REMEMBERED:
             self.clear()
-        names = _NAME.findall(piece if piece.isascii() else _unaccented(piece))
+        names = _NAME.findall(_NUMBER.sub(_digits, piece if piece.isascii() else _unaccented(piece)))
         found = (
             _name(piece) if names == [piece] else " ".join(map(self.__getitem__ if piece.isascii() else _name, names))
         )
@@ -68,6 +81,11 @@ class _Pieces(dict[str, str]):
 
 
 _PIECES = _Pieces()
+
+
+def _digits(number: re.Match[str]) -> str:
+    whole, fraction, unit = number.groups("")
+    return str(int(whole + fraction.ljust(6 if unit == "M" else 3, "0"))) if unit else number[0].replace(",", "")
 
 
 def _name(name: str) -> str:
@@ -97,5 +115,6 @@ def _scripts(run: str) -> list[str]:
 
 
 def _unaccented(piece: str) -> str:
-    """`café` as `cafe`, and full-width letters as plain ones. The marks of kana and Hangul stay."""
-    return unicodedata.normalize("NFC", re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFKD", piece)))
+    """`café` as `cafe`, and full-width letters as plain ones. The marks of kana, Hangul and `й` stay."""
+    marks = "(?<![иИ])\u0306|[\u0300-\u0305\u0307-\u036f]"
+    return unicodedata.normalize("NFC", re.sub(marks, "", unicodedata.normalize("NFKD", piece)))
