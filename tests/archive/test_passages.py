@@ -4,6 +4,7 @@ from hypothesis import strategies as st
 from hardwon.archive.events import TurnData
 from hardwon.archive.passages import PASSAGE, build, passages_near
 from hardwon.types.events import Event
+from hardwon.types.indexed import Indexed
 
 LONG_TEXTS = st.lists(st.tuples(st.sampled_from(["word ", "x", "移", ". ", "\n\n", " "]), st.integers(1, 500))).map(
     lambda runs: "".join(piece * count for piece, count in runs[:8])
@@ -13,7 +14,7 @@ LONG_TEXTS = st.lists(st.tuples(st.sampled_from(["word ", "x", "移", ". ", "\n\
 def passages(*texts):
     said = [TurnData("user", text, "pi", line) for line, text in enumerate(texts)]
     turns = [Event("turn", f"{turn.line:024x}", turn, "talk", (), "", 0, "shop", "") for turn in said]
-    return list(build("shop", turns))
+    return [each for each in build("shop", turns) if isinstance(each, Indexed)]
 
 
 @given(LONG_TEXTS)

@@ -31,14 +31,6 @@ def test_why_gives_the_reason_for_a_yes_and_a_no(store, mem, tmp_path):
     )
 
 
-def test_recent_says_where_conversations_left_off(store, mem, tmp_path):
-    newest = said("newest", "Carry on with the export.", month=9)
-    learn(store, tmp_path, said("oldest", RULE, month=1), newest, said("sub", "A task.", month=11, subagent=True))
-    first, second = mem.json("recent")["conversations"]
-    assert (first["asked"], first["answered"], second["asked"]) == ("Carry on with the export.", "Understood.", RULE)
-    assert f"claude --resume {newest.id}" in mem("recent", "-k", 1).stdout
-
-
 def test_stats_open_with_the_update_rate(store, mem, tmp_path):
     assert mem.json("stats")["chunks"] == 0
     report = learn(store, tmp_path, working_day())

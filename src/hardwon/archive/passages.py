@@ -4,8 +4,10 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from hardwon.archive.events import TURN, TurnData
+from hardwon.archive.outlines import OUTLINES, outline
 from hardwon.ids import stable_id
 from hardwon.store.features import Fold
+from hardwon.store.records import Row
 from hardwon.text.plain import clip
 from hardwon.types.events import Event
 from hardwon.types.indexed import Indexed
@@ -33,9 +35,11 @@ def call_text(turn: TurnData) -> str:
     return f"{opening}\n{turn.text}".strip()
 
 
-def build(project: str, turns: Sequence[Event[TurnData]]) -> Iterator[Indexed]:
+def build(project: str, turns: Sequence[Event[TurnData]]) -> Iterator[Indexed | Row]:
     """An entry's indexed text depends on earlier turns only, so a growing transcript re-indexes nothing."""
     turns = in_order(turns)
+    if turns:
+        yield OUTLINES.row(turns[0].about, outline(project, turns))
     spans = [(turn, *span) for turn in turns if turn.data.call is None for span in _spans(turn.data.text)]
     ids = ["", *(passage_id(turn.id, start) for turn, start, _ in spans), ""]
     said = ""
@@ -96,4 +100,4 @@ def _spans(text: str) -> Iterator[tuple[int, int]]:
         start = end
 
 
-FOLDS = (Fold("archive", (TURN,), "about", build),)
+FOLDS = (Fold("archive", (TURN,), "about", build, tables=(OUTLINES,)),)

@@ -17,6 +17,7 @@ from hardwon.search.route import Route, route, within_project
 from hardwon.store.indexes import Indexes
 from hardwon.store.protocols import Scored
 from hardwon.store.records import Records
+from hardwon.text.plain import clip
 from hardwon.types.answers import Answer, Hit
 from hardwon.types.events import SHARED
 from hardwon.types.indexed import MEMORY, REFERENCE, Filter
@@ -55,7 +56,7 @@ def search(indexes: Indexes, records: Records, embedder: Embedder | None, reques
     unseen = {candidate.entry.node.project for candidate in found} - {hit.project for hit in hits} - {SHARED}
     if unseen and request.prefer and request.floor != 0:
         notices.append(f"More is known in: {', '.join(sorted(map(records.projects().name, unseen)))}.")
-    return Answer(run.engines.ran, hits, notices, run.explanation(shown) if request.explain else None)
+    return Answer(run.engines.ran, hits, notices, run.explanation(shown) if request.explain else None, bool(hits))
 
 
 class _Search:
@@ -123,7 +124,7 @@ class _Search:
 
 
 def _hit(node: Node, candidate: Candidate) -> Hit:
-    quote = {"quote": node.text} if candidate.text != node.text and node.level in ("L0", "T") else {}
+    quote = {"quote": clip(node.text, 400)}
     shown = replace(node, text=candidate.text, details=node.details | quote)
     return Hit(**asdict(shown), score=round(candidate.score, 4))
 

@@ -1,13 +1,14 @@
 """Asking the memory a question."""
 
 from collections.abc import Collection
-from datetime import date, timedelta
 
 from msgspec.structs import replace
 
 from hardwon.errors import HardwonError
 from hardwon.models import reranker
+from hardwon.redact import redact
 from hardwon.search.fusion import FUSIONS
+from hardwon.search.periods import bounds
 from hardwon.search.pipeline import STRATEGIES, Request, search
 from hardwon.store.store import Store, healing
 from hardwon.text.plain import clip, printable
@@ -16,7 +17,8 @@ from hardwon.types.events import SHARED
 from hardwon.types.indexed import Filter
 from hardwon.types.nodes import DEFAULT_LEVELS, LEVELS
 
-MOST_HITS = 1000
+HITS, MOST_HITS = 5, 1000
+STRATEGY, FUSION = "auto", "scores"
 
 
 @healing
@@ -27,10 +29,10 @@ def query(
     project: str | None = None,
     levels: Collection[str] = DEFAULT_LEVELS,
     kinds: Collection[str] | None = None,
-    k: int = 10,
-    strategy: str = "auto",
+    k: int = HITS,
+    strategy: str = STRATEGY,
     floor: float | None = None,
-    fusion: str = "scores",
+    fusion: str = FUSION,
     agent: str | None = None,
     standing: str | None = None,
     since: str | None = None,
@@ -43,7 +45,7 @@ def query(
 
     The reserved project's references belong to every project. `since` and `until` are days, and both count.
     """
-    text = printable(text)
+    text = redact(printable(text))  # a search server or an embedding endpoint may keep what it is asked
     _check(text, levels, k, strategy, floor, fusion)
     if rerank:
         reranker.require_reranker()
@@ -52,14 +54,15 @@ def query(
     allowed = frozenset((projects.find(project), SHARED)) if project else None
     if store.access.read is not None:
         allowed = store.access.read & allowed if allowed else store.access.read
+    since, until = bounds(since, until)
     only = Filter(
         project=allowed,
         level=frozenset(levels),
         kind=frozenset(kinds) if kinds else None,
         agent=frozenset([printable(agent)]) if agent else None,
         standing=frozenset([printable(standing)]) if standing else None,
-        since=_day(since),
-        until=_day(until, later=1),
+        since=since,
+        until=until,
     )
     first = projects.find(prefer) if prefer and not project else None
     request = Request(text, only, k, strategy, floor, fusion, first, reranker.rerank if rerank else None, explain)
@@ -78,10 +81,3 @@ def _check(text: str, levels: Collection[str], k: int, strategy: str, floor: flo
         raise HardwonError(f"k must be from 1 to {MOST_HITS}, not {k}. `mem export` prints everything.")
     if floor is not None and not 0 <= floor <= 1:
         raise HardwonError(f"The floor must be from 0 (off) to 1, not {floor}.")
-
-
-def _day(text: str | None, later: int = 0) -> str:
-    try:
-        return (date.fromisoformat(text) + timedelta(later)).isoformat() if text else ""
-    except (ValueError, OverflowError):
-        raise HardwonError(f'"{clip(text or "", 40)}" is no day. Write it as 2026-03-02.') from None

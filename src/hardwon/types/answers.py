@@ -5,10 +5,15 @@ from typing import Any
 from msgspec import Struct
 
 from hardwon.types.nodes import Node
+from hardwon.types.points import Point
 
 
 class Hit(Node, frozen=True, kw_only=True):
-    """A node that a search found. Its text is a passage of at most 1,500 characters, with its context."""
+    """A node that a search found. Its text is a passage of at most 1,500 characters, with its context.
+
+    `details["quote"]` is the part that answers, at most 400 characters, and `details["evidence"]` the id of the
+    evidence or note that the quote comes from, if there is one.
+    """
 
     score: float
 
@@ -20,12 +25,15 @@ class Answer(Struct, frozen=True):
     notices: list[str] = []
     """Why the answer may be poorer than it could be."""
     explanation: dict[str, Any] | None = None
+    confident: bool = False
+    """Whether the hits probably hold the answer."""
 
 
 class Brief(Struct, frozen=True):
     project: str
     text: str
     parents: tuple[str, ...]
+    points: tuple[Point, ...] = ()
 
 
 class Skip(Struct, frozen=True):
