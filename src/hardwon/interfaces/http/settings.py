@@ -40,6 +40,8 @@ class Token(Rights, frozen=True, kw_only=True):
 
 
 class ServerSettings(Struct, frozen=True, forbid_unknown_fields=True):
+    sign_in: bool = False
+    """Set by `mem token`, so that the server stays closed when its last token is gone."""
     oidc: Oidc | None = None
     groups: dict[str, Rights] = {}
     tokens: dict[str, Token] = {}
@@ -48,7 +50,7 @@ class ServerSettings(Struct, frozen=True, forbid_unknown_fields=True):
 
     @property
     def has_sign_in(self) -> bool:
-        return bool(self.oidc or self.groups or self.tokens)
+        return bool(self.sign_in or self.oidc or self.groups or self.tokens)
 
 
 def server_settings(config: Config) -> ServerSettings:
@@ -69,7 +71,7 @@ class LiveSettings:
         self._version = self._stat()
         self._settings = server_settings(Config(home))
         self.has_sign_in = self._settings.has_sign_in
-        """Once on, it stays on: revoking the last token must not open the server."""
+        """Once on, it stays on until a restart: the server may be listening beyond loopback."""
 
     def current(self) -> ServerSettings:
         if (version := self._stat()) != self._version:

@@ -42,6 +42,7 @@ def create_token(store: Store, name: str, grant: Token) -> str:
             raise NotFound(f'{config.path} has no group "{unknown}"{did_you_mean(unknown, settings.groups)}.')
         fields = msgspec.json.decode(msgspec.json.encode(replace(grant, sha256=_digest(secret))))
         config.set(["server", "tokens", name], fields)
+        config.set(["server", "sign_in"], True)
     return secret
 
 
@@ -50,6 +51,7 @@ def revoke_token(store: Store, name: str) -> None:
         tokens = server_settings(config := Config(store.home)).tokens
         if name not in tokens:
             raise NotFound(f'There is no token "{name}"{did_you_mean(name, tokens)}.')
+        config.set(["server", "sign_in"], True)  # first, and here too: the token may have been written by hand
         config.set(["server", "tokens", name], None)
 
 
