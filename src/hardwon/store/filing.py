@@ -1,20 +1,20 @@
 """Telling which project a folder belongs to, and naming and merging projects."""
 
 import os
-import re
 
 from msgspec import Struct
 
+from hardwon import places
 from hardwon.config import did_you_mean
 from hardwon.errors import HardwonError, NotFound
 from hardwon.ids import stable_id
-from hardwon.places import is_within, locate, plain_remote
 from hardwon.redact import redact
+from hardwon.store.clock import later
 from hardwon.store.events import PROJECT, TRANSCRIPT, WRITER, ProjectData
 from hardwon.store.projects import Project, Projects, base_name
-from hardwon.store.store import Store
+from hardwon.store.store import Access, Store
 from hardwon.text.plain import one_line, printable
-from hardwon.types.events import new_id, now
+from hardwon.types.events import SHARED, new_id
 from hardwon.types.turns import Place
 
 LONGEST_NAME = 100
@@ -47,13 +47,13 @@ def project_key(store: Store, name: str | None) -> str:
 
 
 def project_at(projects: Projects, folder: str) -> str | None:
-    root, remote = locate(folder)
-    if key := _recognise(projects, root, remote):
-        return key
-    # In no repository, a folder belongs to the nearest project above it.
-    above = [] if os.path.exists(os.path.join(root, ".git")) else [f for f in projects.folders() if is_within(root, f)]
-    above = [folder for folder in above if folder != os.path.expanduser("~")]
-    return projects.folders()[max(above, key=len)] if above else None
+    return places.project_at(projects.places(), folder)
+
+
+def walled(store: Store, key: str | None) -> Store:
+    """The store as an agent that works in this project sees it: that project, and what belongs to none."""
+    own = frozenset([key] if key else [])
+    return store.restricted(Access(own | {SHARED}, own, frozenset()))
 
 
 def own_projects(store: Store) -> Projects:
@@ -89,12 +89,12 @@ class Filing:
 
     def locate(self, place: Place) -> tuple[str, str]:
         if place.folder not in self._located:
-            self._located[place.folder] = locate(place.folder)
+            self._located[place.folder] = places.locate(place.folder)
         root, remote = self._located[place.folder]
-        return redact(printable(root)), plain_remote(place.remote) or remote
+        return redact(printable(root)), places.plain_remote(place.remote) or remote
 
     def recognise(self, place: Place) -> Project | None:
-        return self.projects.get(_recognise(self.projects, *self.locate(place)) or "")
+        return self.projects.get(places.recognise(self.projects.places(), *self.locate(place)) or "")
 
     def file(self, place: Place, name: str | None) -> tuple[str, list[tuple[str, ProjectData]]]:
         """The project's key, and what must be recorded about projects for that."""
@@ -103,7 +103,7 @@ class Filing:
         if name:
             key = self.projects.named(name) or key_for_name(name)
         else:
-            key = _recognise(self.projects, root, remote) or stable_id("project", "place", remote or root)
+            key = found.key if (found := self.recognise(place)) else self.new_key(remote or root)
         key = self.projects.canonical(key)
         known = self.projects.get(key)
         news = ProjectData(
@@ -116,10 +116,17 @@ class Filing:
         self.projects.learn(key, news)
         return key, [(key, news)]
 
+    def new_key(self, place: str) -> str:
+        """The same on every machine, unless a project that was not recognised here has that key."""
+        key = stable_id("project", "place", place)
+        while self.projects.get(key):
+            key = stable_id(key)
+        return key
+
 
 def record(store: Store, seen: list[tuple[str, ProjectData]]) -> None:
     for key, data in seen:
-        store.append(key, [PROJECT.draft(new_id(), data, about=key, time=now())])
+        store.append(key, [PROJECT.draft(new_id(), data, key, time=later(store.records, key, PROJECT))])
 
 
 def list_projects(store: Store) -> list[ProjectSummary]:
@@ -154,38 +161,3 @@ def checked_name(name: str) -> str:
     if not 0 < len(name) <= LONGEST_NAME:
         raise HardwonError(f"A project's name must have 1 to {LONGEST_NAME} characters.")
     return name
-
-
-def _recognise(projects: Projects, root: str, remote: str) -> str | None:
-    """Surest sign first. Two projects that should be one cost a merge; one that should be two cannot be undone."""
-    known = list(projects)
-    if same := next((p for p in known if remote and remote in p.remotes), None):
-        return same.key
-    owner = projects.get(projects.folders().get(root, ""))
-    if owner and not (remote and owner.remotes and _stem(remote) not in map(_stem, owner.remotes)):
-        return owner.key  # also when the repository changed its owner
-    if os.path.exists(os.path.join(root, ".git")):
-        candidates = [p for p in known if _has_moved(p, root)]
-    else:
-        inside = [p for p in known if p.remotes and not remote and any(is_within(root, f) for f in p.folders)]
-        candidates = inside or [p for p in known if _is_namesake(p, root, remote)]
-    if len(candidates) > 1:
-        candidates = [p for p in candidates if base_name(root) in map(base_name, p.remotes)]
-    return candidates[0].key if len(candidates) == 1 else None
-
-
-def _has_moved(project: Project, place: str) -> bool:
-    """A project of that name whose every known folder is gone, and which has no remote to say otherwise."""
-    gone = bool(project.folders) and not any(map(os.path.isdir, project.folders))
-    return gone and not project.remotes and _stem(place) in map(_stem, project.folders)
-
-
-def _is_namesake(project: Project, root: str, remote: str) -> bool:
-    """A folder that can no longer be asked for its remote, and a remote of the same name."""
-    if remote:
-        return _has_moved(project, remote)
-    return not os.path.isdir(root) and _stem(root) in map(_stem, project.remotes)
-
-
-def _stem(folder_or_remote: str) -> str:
-    return re.sub(r"[\W_]", "", base_name(folder_or_remote)).casefold()

@@ -7,6 +7,7 @@ from msgspec import Struct
 
 from hardwon.config import did_you_mean
 from hardwon.errors import NotFound
+from hardwon.places import KnownPlace, plain_remote
 from hardwon.store.events import ProjectData
 from hardwon.types.events import SHARED
 
@@ -56,7 +57,7 @@ class Projects:
         project = self._all.setdefault(self.canonical(key), Project(self.canonical(key)))
         for known, value in (
             (project.folders, data.folder),
-            (project.remotes, data.remote),
+            (project.remotes, plain_remote(data.remote)),
             (project.given_names, data.name),
         ):
             if value and value not in known:
@@ -95,6 +96,11 @@ class Projects:
     def folders(self) -> dict[str, str]:
         """Each root folder seen, with the project that it last belonged to."""
         return {folder: key for folder, key in self._folders.items() if self._shows(key)}
+
+    def places(self) -> list[KnownPlace]:
+        """What `hardwon.places` tells a folder's project by."""
+        folders = [(folder, "folder", key) for folder, key in self.folders().items()]
+        return folders + [(remote, "remote", project.key) for project in self for remote in project.remotes]
 
     def disregard(self, folders: Iterable[str]) -> None:
         """As if these folders had never been seen. The names stay."""
