@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 
 LONGEST_WAIT = 30.0
 
@@ -13,9 +14,14 @@ class Attempt:
         """Before the next one, in seconds."""
 
     def heed(self, retry_after: str | None) -> None:
-        """Wait as long as a server's `Retry-After` header asks."""
-        if retry_after and retry_after.isdecimal():
+        """Wait as long as a server's `Retry-After` header asks, in seconds or as a date."""
+        from email.utils import parsedate_to_datetime
+
+        if retry_after and retry_after.replace(".", "", 1).isdecimal():
             self.wait = float(retry_after)
+        elif retry_after:
+            with suppress(ValueError, OverflowError):
+                self.wait = max(parsedate_to_datetime(retry_after).timestamp() - time.time(), 0.0)
 
 
 def attempts(waits: Iterable[float]) -> Iterator[Attempt]:

@@ -14,8 +14,8 @@ from hardwon.types.turns import Turn
 
 NO = "<check>no</check><next>continue</next>"
 
-Answer = str | dict | tuple[int, str]
-"""The model's words, a whole JSON body, or an HTTP status with a body."""
+Answer = str | dict | tuple[int, str] | tuple[int, str, dict]
+"""The model's words, a whole JSON body, or an HTTP status with a body and perhaps headers."""
 
 
 def yes(quote: str, memory: str = "", after: str = "continue") -> str:
@@ -38,6 +38,7 @@ class ModelServer(ThreadingHTTPServer):
         super().__init__(("127.0.0.1", 0), _Handler)
         self.answer = answer
         self.requests: list[dict] = []
+        self.paths: list[str] = []
         self.url = f"http://127.0.0.1:{self.server_port}/v1"
 
     @property
@@ -53,12 +54,15 @@ class _Handler(BaseHTTPRequestHandler):
 
     def do_POST(self):
         self.server.requests.append(json.loads(self.rfile.read(int(self.headers["Content-Length"]))))
+        self.server.paths.append(self.path)
         answer = self.server.answer(self.server.prompts[-1])
         if isinstance(answer, str):
             usage = {"prompt_tokens": 90, "completion_tokens": 10}
             answer = {"choices": [{"message": {"content": answer}}], "usage": usage}
-        status, body = answer if isinstance(answer, tuple) else (200, json.dumps(answer))
+        status, body, *headers = answer if isinstance(answer, tuple) else (200, json.dumps(answer))
         self.send_response(status)
+        for name, value in dict(*headers).items():
+            self.send_header(name, value)
         self.end_headers()
         self.wfile.write(body.encode())
 

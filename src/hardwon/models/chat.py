@@ -1,24 +1,33 @@
-"""Chat completions from an OpenAI-compatible server. Whatever goes out or comes back is redacted here."""
+"""The settings of the chat model, and completions from an OpenAI-compatible server."""
 
 from collections.abc import Sequence
-from typing import Annotated, Any, TypedDict
+from typing import Annotated, Any, Literal, TypedDict
 
 import msgspec
 from msgspec import Meta, Struct
 
 from hardwon.errors import Unavailable
-from hardwon.models.endpoint import Endpoint, post
-from hardwon.redact import redact
-from hardwon.text.plain import count_tokens, printable
+from hardwon.models.endpoint import Endpoint, Refused, TooLong, post
+from hardwon.text.plain import CHARACTERS_PER_TOKEN, count_tokens, one_line
 
-USUAL_CONTEXTS = (2048, 4096, 8192)
-"""Sizes to which servers cut a prompt in silence. Ollama's default is 4,096."""
+USUAL_CUTS = tuple(2**power for power in range(10, 17))
+"""Sizes to which servers cut a prompt in silence. Ollama keeps half of its context, which is 4,096 by default."""
+FEWEST_READ = 0.7
+"""Of the tokens that a prompt's length suggests. No tokenizer needs fewer."""
+UNFINISHED = ("length", "content_filter")
+
+_refused: dict[tuple[str, str], set[str]] = {}
+"""The request fields that each URL's model has turned down, so that it is asked wrongly only once."""
 
 
 class Llm(Endpoint, frozen=True, forbid_unknown_fields=True):
     """The `llm` section of the config."""
 
+    agent: Literal["", "claude-code", "codex", "gemini", "opencode", "pi"] = ""
+    """The person's own coding agent, in place of `url`."""
     timeout: float = 300.0
+    curate: bool = False
+    """Curate a project's brief after a conversation, at most once a day."""
     gate: bool = False
     """Run the LLM gate after each ingest. Without it, only commands that say so call the model."""
     prefilter: bool = False
@@ -29,11 +38,25 @@ class Llm(Endpoint, frozen=True, forbid_unknown_fields=True):
     memory_tokens: Annotated[int, Meta(ge=32, le=1024)] = 1024
     daily_tokens: Annotated[int, Meta(ge=0)] = 1_000_000
     request: dict[str, Any] = {}
-    """More fields for each request, such as llama.cpp's `lora` or Ollama's `reasoning_effort`."""
+    """More fields for each request, such as llama.cpp's `lora` or Ollama's `reasoning_effort`. None removes one."""
+
+    def __post_init__(self) -> None:
+        if self.agent and self.url:
+            raise ValueError("set agent or url, not both")
 
     @property
     def configured(self) -> bool:
-        return bool(self.url and self.model)
+        return bool(self.agent or (self.url and self.model))
+
+    @property
+    def name(self) -> str:
+        return self.model or self.agent
+
+    @property
+    def recipient(self) -> str:
+        """Who is sent the text, in words."""
+        place = f"your {self.agent}" if self.agent else self.shown_url
+        return f"{self.model} at {place}" if self.model else place
 
 
 class Message(TypedDict):
@@ -48,6 +71,8 @@ class Completion(Struct, frozen=True):
     tokens: int
     cut_at: int = 0
     """The size to which the server seems to have cut the prompt, if it did."""
+    finished: bool = True
+    """False if the reply was broken off, so that it may lack anything."""
 
 
 class _Content(Struct):
@@ -56,6 +81,7 @@ class _Content(Struct):
 
 class _Choice(Struct):
     message: _Content
+    finish_reason: str | None = None
 
 
 class _Usage(Struct):
@@ -70,24 +96,41 @@ class _Reply(Struct):
 
 def complete(llm: Llm, messages: Sequence[Message], max_tokens: int) -> Completion:
     """Ask for the likeliest reply. Raises `Unavailable` unless the server answers with a chat completion."""
-    # Some hosted models know only the newer name of the limit, and Ollama only the older one.
-    limit = {} if "max_completion_tokens" in llm.request else {"max_tokens": max_tokens}
-    redacted = [{"role": message["role"], "content": redact(message["content"])} for message in messages]
-    body = {"temperature": 0, **limit, **llm.request, "model": llm.model, "messages": redacted}
     estimate = prompt_tokens(messages)
     try:
-        reply = msgspec.convert(post(llm, "/chat/completions", body), _Reply)
+        reply = msgspec.convert(_ask(llm, messages, max_tokens), _Reply)
     except msgspec.ValidationError as error:
         raise Unavailable(f"{llm.shown_url} did not answer with a chat completion ({error}); check llm.url") from None
-    except Unavailable as error:
-        if "status 4" in str(error) and "context" in str(error).partition("status 4")[2].lower():
-            raise Unavailable(f"{error}. {context_advice(estimate + max_tokens)}") from None
-        raise
-    text = redact(printable(reply.choices[0].message.content or ""))
-    usage = reply.usage or _Usage()
-    read = usage.prompt_tokens or estimate
-    cut_at = next((size for size in USUAL_CONTEXTS if size - 8 <= read <= size and read < estimate * 0.95), 0)
-    return Completion(text, read + (usage.completion_tokens or count_tokens(text)), cut_at)
+    except TooLong as error:
+        raise Unavailable(f"{error}. {context_advice(estimate + max_tokens)}") from None
+    choice, usage = reply.choices[0], reply.usage or _Usage()
+    text, read = choice.message.content or "", usage.prompt_tokens or estimate
+    tokens = read + (usage.completion_tokens or count_tokens(text))
+    return Completion(text, tokens, read if _was_cut(messages, read) else 0, choice.finish_reason not in UNFINISHED)
+
+
+def _ask(llm: Llm, messages: Sequence[Message], max_tokens: int) -> Any:
+    """Reasoning models refuse a temperature and the limit's older name, and Ollama knows only that one."""
+    refused = _refused.setdefault((llm.url, llm.model), set())
+    while True:
+        newer = "max_tokens" in refused or llm.request.get("max_completion_tokens")
+        ours = {"temperature": 0, "max_completion_tokens" if newer else "max_tokens": max_tokens}
+        ours = {name: value for name, value in ours.items() if name not in refused and name not in llm.request}
+        fields = {name: value for name, value in (ours | llm.request).items() if value is not None}
+        try:
+            return post(llm, "/chat/completions", fields | {"model": llm.model, "messages": messages})
+        except Refused as error:
+            said = error.said.lower() if error.status in (400, 422) else ""
+            if not (named := {name for name in ours if name in said and name != "max_completion_tokens"}):
+                raise
+            refused |= named
+
+
+def _was_cut(messages: Sequence[Message], read: int) -> bool:
+    """Whether the server read less than the prompt. It does not say so, but its count gives it away."""
+    at_a_usual_size = any(abs(read - size) <= 8 for size in USUAL_CUTS) and read < prompt_tokens(messages) * 0.95
+    suggested = sum(len(one_line(message["content"])) for message in messages) / CHARACTERS_PER_TOKEN
+    return at_a_usual_size or USUAL_CUTS[0] <= read < suggested * FEWEST_READ
 
 
 def prompt_tokens(messages: Sequence[Message]) -> int:
@@ -96,6 +139,6 @@ def prompt_tokens(messages: Sequence[Message]) -> int:
 
 def context_advice(needed: int) -> str:
     return (
-        f"The server's context is too small for a step of about {needed:,} tokens. Raise it (OLLAMA_CONTEXT_LENGTH, "
-        "llama-server -c, vllm --max-model-len) or lower llm.step_tokens and llm.memory_tokens"
+        f"The server's context is too small for a call of about {needed:,} tokens. Raise it (OLLAMA_CONTEXT_LENGTH, "
+        "llama-server -c, vllm --max-model-len) or, for the LLM gate, lower llm.step_tokens and llm.memory_tokens"
     )

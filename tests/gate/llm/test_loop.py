@@ -70,3 +70,17 @@ def test_nonsense_is_never_a_no_and_is_not_paid_for_long():
     with model_server(lambda _: "nonsense") as server, pytest.raises(Undecided, match="malformed"):
         LlmGate(Loop(server.llm())).decide(chunk_of(FACT), BUILT_IN, {})
     assert len(server.requests) == 2
+
+
+def test_secrets_neither_leave_nor_come_back():
+    token = "ghp_" + "a1B2" * 9
+    with model_server(lambda _: f"\x1b[31mit is {token}") as server:
+        completion = Loop(server.llm()).call([{"role": "user", "content": f"push with {token}"}], 20)
+    assert server.prompts[0].startswith("push with") and token not in server.prompts[0]
+    assert completion.text.startswith("it is") and token not in completion.text
+
+
+def test_a_reply_that_was_broken_off_is_not_used():
+    broken = {"choices": [{"message": {"content": "Delete the cache, unless"}, "finish_reason": "length"}]}
+    with model_server(lambda _: broken) as server:
+        assert Loop(server.llm()).call([{"role": "user", "content": "How?"}], 20).text == ""

@@ -42,12 +42,12 @@ class LlmGate:
             if verdicts[-2:] == ["malformed", "malformed"]:
                 break  # The model does not follow the format here, and more calls would be wasted.
         if not quotes and (failures := set(verdicts) - {"no"}):
-            raise Undecided(f"the replies of {self.loop.llm.model} were {' or '.join(sorted(failures))}")
+            raise Undecided(f"the replies of {self.loop.llm.name} were {' or '.join(sorted(failures))}")
         return Decision("the model quoted evidence" if quotes else "the model found no evidence", tuple(quotes))
 
 
 def gate_name(llm: Llm) -> str:
-    return f"llm:{llm.model}"
+    return f"llm:{llm.name}"
 
 
 def quotes_of(chunk: Chunk, standing: str, spans: Iterable[Span]) -> list[Quote]:

@@ -23,6 +23,6 @@ def estimate(work: Work, llm: Llm, budget: int) -> str:
     ]
     tokens = sum(prompts) + int(len(prompts) * llm.memory_tokens * MEMORY_SHARE)
     return (
-        f"For {llm.model} at {llm.shown_url}: chunks {sum(len(chunks) for chunks, _ in work):,}, "
+        f"For {llm.recipient}: chunks {sum(len(chunks) for chunks, _ in work):,}, "
         f"calls {len(prompts):,}, tokens about {tokens:,}. The budget is {budget:,}."
     )

@@ -15,6 +15,15 @@ class Usage(Struct):
     tokens: int = 0
     malformed: int = 0
     unquoted: int = 0
+    failures: int = 0
+    """Calls that brought no reply."""
+
+
+class UsageData(Usage):
+    """`usage`, in the archive of the reserved project, about a model."""
+
+    failure: str = ""
+    """Why the last of the failures happened."""
 
 
 class StepData(Struct, frozen=True, omit_defaults=True):
@@ -28,5 +37,5 @@ class StepData(Struct, frozen=True, omit_defaults=True):
 
 
 STEP = EventType("step", StepData, "archive")
-USAGE = EventType("usage", Usage, "archive")
+USAGE = EventType("usage", UsageData, "archive")
 EVENTS = (STEP, USAGE)

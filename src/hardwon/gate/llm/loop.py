@@ -3,13 +3,17 @@
 from collections.abc import Sequence
 
 from msgspec import Struct
+from msgspec.structs import replace
 
+from hardwon.agents.headless import ask_agent
 from hardwon.errors import Unavailable
 from hardwon.gate.llm.events import Outcome, Usage
 from hardwon.gate.llm.prompts import step_prompt
 from hardwon.gate.llm.replies import parse_reply, within
 from hardwon.gate.llm.windows import Span, Window, locate
 from hardwon.models.chat import Completion, Llm, Message, complete, context_advice, prompt_tokens
+from hardwon.redact import redact
+from hardwon.text.plain import printable
 
 REPLY_FACTOR = 3
 """A reply holds reasoning and quotes besides the memory, so it may be this many times the memory's size."""
@@ -32,11 +36,13 @@ class LoopStep(Struct, frozen=True):
 
 
 class Loop:
-    """Calls the model within a budget and keeps count."""
+    """The one way to a model: within a budget, counted, and with whatever goes out or comes back redacted."""
 
     def __init__(self, llm: Llm, budget: int | None = None) -> None:
         self.llm = llm
         self.usage = Usage()
+        self.failure = ""
+        """Why the latest call that failed did."""
         self._budget = budget
 
     def step(self, question: str, window: Window, memory: str) -> LoopStep:
@@ -55,6 +61,7 @@ class Loop:
         return LoopStep("yes", within(reply.memory, self.llm.memory_tokens), tuple(spans), reply.end)
 
     def call(self, prompt: Sequence[Message], max_tokens: int) -> Completion:
+        """A reply that was broken off has no text."""
         most = prompt_tokens(prompt) + max_tokens
         if self._budget is not None and self.usage.tokens + most > self._budget:
             left = max(self._budget - self.usage.tokens, 0)
@@ -62,9 +69,20 @@ class Loop:
                 f"The token budget is spent: {left:,} are left, and a call may take {most:,}. "
                 "Go on tomorrow, or raise llm.daily_tokens"
             )
-        completion = complete(self.llm, prompt, max_tokens)
+        redacted = [Message(role=each["role"], content=redact(each["content"])) for each in prompt]
+        try:
+            completion = self._send(redacted, max_tokens)
+        except Unavailable as error:
+            self.usage.failures += 1
+            self.failure = str(error)
+            raise
+        return replace(completion, text=redact(printable(completion.text)) if completion.finished else "")
+
+    def _send(self, prompt: Sequence[Message], max_tokens: int) -> Completion:
+        completion = ask_agent(self.llm, prompt) if self.llm.agent else complete(self.llm, prompt, max_tokens)
         self.usage.calls += 1
         self.usage.tokens += completion.tokens
         if completion.cut_at:
-            raise Unavailable(f"{self.llm.shown_url} read only {completion.cut_at:,} tokens. {context_advice(most)}")
+            advice = context_advice(prompt_tokens(prompt) + max_tokens)
+            raise Unavailable(f"{self.llm.shown_url} read only {completion.cut_at:,} tokens. {advice}")
         return completion

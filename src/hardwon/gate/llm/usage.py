@@ -5,8 +5,9 @@ from contextlib import contextmanager
 
 from msgspec.structs import astuple, replace
 
+from hardwon.agents.headless import billing_warning
 from hardwon.errors import ConfigError
-from hardwon.gate.llm.events import USAGE, Usage
+from hardwon.gate.llm.events import USAGE, Usage, UsageData
 from hardwon.gate.llm.loop import Loop
 from hardwon.models.chat import Llm
 from hardwon.store.store import Store
@@ -16,6 +17,8 @@ from hardwon.types.events import SHARED, new_id, now
 class ModelUsage(Usage):
     tokens_today: int = 0
     """Since midnight, UTC."""
+    failure: str = ""
+    """Why the latest use of the model failed, if it did."""
 
 
 class Meter:
@@ -30,13 +33,16 @@ class Meter:
         """The event names no source, so forgetting a transcript does not make its tokens unspent."""
         counts = astuple(self.loop.usage)
         if counts != self._logged:
-            new = Usage(*(count - logged for count, logged in zip(counts, self._logged, strict=True)))
-            self._store.append(SHARED, [USAGE.draft(new_id(), new, self.loop.llm.model, time=now())])
+            new = UsageData(*(count - logged for count, logged in zip(counts, self._logged, strict=True)))
+            new.failure = self.loop.failure if new.failures else ""
+            self._store.append(SHARED, [USAGE.draft(new_id(), new, self.loop.llm.name, time=now())])
             self._logged = counts
 
 
 @contextmanager
 def metered(store: Store, llm: Llm, budget: int | None = None) -> Iterator[Meter]:
+    if llm.agent and (warning := billing_warning(llm.agent)):
+        store.reporter.warn(warning)
     meter = Meter(store, llm, budget)
     try:
         yield meter
@@ -46,8 +52,9 @@ def metered(store: Store, llm: Llm, budget: int | None = None) -> Iterator[Meter
 
 def model_usage(store: Store) -> ModelUsage:
     events, today = store.records.events(USAGE), now()[:10]
-    totals = map(sum, zip(*(astuple(event.data) for event in events), strict=True))
-    return ModelUsage(*totals, tokens_today=sum(e.data.tokens for e in events if e.time.startswith(today)))
+    totals = (sum(getattr(event.data, count) for event in events) for count in Usage.__struct_fields__)
+    tokens_today = sum(event.data.tokens for event in events if event.time.startswith(today))
+    return ModelUsage(*totals, tokens_today=tokens_today, failure=events[-1].data.failure if events else "")
 
 
 def llm_settings(store: Store) -> Llm:
@@ -55,9 +62,9 @@ def llm_settings(store: Store) -> Llm:
 
 
 def required_llm(store: Store, model: str = "") -> Llm:
-    """The `llm` section, which must name an endpoint. `model` replaces the one that it names."""
+    """The `llm` section, which must name an agent or an endpoint. `model` replaces the one that it names."""
     llm = llm_settings(store)
-    llm = replace(llm, model=model or llm.model)
+    llm = llm if model in ("", llm.name) else replace(llm, model=model)
     if not llm.configured:
-        raise ConfigError(f"No model is configured. Set llm.url and llm.model in {store.config.path}.")
+        raise ConfigError(f"No model is configured. Set llm.agent, or llm.url and llm.model, in {store.config.path}.")
     return llm

@@ -56,7 +56,7 @@ class ModelPass:
             self._useless = 0 if step.decided else self._useless + 1
             if self._useless >= PATIENCE:
                 raise Unavailable(
-                    f"{PATIENCE} replies of {self._loop.llm.model} in a row were of no use. Choose a stronger or a "
+                    f"{PATIENCE} replies of {self._loop.llm.name} in a row were of no use. Choose a stronger or a "
                     "trained model, or turn its reasoning off with llm.request"
                 )
 

@@ -128,7 +128,7 @@ def _decide(store: Store, meter: Meter, backlog: Backlog, batches: Sequence[Batc
         for batch in batches:
             model_pass.decide(batch)
             advance(1)
-    publish_memories(store, backlog, meter.loop.llm.model)
+    publish_memories(store, backlog, meter.loop.llm.name)
     if batches and meter.loop.llm.brief:
         write_brief(store, backlog, meter.loop)
 

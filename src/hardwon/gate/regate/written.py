@@ -39,5 +39,5 @@ def write_brief(store: Store, backlog: Backlog, loop: Loop) -> None:
         loop.usage.malformed += 1
         return
     sources = (*(id_ for node in memories for id_ in node.parents), *(step.id for step in backlog.memories.values()))
-    data = WrittenData(text, loop.llm.model, tuple(node.standing for node in memories))
+    data = WrittenData(text, loop.llm.name, tuple(node.standing for node in memories))
     store.append(backlog.project, [WRITTEN.draft(new_id(), data, BRIEF, sources, time)])
