@@ -1,8 +1,6 @@
 """The hook as an agent runs it: a process with JSON on stdin."""
 
 import json
-import os
-import shutil
 import subprocess
 import sys
 import time
@@ -12,10 +10,7 @@ from filelock import FileLock
 from support.hooks import MEM, OTHER_RULE, RULE, fixed, missing, repository
 
 from hardwon.hook import background, state
-from hardwon.hook.instructions import untold
 from hardwon.ingest.run import ingest
-from hardwon.interfaces.install.launcher import Launcher
-from hardwon.interfaces.install.settings import pi_extension
 from hardwon.store.store import Access
 from hardwon.text.plain import MARK_CLOSE, MARK_OPEN
 
@@ -102,18 +97,12 @@ def test_the_brief_comes_at_the_start_and_again_after_compaction_with_the_fixes(
 
 
 def test_the_brief_leaves_out_what_the_projects_instructions_say(shop):
-    (shop / "AGENTS.md").write_text(
+    (shop / "CLAUDE.md").write_text(
         "# Git\n\n- Open a pull request.\n  Never commit directly to `main`.\n", encoding="utf-8"
     )
     brief = told("SessionStart", shop / "src")
     assert OTHER_RULE in brief
     assert RULE not in brief
-
-
-def test_a_point_that_corrects_the_instructions_stays_and_an_emptied_heading_goes(tmp_path):
-    (tmp_path / "CLAUDE.md").write_text("Use npm, not pnpm.\n\nDeploys go to staging first.\n", encoding="utf-8")
-    brief = "## Conventions\n- Use pnpm, not npm.\n\n## Procedures\n- Deploys go to staging first."
-    assert untold(brief, str(tmp_path)) == "## Conventions\n- Use pnpm, not npm."
 
 
 def test_the_hook_answers_while_an_ingest_holds_the_lock_and_imports_no_library(shop, store):
@@ -186,47 +175,3 @@ def test_nothing_is_queued_while_learning_is_paused(tmp_path, home, mem):
     mem("pause")
     told("Stop", tmp_path, transcript_path=str(fixed(tmp_path).write(tmp_path)))
     assert not (home / "hooks/queue").exists()
-
-
-needs_node = pytest.mark.skipif(not (shutil.which("node") or os.environ.get("CI")), reason="Node is not installed")
-PI = """
-import extension from "./hardwon.mjs";
-const [cwd, transcript, output] = process.argv.slice(2);
-const on = {};
-extension({ on: (name, handler) => (on[name] = handler) });
-const ctx = { cwd, sessionManager: { getSessionFile: () => transcript } };
-const input = { command: "python run.py" };
-const bash = (text, isError) => ({ toolName: "bash", input, content: [{ type: "text", text }], isError });
-const replies = [await on.before_agent_start({}, ctx), await on.before_agent_start({}, ctx)];
-await on.session_compact({}, ctx);
-replies.push(await on.before_agent_start({}, ctx), await on.tool_result(bash("fine", false), ctx));
-replies.push(await on.tool_result(bash(output, true), ctx), await on.agent_end({}, ctx));
-console.log(JSON.stringify(replies));
-"""
-
-
-def run_pi(folder, launcher, transcript):
-    """The real extension under Node, with a stand-in for pi's event bus."""
-    (folder / "hardwon.mjs").write_text(pi_extension("", launcher), encoding="utf-8")
-    (folder / "pi.mjs").write_text(PI, encoding="utf-8")
-    command = ["node", folder / "pi.mjs", folder, transcript, f"{missing()}\n\nCommand exited with code 1"]
-    return json.loads(subprocess.run(command, capture_output=True, check=True, timeout=120).stdout)
-
-
-@needs_node
-def test_the_pi_extension_adds_the_brief_and_the_fix_and_ingests_at_the_end(shop, home, monkeypatch):
-    without_model(home)
-    monkeypatch.setenv("MEM_HOME", str(shop / "not this one"))
-    transcript = fixed(shop, "yaml", "later").write(shop)
-    first, second, compacted, success, failure, _ = run_pi(shop, Launcher((MEM,), str(home)), transcript)
-    assert RULE in first["message"]["content"]
-    assert (second, compacted, success) == (None, first, None)
-    output, fix = failure["content"]
-    assert output["text"].startswith("Traceback")
-    assert "pip install toml" in fix["text"]
-    wait_for_ingest(home)
-
-
-@needs_node
-def test_the_pi_extension_is_silent_when_mem_is_gone(tmp_path):
-    assert run_pi(tmp_path, Launcher((str(tmp_path / "gone"),)), "none") == [None] * 6

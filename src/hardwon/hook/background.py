@@ -11,10 +11,12 @@ from hardwon.ids import stable_id
 FINISHED = "ingested"
 
 
-def request(home: str, transcript: str) -> None:
-    """Queue the transcript, and start a worker without waiting for it."""
-    entry = os.path.join(state.folder(home, "queue"), stable_id(transcript))
-    write_atomically(entry, os.fsencode(transcript), durable=False)
+def request(home: str, transcripts: list[str]) -> None:
+    """Queue these files and folders, and start a worker without waiting for it."""
+    if not transcripts:
+        return
+    for path in transcripts:
+        write_atomically(os.path.join(state.folder(home, "queue"), stable_id(path)), os.fsencode(path), durable=False)
     if sys.platform == "win32":
         flags = subprocess.CREATE_NO_WINDOW | subprocess.CREATE_NEW_PROCESS_GROUP | subprocess.IDLE_PRIORITY_CLASS
     else:

@@ -1,9 +1,12 @@
-"""Leaving out of the brief what the agent reads anyway in CLAUDE.md or AGENTS.md."""
+"""Leaving out what the agent reads anyway in its own instruction files, such as CLAUDE.md or AGENTS.md."""
 
 import os
 import re
 
-FILES = ("CLAUDE.md", "CLAUDE.local.md", os.path.join(".claude", "CLAUDE.md"), "AGENTS.md", "AGENTS.override.md")
+from hardwon.hook.wording import Item
+
+ATTRIBUTION = r" \([^()]*\b[0-9a-f]{8}\)$"
+"""Who said it, when, and its id, as in `(the user, 2026-03-02, 3f9c01ab)`."""
 LARGEST_FILE = 256_000
 NEGATIONS = ("not", "never", "no", "don't", "dont", "avoid", "without", "instead", "rather")
 FILLERS = (
@@ -13,27 +16,17 @@ FILLERS = (
 )  # fmt: skip
 
 
-def untold(brief: str, folder: str) -> str:
-    """`brief` without the points that a paragraph of those files makes, and without headings left empty."""
-    told = [
-        _terms(paragraph) for text in _instructions(folder) for paragraph in re.split(r"\n\s*(?:\n|[-*#]|\d+\.)", text)
-    ]
-    lines = [line for line in brief.splitlines() if line and not (line.startswith("- ") and _is_told(line, told))]
-    following = [*lines[1:], "#"]
-    return "\n".join(line for line, then in zip(lines, following, strict=False) if not (line[0] == then[0] == "#"))
+def untold(items: list[Item], paths: list[str]) -> list[Item]:
+    """Those that no paragraph of the files at `paths` says."""
+    told = [_terms(paragraph) for path in paths for paragraph in re.split(r"\n\s*(?:\n|[-*#]|\d+\.)", _read(path))]
+    return [item for item in items if not _is_told(re.sub(ATTRIBUTION, "", item.text), told)]
 
 
-def _instructions(folder: str) -> list[str]:
-    """Agents read these files in the working folder and in each folder above it."""
-    texts = []
-    while True:
-        for path in (os.path.join(folder, name) for name in FILES):
-            if os.path.isfile(path) and os.access(path, os.R_OK):
-                with open(path, encoding="utf-8", errors="replace") as file:
-                    texts.append(file.read(LARGEST_FILE))
-        if (parent := os.path.dirname(folder)) == folder:
-            return texts
-        folder = parent
+def _read(path: str) -> str:
+    if not (os.path.isfile(path) and os.access(path, os.R_OK)):
+        return ""
+    with open(path, encoding="utf-8", errors="replace") as file:
+        return file.read(LARGEST_FILE)
 
 
 def _is_told(point: str, told: list[set[str]]) -> bool:

@@ -9,7 +9,6 @@ from hardwon.home import write_atomically
 from hardwon.ids import stable_id
 
 ERRORS_BYTES = 64_000
-CONVERSATION_DAYS = 30
 
 
 def folder(home: str, *names: str) -> str:
@@ -33,37 +32,7 @@ def touched(home: str, name: str) -> float | None:
         return None
 
 
-def first_time(home: str, conversation: str, subject: str) -> bool:
-    """True once for a conversation and a subject, also when parallel commands fail together."""
-    if not conversation:
-        return True
-    try:
-        with open(os.path.join(folder(home, "told", stable_id(conversation)), subject), "xb"):
-            return True
-    except FileExistsError:
-        return False
-    except OSError:
-        return True  # in a store that is read-only, a repeat is better than silence
-
-
-def forget_conversation(home: str, conversation: str) -> None:
-    _remove(os.path.join(home, "hooks", "told", stable_id(conversation)))
-
-
-def forget_old_conversations(home: str) -> None:
-    for entry in list(os.scandir(folder(home, "told"))):
-        if entry.stat().st_mtime < time.time() - CONVERSATION_DAYS * 86400:
-            _remove(entry.path)
-
-
-def _remove(path: str) -> None:
-    if os.path.isdir(path):
-        import shutil
-
-        shutil.rmtree(path, ignore_errors=True)
-
-
-def options(home: str) -> dict[str, bool]:
+def options(home: str) -> dict:
     """The `agents` section of the config. Parsing YAML takes longer than a hook may, so it is done once an edit."""
     try:
         with open(os.path.join(home, "config.yaml"), "rb") as file:

@@ -5,7 +5,10 @@ import sqlite3
 
 from hardwon.errors import NotFound
 from hardwon.home import current_generation
+from hardwon.hook.wording import Item, brief_lines, fix
 from hardwon.places import is_within, locate
+
+SHARED = "0" * 24
 
 
 class Table:
@@ -23,7 +26,7 @@ class Table:
     def __exit__(self, *_: object) -> None:
         self._db.close()
 
-    def project_at(self, folder: str) -> str | None:
+    def project_at(self, folder: str) -> str:
         """Only the sure signs: a project that has moved is recognised once a transcript from there is ingested."""
         root, remote = locate(folder)
         places = self._db.execute("SELECT place, kind, project FROM places").fetchall()
@@ -33,15 +36,44 @@ class Table:
             return remotes[remote]
         if os.path.exists(os.path.join(root, ".git")):
             # Another repository may have been cloned where this project used to be.
-            return None if remote and folders.get(root) in remotes.values() else folders.get(root)
-        return folders.get(max((known for known in folders if is_within(root, known)), key=len, default=""))
+            return "" if remote and folders.get(root) in remotes.values() else folders.get(root, "")
+        return folders.get(max((known for known in folders if is_within(root, known)), key=len, default=""), "")
 
-    def brief(self, project: str | None) -> str:
-        row = self._db.execute("SELECT text FROM briefs WHERE project = ?", [project]).fetchone()
-        return row[0] if row else ""
+    def brief(self, project: str) -> list[tuple[Item, list[str]]]:
+        """Each line, with what it needs of the working tree. Outside any project, the rules for everywhere."""
+        key = [project or SHARED]
+        text = "".join(text for (text,) in self._db.execute("SELECT text FROM briefs WHERE project = ?", key))
+        points = {
+            line: rest for line, *rest in self._rows("SELECT line, id, covers, needs FROM points", "project", key)
+        }
+        found = []
+        for item in brief_lines(text):
+            id_, covers, needs = points.get(item.text, (item.id, "", ""))
+            found.append((item._replace(id=id_, covers=covers.split()), needs.splitlines()))
+        return found
 
-    def fixes(self, signature: str, first: str | None) -> list[tuple[str, str, str, str, str]]:
-        """Each project's best fix as (project, its name, case, author, text): that of `first`, then by track record."""
-        sql = """SELECT project, name, id, author, text FROM fixes JOIN names USING (project) WHERE signature = ?
-            ORDER BY project IS ? DESC, lead DESC, id"""
-        return self._db.execute(sql, [signature, first]).fetchall()
+    def about(self, path: str) -> list[tuple[str, str, Item]]:
+        """What any project says of a file of this name, or a folder on this path: (project, as written, item)."""
+        *folders, name = path.replace(os.sep, "/").split("/")
+        names = [name, *(f"{folder}/" for folder in folders)]
+        rows = self._rows("SELECT rank, project, path, id, text, covers FROM files", "name", names)
+        return [
+            (project, written, Item(id_, text, covers=covers.split(), cues=[written]))
+            for _, project, written, id_, text, covers in sorted(rows)
+        ]
+
+    def fixes(self, signature: str, project: str, *, anywhere: bool) -> list[tuple[str, Item]]:
+        """Each with what it needs: those of `project`, and then other projects' by their track record."""
+        rows = self._rows("SELECT project, rank, lead, id, author, needs, text FROM hints", "signature", [signature])
+        names = dict(self._db.execute("SELECT project, name FROM names")) if rows and anywhere else {}
+        return [
+            (needs, fix(case, text, author, "" if owner == project else names[owner]))
+            for owner, _, _, case, author, needs, text in sorted(rows, key=lambda r: (r[0] != project, r[1], -r[2], r))
+            if owner == project or owner in names
+        ]
+
+    def _rows(self, select: str, column: str, values: list[str]) -> list[tuple]:
+        """None from a table that the file lacks: after an upgrade, it is as it was until the store is next opened."""
+        if not self._db.execute("SELECT 1 FROM sqlite_master WHERE name = ?", select.split()[-1:]).fetchone():
+            return []
+        return self._db.execute(f"{select} WHERE {column} IN ({', '.join('?' * len(values))})", values).fetchall()

@@ -4,7 +4,7 @@ import os
 import sys
 import time
 
-from hardwon.hook import state
+from hardwon.hook import ledger, state
 from hardwon.hook.background import FINISHED, waiting
 from hardwon.types.reporting import Reporter
 
@@ -26,12 +26,11 @@ def work(home: str) -> None:
 
 
 def _take(entry: str) -> list[str]:
-    """The transcript and the folder of its subagents. The entry goes first, so that a failure cannot loop."""
+    """The entry goes first, so that a failure cannot loop."""
     with open(entry, "rb") as file:
         transcript = os.fsdecode(file.read())
     os.unlink(entry)
-    subagents = os.path.join(os.path.splitext(transcript)[0], "subagents")
-    return [path for path in (transcript, subagents) if os.path.exists(path)] if os.path.isabs(transcript) else []
+    return [transcript] if os.path.isabs(transcript) and os.path.exists(transcript) else []
 
 
 def _ingest(home: str, paths: list[str]) -> None:
@@ -45,7 +44,7 @@ def _ingest(home: str, paths: list[str]) -> None:
         ingest(store, paths)
     finally:
         store.close()
-    state.forget_old_conversations(home)
+    ledger.forget_old(home)
     state.touch(home, FINISHED)
 
 

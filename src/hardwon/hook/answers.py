@@ -1,0 +1,145 @@
+"""What an agent gets at each moment."""
+
+from __future__ import annotations
+
+import os
+
+from hardwon.home import is_paused
+from hardwon.hook import state
+from hardwon.hook.ledger import Ledger
+from hardwon.hook.wording import Item
+
+TYPE_CHECKING = False  # importing `typing` would cost a tenth of the hook's time
+if TYPE_CHECKING:
+    from collections.abc import Callable
+
+    from hardwon.agents.moments import Moment
+    from hardwon.agents.registry import Agent
+
+    Found = tuple[str, list[Item]]
+    """The conversation's project, and what is worth telling, the best first."""
+
+NOTHING = "", []
+ON_A_FILE = 2
+PROMPT_SECONDS = 3.0
+"""Then the prompt goes on without us."""
+
+
+def answer(home: str, agent: Agent, moment: Moment) -> str:
+    """The marked text to add to the agent's context, which is usually none."""
+    options = state.options(home)
+    if moment.kind == "stop":
+        if options["ingest"] and not is_paused(home):
+            from hardwon.hook.background import request
+
+            request(os.path.abspath(home), [path for path in moment.transcripts if os.path.exists(path)])
+        return ""
+    if moment.kind == "start":
+        state.touch(home, f"seen-{agent.name}")
+    name, switch, find = _MOMENTS[moment.kind]
+    ledger = Ledger(home, agent.name, moment.session, moment.subagent)
+    if moment.lost_context:
+        ledger.lose_context()
+    if not options[switch] or (name == "brief" and moment.subagent and not options["subagents"]):
+        return ""
+    project, items = find(home, moment)
+    if items and name != "failure":
+        from hardwon.hook.instructions import untold
+
+        items = untold(items, agent.files.instruction_files(moment.folder))
+    return ledger.tell(name, project, items, options["budget"]) if items else ""
+
+
+def _brief(home: str, moment: Moment) -> Found:
+    from hardwon.hook.table import Table
+    from hardwon.hook.tree import Tree
+
+    with Table(home) as table:
+        project, tree = table.project_at(moment.folder), Tree(moment.folder)
+        return project, [line for line, needs in table.brief(project) if tree.has(needs)]
+
+
+def _on_prompt(home: str, moment: Moment) -> Found:
+    from hardwon.hook.table import Table
+
+    with Table(home) as table:
+        project = table.project_at(moment.folder)
+    if not project or not moment.prompt.strip():
+        return NOTHING
+
+    def find() -> list[Item]:
+        from hardwon.hook.prompts import on_prompt
+
+        return on_prompt(home, project, moment)
+
+    return project, _within(PROMPT_SECONDS, find)
+
+
+def _on_file(home: str, moment: Moment) -> Found:
+    from hardwon.hook.table import Table
+
+    with Table(home) as table:
+        if not (known := [(path, rows) for path in moment.paths if (rows := table.about(path))]):
+            return NOTHING
+        from hardwon.hook.tree import Tree
+
+        project, tree, items = table.project_at(moment.folder), Tree(moment.folder), {}
+        for path, rows in known:
+            if table.project_at(os.path.dirname(path)) == project:
+                for owner, written, item in rows:
+                    if owner == project and tree.means(written, path):
+                        items.setdefault(item.id, item)
+    # The best two, told or not: a file that is read again does not bring up ever weaker ones.
+    return project, list(items.values())[:ON_A_FILE]
+
+
+def _on_command(home: str, moment: Moment) -> Found:
+    from hardwon.agents.own_output import is_own
+    from hardwon.signature import sign
+
+    if is_own(moment.command, moment.output):
+        return NOTHING  # the agent is reading about old failures
+    signed = sign(moment.output, moment.command, moment.exit_code, suspects=False)
+    if signed.signature is None or signed.vague:
+        return NOTHING
+    from hardwon.hook.table import Table
+
+    with Table(home) as table:
+        project = table.project_at(moment.folder)
+        fixes = table.fixes(signed.signature, project, anywhere=state.options(home)["all_projects"])
+    if not fixes:
+        return NOTHING
+    from hardwon.failures.fit import fits
+
+    return project, [item for needs, item in fixes if fits(needs, moment.command, moment.output)][:1]
+
+
+_MOMENTS = {
+    "start": ("brief", "brief", _brief),
+    "prompt": ("prompt", "prompts", _on_prompt),
+    "file": ("file", "files", _on_file),
+    "command": ("failure", "fixes", _on_command),
+}
+"""By the kind of moment: its name in `mem told`, its switch in the config, and what finds the things to tell."""
+
+
+def _within(seconds: float, find: Callable[[], list[Item]]) -> list[Item]:
+    """On a thread that the process does not wait for, since neither a library's import nor a model can be stopped."""
+    import threading
+
+    outcome: list[list[Item] | Exception] = []
+
+    def run() -> None:
+        try:
+            outcome.append(find())
+        except Exception as error:
+            outcome.append(error)
+
+    thread = threading.Thread(target=run, daemon=True)
+    thread.start()
+    thread.join(seconds)
+    if not outcome:
+        raise TimeoutError(f"a prompt was let go after {seconds:g} seconds. `agents: {{prompts: false}}` skips them")
+    if isinstance(outcome[0], Exception):
+        raise outcome[0]
+    return outcome[0]
