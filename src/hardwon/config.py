@@ -162,10 +162,10 @@ def _parse(path: Path) -> Any:
     return document or {}
 
 
-def _plain(value: Any) -> Any:
-    """Without ruamel's subclasses, and without settings that were left empty."""
+def _plain(value: Any, nulls: bool = False) -> Any:
+    """Without ruamel's subclasses, and without settings that were left empty. In `request`, a null says something."""
     if isinstance(value, dict):
-        return {str(key): _plain(item) for key, item in value.items() if item is not None}
+        return {str(key): _plain(item, key == "request") for key, item in value.items() if nulls or item is not None}
     if isinstance(value, list):
         return [_plain(item) for item in value]
     return next((kind(value) for kind in (bool, int, float, str) if isinstance(value, kind)), value)

@@ -39,7 +39,7 @@ def test_texts_go_in_batches_of_32_and_come_back_in_order_as_units(server):
 def test_a_passing_fault_is_retried_with_backoff(server, waits):
     server.faults = [(429, {}), (503, {}), (500, {})]
     assert remote(server).embed(["queue"]).shape == (1, 768)
-    assert waits == [0.25, 0.5, 1.0]
+    assert waits == [5.0, 0.5, 1.0]
 
 
 def test_a_refusal_is_not_retried_and_does_not_show_the_key(server, waits, monkeypatch):
