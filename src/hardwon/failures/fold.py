@@ -12,11 +12,13 @@ from hardwon.store.records import Records, Row, Table
 from hardwon.types.events import Event
 from hardwon.types.indexed import Indexed
 from hardwon.types.nodes import Node
+from hardwon.types.points import Point
 
 NODE_TOKENS = 370
 """A hit's text is at most 1,500 characters."""
 TYPES = (FAILURE, CASE, EXPLANATION, FEEDBACK, CORRECTION)
 FAILURES = Table("failures", KnownFailure)
+TRAPS = Table("traps", Point)
 
 
 def failures(records: Records, *, project: str | None = None, signature: str | None = None) -> list[KnownFailure]:
@@ -26,9 +28,11 @@ def failures(records: Records, *, project: str | None = None, signature: str | N
 
 def build(project: str, events: Sequence[Event[Any]]) -> Iterator[Indexed | Row]:
     from hardwon.failures.track_record import known_failures
+    from hardwon.failures.traps import traps
 
     known = known_failures(events)
     yield from (FAILURES.row(failure.signature, failure) for failure in known)
+    yield from (TRAPS.row(trap.id, trap, -place) for place, trap in enumerate(traps(known)))
     cases = {event.id: event for event in events if event.type == "case"}
     corrections = {event.about: event.id for event in events if event.type == "correction"}
     for failure in known:
@@ -66,4 +70,4 @@ def _entry(fix: KnownFix, event: Event[Case], served: bool, superseded_by: str |
     )
 
 
-FOLDS = (Fold("cases", TYPES, "project", build, tables=(FAILURES,)),)
+FOLDS = (Fold("cases", TYPES, "project", build, tables=(FAILURES, TRAPS)),)

@@ -3,36 +3,26 @@
 from collections import defaultdict
 from collections.abc import Iterable
 
-from msgspec import Struct
-
 from hardwon.failures.types import KnownFailure, KnownFix
 from hardwon.text.plain import clip, one_line
+from hardwon.types.points import Point
 
 FEWEST_CONVERSATIONS = 2
 LONGEST_COMMAND = 110
 
 
-class Trap(Struct, frozen=True):
-    text: str
-    case: str
-    """The id of the case node that it cites."""
-    conversations: int
-    time: str
-    """When it was last met."""
-
-
-def traps(known: Iterable[KnownFailure]) -> list[Trap]:
+def traps(known: Iterable[KnownFailure]) -> list[Point]:
     """Of one project, those met in the most conversations first. None holds a harmful step."""
     alike: dict[str, list[tuple[KnownFailure, KnownFix]]] = defaultdict(list)
     for failure in known:
         fix = failure.cases[0] if failure.cases else None
         if fix and failure.conversations >= FEWEST_CONVERSATIONS and (line := _line(fix)):
             alike[line].append((failure, fix))
-    found = [
-        Trap(line, group[0][1].id, max(one.conversations for one, _ in group), max(one.time for one, _ in group))
-        for line, group in alike.items()
+    ranked = sorted(alike.items(), key=lambda item: max((one.conversations, one.time) for one, _ in item[1]))
+    return [
+        Point(group[0][1].id, "trap", line, time=max(one.time for one, _ in group), cites=(group[0][1].id,))
+        for line, group in reversed(ranked)
     ]
-    return sorted(found, key=lambda trap: (trap.conversations, trap.time, trap.text), reverse=True)
 
 
 def _line(fix: KnownFix) -> str:
