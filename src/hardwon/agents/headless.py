@@ -17,7 +17,7 @@ from msgspec import Struct
 
 from hardwon.agents.registry import AGENTS
 from hardwon.errors import Unavailable
-from hardwon.models.chat import Completion, Llm, Message, prompt_tokens
+from hardwon.models.chat import HEADLESS_AGENTS, Completion, Llm, Message, prompt_tokens
 from hardwon.redact import redact
 from hardwon.text.plain import clip, count_tokens, one_line, printable
 
@@ -63,6 +63,11 @@ class Headless(Struct, frozen=True):
 
 def _headless(agent: str) -> Headless:
     return AGENTS[agent].module("headless").HEADLESS
+
+
+def is_installed(agent: str) -> bool:
+    """Whether it can be asked on this machine."""
+    return agent in HEADLESS_AGENTS and bool(shutil.which(AGENTS[agent].program))
 
 
 def billing_warning(agent: str) -> str:

@@ -1,11 +1,12 @@
 """The settings of the chat model, and completions from an OpenAI-compatible server."""
 
 from collections.abc import Sequence
-from typing import Annotated, Any, Literal, TypedDict
+from typing import Annotated, Any, TypedDict
 
 import msgspec
 from msgspec import Meta, Struct
 
+from hardwon.config import did_you_mean
 from hardwon.errors import Unavailable
 from hardwon.models.endpoint import Endpoint, Refused, TooLong, post
 from hardwon.text.plain import CHARACTERS_PER_TOKEN, count_tokens, one_line
@@ -14,6 +15,7 @@ USUAL_CUTS = tuple(2**power for power in range(10, 17))
 """Sizes to which servers cut a prompt in silence. Ollama keeps half of its context, which is 4,096 by default."""
 FEWEST_READ = 0.7
 """Of the tokens that a prompt's length suggests. No tokenizer needs fewer."""
+HEADLESS_AGENTS = ("claude-code", "codex", "gemini", "opencode", "pi")
 UNFINISHED = ("length", "content_filter")
 
 _refused: dict[tuple[str, str], set[str]] = {}
@@ -23,7 +25,7 @@ _refused: dict[tuple[str, str], set[str]] = {}
 class Llm(Endpoint, frozen=True, forbid_unknown_fields=True):
     """The `llm` section of the config."""
 
-    agent: Literal["", "claude-code", "codex", "gemini", "opencode", "pi"] = ""
+    agent: str = ""
     """The person's own coding agent, in place of `url`."""
     timeout: float = 300.0
     curate: bool = False
@@ -41,6 +43,8 @@ class Llm(Endpoint, frozen=True, forbid_unknown_fields=True):
     """More fields for each request, such as llama.cpp's `lora` or Ollama's `reasoning_effort`. None removes one."""
 
     def __post_init__(self) -> None:
+        if self.agent and self.agent not in HEADLESS_AGENTS:
+            raise ValueError(f'hardwon cannot ask the agent "{self.agent}"{did_you_mean(self.agent, HEADLESS_AGENTS)}')
         if self.agent and self.url:
             raise ValueError("set agent or url, not both")
 

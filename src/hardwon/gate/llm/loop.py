@@ -1,6 +1,7 @@
 """One step of the gated recurrent loop, and the count of what steps have cost."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -77,6 +78,16 @@ class Loop:
             self.failure = str(error)
             raise
         return replace(completion, text=redact(printable(completion.text)) if completion.finished else "")
+
+    @contextmanager
+    def judging(self, useless: type[Exception]) -> Iterator[None]:
+        """Counts the last reply as malformed if `useless` is raised."""
+        try:
+            yield
+        except useless as error:
+            self.usage.malformed += 1
+            self.failure = str(error)
+            raise
 
     def _send(self, prompt: Sequence[Message], max_tokens: int) -> Completion:
         completion = ask_agent(self.llm, prompt) if self.llm.agent else complete(self.llm, prompt, max_tokens)

@@ -35,6 +35,22 @@ def parse_reply(text: str) -> Reply | None:
     return Reply(True, quotes, memory, after == "end") if quotes and memory else None
 
 
+def parse_update(text: str) -> str | None:
+    """Of a step that needs no quotes and no exit: the candidate memory, "" for no change, or None if malformed."""
+    text = text.rpartition("</think>")[2]
+    end = max((tag.end() for tag in TAG.finditer(text)), default=0)  # Chat models like to add a closing remark.
+    match _fields(text[:end]):
+        case [("check", check)] if check.lower() == "no":
+            return ""
+        case [("check", check), ("update", update)] if check.lower() == "yes":
+            return update or None
+    return None
+
+
+def render_update(update: str) -> str:
+    return f"<check>yes</check><update>{defuse(update)}</update>" if update else "<check>no</check>"
+
+
 def render_reply(reply: Reply) -> str:
     """The text that a model is trained to write."""
     after = f"<next>{'end' if reply.end else 'continue'}</next>"

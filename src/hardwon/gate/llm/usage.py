@@ -6,10 +6,11 @@ from contextlib import contextmanager
 from msgspec.structs import astuple, replace
 
 from hardwon.agents.headless import billing_warning
+from hardwon.config import did_you_mean
 from hardwon.errors import ConfigError
 from hardwon.gate.llm.events import USAGE, Usage, UsageData
 from hardwon.gate.llm.loop import Loop
-from hardwon.models.chat import Llm
+from hardwon.models.chat import HEADLESS_AGENTS, Llm
 from hardwon.store.store import Store
 from hardwon.types.events import SHARED, new_id, now
 
@@ -17,8 +18,6 @@ from hardwon.types.events import SHARED, new_id, now
 class ModelUsage(Usage):
     tokens_today: int = 0
     """Since midnight, UTC."""
-    failure: str = ""
-    """Why the latest use of the model failed, if it did."""
 
 
 class Meter:
@@ -34,7 +33,7 @@ class Meter:
         counts = astuple(self.loop.usage)
         if counts != self._logged:
             new = UsageData(*(count - logged for count, logged in zip(counts, self._logged, strict=True)))
-            new.failure = self.loop.failure if new.failures else ""
+            new.failure, self.loop.failure = self.loop.failure, ""
             self._store.append(SHARED, [USAGE.draft(new_id(), new, self.loop.llm.name, time=now())])
             self._logged = counts
 
@@ -54,16 +53,25 @@ def model_usage(store: Store) -> ModelUsage:
     events, today = store.records.events(USAGE), now()[:10]
     totals = (sum(getattr(event.data, count) for event in events) for count in Usage.__struct_fields__)
     tokens_today = sum(event.data.tokens for event in events if event.time.startswith(today))
-    return ModelUsage(*totals, tokens_today=tokens_today, failure=events[-1].data.failure if events else "")
+    return ModelUsage(*totals, tokens_today=tokens_today)
+
+
+def latest_failure(store: Store) -> str:
+    """Why the model failed when it was last used; empty if it did not."""
+    return next((event.data.failure for event in reversed(store.records.events(USAGE))), "")
 
 
 def llm_settings(store: Store) -> Llm:
     return store.config.section("llm", Llm)
 
 
-def required_llm(store: Store, model: str = "") -> Llm:
-    """The `llm` section, which must name an agent or an endpoint. `model` replaces the one that it names."""
+def required_llm(store: Store, model: str = "", *, agent: str = "") -> Llm:
+    """The `llm` section, which must name an agent or an endpoint. `model` and `agent` replace what it names."""
     llm = llm_settings(store)
+    if agent and agent != llm.agent:
+        if agent not in HEADLESS_AGENTS:
+            raise ConfigError(f'hardwon cannot ask "{agent}"{did_you_mean(agent, HEADLESS_AGENTS)}.')
+        llm = replace(llm, agent=agent, url="", model="")
     llm = llm if model in ("", llm.name) else replace(llm, model=model)
     if not llm.configured:
         raise ConfigError(f"No model is configured. Set llm.agent, or llm.url and llm.model, in {store.config.path}.")

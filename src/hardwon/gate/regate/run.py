@@ -13,6 +13,7 @@ from hardwon.gate.llm import gate_name
 from hardwon.gate.llm.estimate import estimate
 from hardwon.gate.llm.events import Usage
 from hardwon.gate.llm.usage import Meter, llm_settings, metered, required_llm
+from hardwon.gate.llm.withheld import is_withheld, refuse_if_withheld
 from hardwon.gate.recording import decision_draft, evidence_drafts
 from hardwon.gate.regate.by_model import ModelPass
 from hardwon.gate.regate.overruling import Overruling
@@ -76,7 +77,7 @@ def regate_llm(
     unattended: bool = False,
 ) -> Regated:
     """Decide what is pending. `approve` is shown the estimate before the first call, and may raise."""
-    llm, projects = required_llm(store), _projects(store, project)
+    llm, projects = required_llm(store), _sendable(store, project)
     report = Regated(gate_name(llm))
     try:
         with FileLock(store.home / "regate.lock", timeout=0), metered(store, llm, budget) as meter:
@@ -115,7 +116,7 @@ def after_ingest(store: Store) -> None:
 
 def pending_chunks(store: Store) -> int:
     llm = llm_settings(store)
-    return sum(len(Backlog(store, llm, key, retry=True).pending()) for key in _projects(store, None)) if llm.gate else 0
+    return sum(len(Backlog(store, llm, key, retry=True).pending()) for key in _sendable(store, None)) if llm.gate else 0
 
 
 def _decide(store: Store, meter: Meter, backlog: Backlog, batches: Sequence[Batch], unattended: bool) -> None:
@@ -136,6 +137,13 @@ def _decide(store: Store, meter: Meter, backlog: Backlog, batches: Sequence[Batc
 def _projects(store: Store, name: str | None) -> list[str]:
     projects = store.records.projects()
     return [projects.find(name)] if name else [project.key for project in projects if project.key != SHARED]
+
+
+def _sendable(store: Store, name: str | None) -> list[str]:
+    keys = _projects(store, name)
+    if name:
+        refuse_if_withheld(store, keys[0])
+    return [key for key in keys if not is_withheld(store, key)]
 
 
 def _rated(store: Store, report: Regated) -> Regated:
