@@ -84,7 +84,7 @@ def prompt_text(store: Store, project: str | None = None) -> str:
     return mark(redact("\n\n".join(message["content"] for message in prompt.messages)))
 
 
-def apply_reply(store: Store, reply: str, project: str | None = None, *, model: str = UNNAMED_MODEL) -> Curated:
+def apply_reply(store: Store, reply: str, project: str | None = None, *, model: str = "") -> Curated:
     """Check a reply to `prompt_text`, and log what holds. What was learnt since that prompt stays new."""
     key = project_key(store, project)
     printed = state_file(store, key, "printed")
