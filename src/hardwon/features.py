@@ -15,6 +15,7 @@ EVENTS = (
     "gate.events",
     "gate.llm.events",
     "failures.events",
+    "brief.curate.events",
     "ingest.events",
     "sources.events",
     "catalog.events",

@@ -20,6 +20,7 @@ from hardwon.types.nodes import DEFAULT_LEVELS, LEVELS, Node, parse_levels
 from hardwon.upkeep import forget, merge, verify
 
 if TYPE_CHECKING:
+    from hardwon.brief.curate.run import Curated
     from hardwon.catalog.playbook_types import MappingResult
 
 
@@ -78,6 +79,24 @@ class Memory:
 
     def brief(self, project: str | None = None) -> Brief:
         return briefs.brief(self._read(), project)
+
+    def curate(self, project: str | None = None, *, agent: str = "") -> "Curated":
+        """Have the configured model, or this agent, update the brief, without asking. Nothing new means no call."""
+        from hardwon.brief.curate.run import curate
+
+        return curate(self._read(), project, agent=agent)
+
+    def curate_prompt(self, project: str | None = None) -> str:
+        """For a model of your own; empty if nothing is new."""
+        from hardwon.brief.curate.run import prompt_text
+
+        return prompt_text(self._read(), project)
+
+    def curate_apply(self, reply: str, project: str | None = None, *, model: str = "") -> "Curated":
+        """Check that model's reply, and keep what holds."""
+        from hardwon.brief.curate.run import apply_reply
+
+        return apply_reply(self._read(), reply, project, model=model)
 
     def remember(self, text: str, *, project: str | None = None, standing: str | None = None) -> Node:
         return notes.remember(self._store, text, project=project, standing=standing)

@@ -28,6 +28,8 @@ def check_store(store: Store) -> Iterator[Check]:
     yield _attempt("store", "", lambda: _check_home(store))
     yield _attempt("index", "Run `mem rebuild`.", lambda: _check_index(store))
     yield _attempt("model", "", lambda: _check_model(store))
+    if store.config.has("llm"):
+        yield _attempt("llm", "", lambda: _check_llm(store))
 
 
 def ago(moment: float) -> str:
@@ -90,3 +92,10 @@ def _check_model(store: Store) -> Check:
         return Check("model", "warning", "not downloaded yet", "Run `mem embed` while online.")
     embedder.embed(["Is the model there?"])
     return Check("model", "ok", embedder.name)
+
+
+def _check_llm(store: Store) -> Check:
+    from hardwon.gate.llm.health import model_health
+
+    summary, trouble = model_health(store)
+    return Check("llm", "warning" if trouble else "ok", summary, trouble)

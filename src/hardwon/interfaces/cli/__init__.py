@@ -14,7 +14,7 @@ from hardwon.errors import HardwonError, IndexDamaged
 from hardwon.interfaces.cli.terminal import close_store, open_store, say
 
 COMMANDS = {
-    "Every day": "ingest:ingest search:query failures:context brief:brief notes:remember",
+    "Every day": "ingest:ingest search:query failures:context brief:brief curate:curate notes:remember",
     "Set up": "demo:demo agents:install agents:uninstall agents:doctor",
     "Look closer": "show:show show:why timeline:recent failures:cases signature:signature gates:ask "
     "stats:stats show:export",
