@@ -90,6 +90,11 @@ class Records:
         clause, values = self.where(type=type.name, project=project)
         return self.db.execute(f"SELECT count(*) FROM events{clause}", values)[0][0]
 
+    def newest_turn(self) -> str:
+        """Its time, or empty."""
+        clause, values = self.where(type="turn")
+        return self.db.execute(f"SELECT max(time) FROM events{clause}", values)[0][0] or ""
+
     def count_nodes(self) -> int:
         clause, values = self.where()
         return self.db.execute(f"SELECT count(*) FROM nodes{clause}", values)[0][0]

@@ -4,17 +4,20 @@ import subprocess
 import sys
 
 import pytest
-from support.history import learn, working_day
+import typer.main
+from support.history import RULE, learn, said, working_day
 
 import hardwon
-from hardwon.interfaces.cli import COMMANDS
+from hardwon.interfaces.cli import COMMANDS, EVERYDAY, application
 from hardwon.interfaces.cli.terminal import paint
 
 
-def test_help_opens_with_the_everyday_commands(mem):
-    shown = mem("--help").stdout
-    assert [shown.index(panel) for panel in COMMANDS] == sorted(shown.index(panel) for panel in COMMANDS)
-    assert all(f" {name} " in shown.split("Set up")[0] for name in ("ingest", "query", "context", "brief", "remember"))
+def test_the_first_screen_has_the_everyday_commands_and_says_where_the_rest_are(mem):
+    first, everything = mem("--help").stdout, mem("help").stdout
+    names = [item.split(":")[1] for items in COMMANDS.values() for item in items.split()]
+    assert [name for name in names if f"│ {name} " not in everything] == []
+    assert {name for name in names if f"│ {name} " in first} == set(EVERYDAY)
+    assert "mem help" in first
     assert "No such command" in mem("qurey", ok=2).stderr
     assert mem("--version").stdout.startswith("hardwon 0.")
 
@@ -54,3 +57,29 @@ def test_every_public_name_resolves_and_importing_the_package_loads_nothing():
     assert all(getattr(hardwon, name).__name__ == name for name in hardwon.__all__)
     code = "import sys, hardwon; print([name for name in sys.modules if name.startswith(('hardwon.', 'numpy'))])"
     assert subprocess.run([sys.executable, "-c", code], capture_output=True, text=True).stdout.strip() == "[]"
+
+
+def test_alone_it_says_where_things_stand_and_what_to_do_next(mem, home, tmp_path, monkeypatch):
+    assert "`mem install` connects" in mem().stdout
+    assert not home.exists()
+    mem("install", "claude-code")
+    assert "`mem ingest`" in mem().stdout
+    (tmp_path / ".git").mkdir()
+    monkeypatch.chdir(tmp_path)
+    mem("ingest", said("rule", RULE, cwd=tmp_path).write(tmp_path / "in"), "-p", "shop", "--no-embed")
+    found = mem.json("status")
+    assert (found["project"], found["brief_lines"], found["agents"]) == ("shop", 1, ["claude-code"])
+    mem("pause")
+    assert "`mem resume`" in mem().stdout
+
+
+def test_every_command_that_prints_a_result_has_json():
+    def leaves(words, command):
+        children = getattr(command, "commands", {})
+        found = [leaf for name, child in children.items() for leaf in leaves([*words, name], child)]
+        return found if children else [(" ".join(words), command)]
+
+    commands = leaves([], typer.main.get_group(application()))
+    without = {name for name, command in commands if not any("--json" in each.opts for each in command.params)}
+    # `export` and `hook` print nothing else, and the others are conversations or servers.
+    assert without - {"review"} == {"demo", "help", "export", "hook", "mcp", "serve", "train verl"}

@@ -15,7 +15,7 @@ from hardwon.interfaces.cli.terminal import close_store, open_store, say
 
 COMMANDS = {
     "Every day": "ingest:ingest search:query failures:context brief:brief curate:curate notes:remember",
-    "Set up": "demo:demo agents:install agents:uninstall agents:doctor",
+    "Set up": "demo:demo status:status status:help agents:install agents:uninstall agents:doctor",
     "Look closer": "show:show show:why timeline:recent failures:cases signature:signature gates:ask "
     "stats:stats show:export",
     "Correct": "notes:correct notes:pin failures:feedback upkeep:forget notes:standing projects:project "
@@ -26,7 +26,21 @@ COMMANDS = {
     "Keep the store": "upkeep:verify upkeep:rebuild ingest:embed upkeep:merge upkeep:repair",
     "Measure and train": "search:eval gates:gate gates:regate labels:label training:train",
 }
-"""The panels of `mem --help`, each command as MODULE:NAME. The module holds a function or a Typer of that name."""
+"""The panels of `mem help`, each command as MODULE:NAME. The module holds a function or a Typer of that name."""
+EVERYDAY = (
+    "install",
+    "ingest",
+    "brief",
+    "review",
+    "curate",
+    "remember",
+    "query",
+    "context",
+    "recent",
+    "forget",
+    "doctor",
+)
+"""What `mem --help` lists."""
 
 _PLACES = {
     item.split(":")[1]: (item.split(":")[0], panel) for panel, items in COMMANDS.items() for item in items.split()
@@ -44,9 +58,11 @@ def run(arguments: Sequence[str]) -> int:
     for stream in (sys.stdin, sys.stdout, sys.stderr):
         if reconfigure := getattr(stream, "reconfigure", None):
             reconfigure(encoding="utf-8", errors="replace")
+    arguments = arguments or ["status"]
+    names = arguments[:1] if arguments[0] in _PLACES else EVERYDAY if arguments[0].startswith("-") else _PLACES
     try:
         try:
-            application(arguments[:1] if arguments[:1] and arguments[0] in _PLACES else _PLACES)(arguments, "mem")
+            application([name for name in names if name in _PLACES], panels=False)(arguments, "mem")
         except IndexDamaged as damage:
             open_store().heal(damage)
             raise HardwonError("The index is whole again. Run the command once more.") from None
@@ -70,10 +86,10 @@ def run(arguments: Sequence[str]) -> int:
     return 0
 
 
-def application(names: Iterable[str] = _PLACES) -> typer.Typer:
+def application(names: Iterable[str] = _PLACES, *, panels: bool = True) -> typer.Typer:
     app = typer.Typer(
-        help="A memory for coding and ops agents. Start with `mem demo`, then `mem ingest` and `mem install`.",
-        no_args_is_help=True,
+        help="A memory for coding and ops agents. Start with `mem demo`, then `mem install`.",
+        epilog="`mem help` lists every command. `mem` alone says where things stand.",
         add_completion=False,
         pretty_exceptions_enable=False,
         rich_markup_mode="markdown",
@@ -84,9 +100,9 @@ def application(names: Iterable[str] = _PLACES) -> typer.Typer:
         module, panel = _PLACES[name]
         command = getattr(importlib.import_module(f"{__name__}.{module}"), name.replace("-", "_"))
         if isinstance(command, typer.Typer):
-            app.add_typer(command, name=name, rich_help_panel=panel)
+            app.add_typer(command, name=name, rich_help_panel=panel if panels else None)
         else:
-            app.command(name, rich_help_panel=panel)(command)
+            app.command(name, rich_help_panel=panel if panels else None)(command)
     return app
 
 

@@ -65,16 +65,19 @@ def embed(
     emit({"embedded": added}) if as_json else print(f"Embedded {plural(added, 'text')}. Nothing is pending.")
 
 
-def pause() -> None:
+def pause(as_json: Json = False) -> None:
     """Stop learning. What is said until `mem resume` is never learnt; recall goes on."""
     from hardwon.ingest.pausing import pause
 
     pause(open_store())
-    print("Learning is paused. Nothing said from now until `mem resume` will be learnt.")
+    said = "Learning is paused. Nothing said from now until `mem resume` will be learnt."
+    emit({"paused": True}) if as_json else print(said)
 
 
-def resume() -> None:
+def resume(as_json: Json = False) -> None:
     """Start learning again."""
     from hardwon.ingest.pausing import resume
 
-    print("Learning is on again." if resume(open_store()) else "Learning was not paused.")
+    was_paused = resume(open_store())
+    said = "Learning is on again." if was_paused else "Learning was not paused."
+    emit({"paused": False, "was_paused": was_paused}) if as_json else print(said)
