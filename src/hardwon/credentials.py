@@ -1,12 +1,16 @@
 """Credentials. `config.yaml` says where one is kept, and never holds it."""
 
-from typing import Annotated
+import os
+from typing import TYPE_CHECKING, Annotated
 from urllib.parse import urlsplit
 
 from msgspec import Meta
 
 from hardwon.config import read_secret
 from hardwon.errors import ConfigError
+
+if TYPE_CHECKING:
+    from ssl import SSLContext
 
 VariableName = Annotated[str, Meta(pattern="^([A-Z_][A-Z0-9_]*)?$")]
 """In capitals, so that a token pasted in its place is refused before it is saved or shown."""
@@ -32,3 +36,15 @@ def require_http(url: str) -> None:
     refuse_login_in(url)
     if urlsplit(url).scheme not in ("http", "https") or not urlsplit(url).hostname:
         raise ValueError("the URL should start with https:// or http://")
+
+
+def system_trust() -> "SSLContext":
+    """For httpx's `verify`: the authorities that it trusts by itself, and the private ones in the system's store."""
+    import ssl
+
+    import certifi
+    import truststore
+
+    context = truststore.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
+    context.load_verify_locations(os.environ.get("SSL_CERT_FILE") or certifi.where())
+    return context

@@ -38,7 +38,7 @@ def closed_port():
 
 
 @contextmanager
-def serving(answer):
+def serving(answer, tls=None):
     """A loopback server. `answer(path, query, headers)` gives the status, the body and perhaps more headers."""
 
     class Handler(BaseHTTPRequestHandler):
@@ -56,9 +56,11 @@ def serving(answer):
             pass
 
     with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
+        if tls:
+            server.socket = tls.wrap_socket(server.socket, server_side=True)
         threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
         try:
-            yield f"http://127.0.0.1:{server.server_port}"
+            yield f"{'https' if tls else 'http'}://127.0.0.1:{server.server_port}"
         finally:
             server.shutdown()
 

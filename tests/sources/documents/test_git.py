@@ -1,4 +1,5 @@
 import base64
+import random
 
 import msgspec
 import pytest
@@ -87,3 +88,21 @@ def test_the_token_goes_to_the_server_and_nowhere_else(tmp_path, monkeypatch):
 def test_a_server_that_is_down_may_be_tried_again(tmp_path):
     with pytest.raises(Unavailable):
         scan({"type": "git", "url": f"http://127.0.0.1:{closed_port()}/repo.git"}, tmp_path)
+
+
+def test_a_remote_is_fetched_by_its_changes_and_its_clone_does_not_grow(tmp_path, monkeypatch):
+    repository, noise = Repository(tmp_path / "repo", remote=True), random.Random(0)
+    repository.put("steady.bin", noise.randbytes(300_000))
+    for round_ in range(4):
+        repository.put("changing.bin", noise.randbytes(100_000))
+        monkeypatch.setenv("GIT_TRACE_PACKFILE", str(received := tmp_path / f"received-{round_}"))
+        scan(repository.block, tmp_path)
+        assert (received.stat().st_size > 300_000) == (round_ == 0)
+    assert sum(file.stat().st_size for file in (tmp_path / "cache").rglob("*") if file.is_file()) < 500_000
+
+
+def test_a_remote_with_sha_256_is_read(tmp_path, monkeypatch):
+    with monkeypatch.context() as patch:
+        patch.setenv("GIT_DEFAULT_HASH", "sha256")
+        (repository := Repository(tmp_path / "repo", remote=True)).put("a.md", "Text")
+    assert [len(scan(repository.block, tmp_path)[0]["a.md"].commit) for _ in range(2)] == [64, 64]

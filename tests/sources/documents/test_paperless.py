@@ -1,3 +1,7 @@
+import ssl
+import subprocess
+import sys
+
 import pytest
 from support.sources import PAPERLESS_TOKEN, Paperless, scan, serving
 
@@ -63,3 +67,23 @@ def test_a_bad_token_is_explained_and_not_shown(server, tmp_path, monkeypatch, t
 def test_a_login_page_in_front_is_not_taken_for_an_empty_archive(server, tmp_path, reply):
     with serving(lambda *_: reply) as url, pytest.raises(HardwonError, match="`url`"):
         scan(server.block | {"url": url}, tmp_path)
+
+
+def test_tags_of_two_owners_may_share_a_name(server, tmp_path):
+    server.named["tags"][3] = "house"
+    server.put("Paper 2", "Roof", tags=[2]), server.put("Paper 4", "Boiler", tags=[3])
+    assert list(scan(server.block | {"tags": ["House"]}, tmp_path)[0]) == ["2", "4"]
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="the system's store is a file only on Linux")
+def test_a_private_authority_in_the_systems_store_is_trusted(server, tmp_path, monkeypatch):
+    key, certificate = tmp_path / "key.pem", tmp_path / "certificate.pem"
+    request = "openssl req -x509 -newkey ed25519 -nodes -subj /CN=papers -addext subjectAltName=IP:127.0.0.1"
+    subprocess.run([*request.split(), "-keyout", key, "-out", certificate], check=True, capture_output=True)
+    (tls := ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)).load_cert_chain(certificate, key)
+    with serving(server.answer, tls) as url:
+        with pytest.raises(Unavailable, match="CERTIFICATE_VERIFY_FAILED"):
+            scan(server.block | {"url": url}, tmp_path)
+        # The machine's own store is not ours to change.
+        monkeypatch.setattr(ssl.SSLContext, "set_default_verify_paths", lambda c: c.load_verify_locations(certificate))
+        assert len(scan(server.block | {"url": url}, tmp_path)[0]) == 6

@@ -3,6 +3,7 @@
 import base64
 import os
 import re
+import shutil
 import subprocess
 from collections.abc import Iterator
 from functools import partial
@@ -20,6 +21,8 @@ from hardwon.text.plain import one_line
 from hardwon.types.documents import Deferred, Document, Found, Pipeline, Skipped
 
 TIMEOUT_SECONDS = 900
+FETCHED = "refs/hardwon/fetched"
+"""Git asks only for what it lacks if a ref says what it has."""
 NOT_FILES = {"120000": "it is a link", "160000": "it is a submodule (add it as a source of its own)"}
 _REMOTE = re.compile(r"(https?|ssh|git|file)://|\w[\w.-]*@\w[\w.-]*:")  # https://host/repo or git@host:repo
 _REF = re.compile(r"[^\s:*+^-][^\s:*]*")  # Neither an option nor a refspec that writes or matches several refs.
@@ -28,6 +31,7 @@ _LASTING = re.compile(
     r"could not read (username|password)|permission denied|error: 40[134]|host key verification",
     re.IGNORECASE,
 )
+_OTHER_HASH = re.compile(r"mismatched algorithms: client \w+; server (\w+)")
 _OTHER_REPOSITORY = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_OBJECT_DIRECTORY", "GIT_COMMON_DIR")
 """Set while a git hook runs, and would turn every command to that hook's repository."""
 
@@ -63,7 +67,7 @@ class GitConnector:
     def scan(self) -> Iterator[Found]:
         settings, selection = self._settings, Selection(self._settings)
         repository = self._fetch() if settings.url else existing_folder(settings.path)
-        commit = _commit(repository, "FETCH_HEAD" if settings.url else settings.ref)
+        commit = _commit(repository, FETCHED if settings.url else settings.ref)
         for row in _git(repository, "ls-tree", "-r", "-l", "-z", commit).split(b"\0")[:-1]:
             facts, _, key = row.decode("utf-8", "replace").partition("\t")
             mode, _, blob, size = facts.split()
@@ -80,17 +84,30 @@ class GitConnector:
 
     def _fetch(self) -> Path:
         settings, clone = self._settings, self._cache / "clone.git"
-        clone.mkdir(parents=True, exist_ok=True)
-        _git(clone, "init", "--quiet", "--bare")
-        (clone / "shallow.lock").unlink(missing_ok=True)  # Left by a sync that was killed.
         try:
-            _git(clone, "fetch", "--quiet", "--depth=1", "--no-tags", "--", settings.url, settings.ref, **self._login())
+            try:
+                self._fetch_into(clone)
+            except _GitFailed as error:
+                if not (other := _OTHER_HASH.search(str(error))):
+                    raise
+                shutil.rmtree(clone)
+                self._fetch_into(clone, f"--object-format={other[1]}")
         except _GitFailed as error:
             problem = f"{settings.ref} cannot be fetched from {settings.url}: {error}"
             if _LASTING.search(str(error)):
                 raise HardwonError(f"{problem} Check `url`, `ref` and the login.") from error
             raise Unavailable(problem) from error
         return clone
+
+    def _fetch_into(self, clone: Path, *init_options: str) -> None:
+        clone.mkdir(parents=True, exist_ok=True)
+        _git(clone, "init", "--quiet", "--bare", *init_options)
+        for lock in ("shallow.lock", f"{FETCHED}.lock", "packed-refs.lock"):  # Left by a sync that was killed.
+            (clone / lock).unlink(missing_ok=True)
+        before, refspec = _git(clone, "for-each-ref"), f"+{self._settings.ref}:{FETCHED}"
+        _git(clone, "fetch", "--quiet", "--depth=1", "--no-tags", "--", self._settings.url, refspec, **self._login())
+        if _git(clone, "for-each-ref") != before:
+            _git(clone, "gc", "--quiet", "--prune=now")
 
     def _login(self) -> dict[str, str]:
         """The token as git configuration in the environment, where no list of processes shows it."""

@@ -8,7 +8,7 @@ import httpx
 import msgspec
 from msgspec import Struct
 
-from hardwon.credentials import VariableName, credential, require_http
+from hardwon.credentials import VariableName, credential, require_http, system_trust
 from hardwon.errors import HardwonError, NotFound, Unavailable
 from hardwon.sources.connector import Folders, SourceSettings
 from hardwon.types.documents import Document, Found, Pipeline, Skipped
@@ -61,16 +61,20 @@ class PaperlessConnector:
     def scan(self) -> Iterator[Found]:
         token = credential(self._settings.token_env, self._settings.token_file)
         headers = {"Authorization": f"Token {token}", "Accept": "application/json; version=9"}
-        with httpx.Client(base_url=f"{self._url}/api/", headers=headers, timeout=httpx.Timeout(60, connect=10)) as http:
+        timeout = httpx.Timeout(60, connect=10)
+        with httpx.Client(
+            base_url=f"{self._url}/api/", headers=headers, timeout=timeout, verify=system_trust()
+        ) as http:
             names = {kind: _names(http, kind) for kind in ("tags", "correspondents", "document_types")}
             for paper in _papers(http, self._filter(names["tags"])):
                 yield self._document(paper, names)
 
     def _filter(self, tags: dict[int | None, str]) -> dict[str, str]:
-        ids = {name.casefold(): str(number) for number, name in tags.items()}
-        if unknown := [tag for tag in self._settings.tags if tag.casefold() not in ids]:
+        """A name may stand for several tags: it is unique only among those of one owner."""
+        known, chosen = set(map(str.casefold, tags.values())), set(map(str.casefold, self._settings.tags))
+        if unknown := [tag for tag in self._settings.tags if tag.casefold() not in known]:
             raise HardwonError(f'{self._url} shows no tag "{unknown[0]}" to this token. Correct `tags`.')
-        wanted = ",".join(ids[tag.casefold()] for tag in self._settings.tags)
+        wanted = ",".join(str(number) for number, name in tags.items() if name.casefold() in chosen)
         return {"tags__id__in": wanted} if wanted else {}
 
     def _document(self, paper: _Paper, names: dict[str, dict[int | None, str]]) -> Document | Skipped:
@@ -78,7 +82,7 @@ class PaperlessConnector:
         if not (paper.content and paper.content.strip()):
             return Skipped(path, "paperless-ngx has no text for it")
         details = {
-            "tags": sorted(names["tags"][tag] for tag in paper.tags if tag in names["tags"]),
+            "tags": sorted({names["tags"][tag] for tag in paper.tags if tag in names["tags"]}),
             "correspondent": names["correspondents"].get(paper.correspondent),
             "document_type": names["document_types"].get(paper.document_type),
             "created": (paper.created or "")[:10],  # A date and time before version 9 of the API.

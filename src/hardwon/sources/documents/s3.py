@@ -1,5 +1,7 @@
 """Documents in an S3 bucket, or on any server that speaks its protocol."""
 
+import os
+import ssl
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from functools import partial
@@ -61,9 +63,11 @@ class S3Connector:
     def _client(self) -> Any:
         import boto3
         from botocore.config import Config
+        from botocore.session import Session
 
-        settings = self._settings
+        settings, core = self._settings, Session()
         session = boto3.Session(
+            botocore_session=core,
             aws_access_key_id=credential(settings.access_key_env) or None,
             aws_secret_access_key=credential(settings.secret_key_env) or None,
             profile_name=settings.profile or None,
@@ -74,7 +78,10 @@ class S3Connector:
             retries={"total_max_attempts": 1},  # The sync does the retrying.
             s3={"addressing_style": "path" if settings.endpoint else "auto"},
         )
-        return session.client("s3", endpoint_url=settings.endpoint or None, config=config)
+        # boto3 takes a file of authorities and no context. Its own file lacks the system's private ones.
+        named = core.get_config_variable("ca_bundle") or os.environ.get("REQUESTS_CA_BUNDLE")
+        authorities = named or ssl.get_default_verify_paths().cafile
+        return session.client("s3", endpoint_url=settings.endpoint or None, config=config, verify=authorities)
 
     def _objects(self, client: Any) -> Iterator[dict[str, Any]]:
         request = {"Bucket": self._settings.bucket, "Prefix": self._settings.prefix, "MaxKeys": PAGE_SIZE}
