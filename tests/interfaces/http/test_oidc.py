@@ -9,6 +9,8 @@ import jwt
 import oidc_provider_mock
 import pytest
 from cryptography.hazmat.primitives.asymmetric import ec
+from mcp.client.auth.utils import extract_resource_metadata_from_www_auth
+from mcp.shared.auth import ProtectedResourceMetadata
 from support.team import CLIENT, Issuer, Served, bearer, configure, learn, new_store
 from werkzeug import Response
 
@@ -113,3 +115,38 @@ def test_tokens_in_authentiks_form_are_taken(server, issuer, home):
         401,
         401,
     ]
+
+
+def test_tokens_in_keycloaks_form_are_taken(server, issuer, home):
+    """A stand-in: the client in `azp` alone, and groups as paths."""
+    key, name = ec.generate_private_key(ec.SECP256R1()), "https://auth.example.org/realms/acme"
+    issuer.app = Response(json.dumps({"keys": [jwt.algorithms.ECAlgorithm.to_jwk(key.public_key(), as_dict=True)]}))
+    configure(home, oidc={"issuer": name, "client_id": CLIENT, "jwks_url": f"{issuer.url}/certs"}, groups=GROUPS)
+    claims = {"iss": name, "azp": CLIENT, "typ": "Bearer", "sub": "9f2c", "exp": int(time.time()) + 600}
+    claims |= {"preferred_username": "dana", "groups": ["/devs", "/guests/auditors"]}
+
+    def reply(**changed):
+        return ask(server, jwt.encode(claims | changed, key, "ES256"))
+
+    for taken in (reply(), reply(aud="account")):
+        assert {p["name"]: p["right"] for p in taken.json()["projects"]} == {"shop": "write"}
+    assert [reply(azp="wiki").status_code, reply(typ=None, aud="billing").status_code] == [401, 401]
+
+
+def test_an_mcp_client_finds_the_provider_from_a_refusal(server, issuer):
+    refused = server.post("/mcp", json={})
+    found = ProtectedResourceMetadata.model_validate(
+        server.get(extract_resource_metadata_from_www_auth(refused)).json()
+    )
+    assert str(found.resource) == str(refused.url)
+    assert [str(url).rstrip("/") for url in found.authorization_servers] == [issuer.url]
+    proxied = {"Host": "memory.example.org", "X-Forwarded-Proto": "https"}
+    whole = server.get("/.well-known/oauth-protected-resource", headers=proxied)
+    assert whole.json()["resource"] == "https://memory.example.org"
+
+
+def test_the_mcp_route_refuses_other_sites_pages_even_with_a_token(server, issuer):
+    headers = bearer(issuer.sign_in("dana", "devs")) | {"Host": "memory.example.org", "Accept": "application/json"}
+    ping = {"jsonrpc": "2.0", "id": 1, "method": "ping"}
+    origins = ({}, {"Origin": "https://memory.example.org"}, {"Origin": "https://other.example"}, {"Origin": "null"})
+    assert [server.post("/mcp", json=ping, headers=headers | o).status_code for o in origins] == [200, 200, 403, 403]

@@ -10,7 +10,7 @@ from fastapi import FastAPI, Request, Response
 from mcp.server.transport_security import TransportSecuritySettings
 from starlette.concurrency import run_in_threadpool
 
-from hardwon.interfaces.http import memory_routes, operator_routes, team_routes
+from hardwon.interfaces.http import memory_routes, operator_routes, resource, team_routes
 from hardwon.interfaces.http.background import BackgroundJobs
 from hardwon.interfaces.http.errors import EXPECTED, failure
 from hardwon.interfaces.http.metrics import Metrics, Timing
@@ -53,6 +53,8 @@ def build_app(store: Store) -> FastAPI:
     for routes in (memory_routes, team_routes, operator_routes):
         app.include_router(routes.router)
     app.router.add_route("/mcp", mcp_app, name="mcp", include_in_schema=False)  # type: ignore[arg-type]
+    for path in resource.METADATA_PATHS:
+        app.add_api_route(path, resource.metadata, name="metadata", include_in_schema=False)
     _add_page(app)
     for kind in EXPECTED:
         app.add_exception_handler(kind, _answer_failure)

@@ -13,13 +13,14 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from hardwon.errors import Forbidden
 from hardwon.interfaces.http.errors import EXPECTED, failure
 from hardwon.interfaces.http.oidc import Provider
+from hardwon.interfaces.http.resource import METADATA_PATHS, challenge
 from hardwon.interfaces.http.settings import LiveSettings
 from hardwon.interfaces.http.tokens import PREFIX, Unauthenticated, caller_in, token_caller
 from hardwon.team.remote import is_loopback
 from hardwon.team.rights import OWNER, Caller
 
 PROBES = ("/healthz", "/readyz")
-OPEN = ("/", "/openapi.json", "/auth/start", "/auth/finish")
+OPEN = ("/", "/openapi.json", "/auth/start", "/auth/finish", *METADATA_PATHS)
 """With the probes and the page's files, all that needs no token. Any other path does, whether it exists or not."""
 BURST_SECONDS = 10
 LARGEST_OPEN_BODY = 16 << 10
@@ -88,13 +89,16 @@ class Admission:
                 message = {**message, "headers": [*message.get("headers", ()), *added]}
             await send(message)
 
+        request = Request(scope, receive)
         try:
-            request = Request(scope, receive)
             body = await _read_body(request, await self._admit(request))
         except ClientDisconnect:
             return None
         except EXPECTED as error:
-            return await failure(error)(scope, receive, send_with_headers)
+            reply = failure(error)
+            if isinstance(error, Unauthenticated) and self._callers.provider:
+                reply.headers["WWW-Authenticate"] = challenge(request)
+            return await reply(scope, receive, send_with_headers)
         unread: list[Message] = [{"type": "http.request", "body": body}]
 
         async def replay() -> Message:
@@ -111,6 +115,8 @@ class Admission:
             return 0
         if not has_sign_in:
             _check_origin(request.headers, is_open)
+        elif path == "/mcp" and _is_from_another_site(request.headers):
+            raise Forbidden("The MCP route does not answer other sites' pages.")
         if is_open:
             self._rate.spend(("address", address), settings.requests_per_second)
             return LARGEST_OPEN_BODY
@@ -136,6 +142,12 @@ def _check_origin(headers: Headers, is_open: bool) -> None:
     from_elsewhere = headers.get("sec-fetch-site", "none") not in ("none", "same-origin") and not is_open
     if from_elsewhere or headers.get("origin", f"http://{host}") != f"http://{host}":
         raise Forbidden("Without sign-in this server does not answer other sites' pages.")
+
+
+def _is_from_another_site(headers: Headers) -> bool:
+    """The scheme is not compared: a proxy in front may have ended TLS."""
+    host = headers.get("host", "")
+    return headers.get("origin") not in (None, f"http://{host}", f"https://{host}")
 
 
 async def _read_body(request: Request, limit: int) -> bytes:

@@ -16,6 +16,7 @@ import jwt
 from msgspec import Struct
 
 from hardwon.config import read_secret
+from hardwon.credentials import system_trust
 from hardwon.errors import Unavailable
 from hardwon.interfaces.http.settings import Oidc
 from hardwon.interfaces.http.tokens import Unauthenticated
@@ -53,8 +54,12 @@ class Provider:
         user, groups = claims.get(settings.user_claim), claims.get(settings.groups_claim)
         if not isinstance(user, str):
             raise Unauthenticated(f'The token has no "{settings.user_claim}". Ask the provider for the profile scope.')
+        if not _is_for(settings.client_id, claims):
+            raise Unauthenticated("The token is for another audience.")
         groups = groups if isinstance(groups, list) else [groups]
-        return user, tuple(group for group in groups if isinstance(group, str))
+        # Keycloak gives a group's path. "/devs" is devs, but "/guests/devs" is not.
+        paths = [group for group in groups if isinstance(group, str)]
+        return user, tuple(dict.fromkeys([*paths, *(path.removeprefix("/") for path in paths)]))
 
     def start(self, redirect_uri: str) -> SignIn:
         """The authorization code flow with PKCE. The server keeps nothing, so any replica can finish it."""
@@ -92,14 +97,13 @@ class Provider:
                         jwt.PyJWK(key, algorithm),
                         algorithms=[algorithm],
                         issuer=[self.settings.issuer],
-                        audience=self.settings.client_id,
                         leeway=CLOCK_SKEW,
-                        options={"require": ["exp", "iss", "aud", "sub"]},
+                        options={"require": ["exp", "iss", "sub"], "verify_aud": False},
                     )
         except jwt.ExpiredSignatureError:
             raise Unauthenticated("The token has expired.") from None
-        except (jwt.InvalidIssuerError, jwt.InvalidAudienceError):
-            raise Unauthenticated("The token is from another issuer, or for another audience.") from None
+        except jwt.InvalidIssuerError:
+            raise Unauthenticated("The token is from another issuer.") from None
         except (jwt.PyJWTError, ValueError, TypeError, RecursionError):
             raise Unauthenticated("The token is not valid.") from None
         raise Unauthenticated("None of the provider's keys signed the token.")
@@ -138,10 +142,18 @@ class Provider:
         return self._discovered[name]
 
 
+def _is_for(client: str, claims: dict[str, Any]) -> bool:
+    """Keycloak's access tokens, which it marks with `typ`, name their own client in `azp` and never in `aud`."""
+    audience = claims.get("aud")
+    named = audience if isinstance(audience, list) else [audience]
+    return client in named or (claims.get("typ"), claims.get("azp")) == ("Bearer", client)
+
+
 def _ask(method: str, url: str, **options: Any) -> dict[str, Any]:
     """A refused POST is an answer too."""
     try:
-        reply = httpx.request(method, url, timeout=10, trust_env=not is_loopback(httpx.URL(url).host), **options)
+        is_remote = not is_loopback(httpx.URL(url).host)
+        reply = httpx.request(method, url, timeout=10, trust_env=is_remote, verify=system_trust(), **options)
         if not (method == "POST" and reply.is_client_error):
             reply.raise_for_status()
         return dict(reply.json())
