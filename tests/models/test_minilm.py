@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from hardwon.errors import Unavailable
-from hardwon.models.minilm import MiniLM
+from hardwon.models.minilm import REVISION, TOKENIZER, WEIGHTS, MiniLM
 
 
 def test_a_paraphrase_is_closer_than_a_text_that_shares_words(embedder):
@@ -43,3 +43,14 @@ def test_a_folder_without_a_model_or_with_a_broken_one_is_explained(tmp_path):
         (tmp_path / name).write_bytes(b"half a download")
     with pytest.raises(Unavailable, match="does not load"):
         MiniLM(str(tmp_path)).embed(["a queue"])
+
+
+@pytest.mark.parametrize("variable", ["HF_HUB_CACHE", "HUGGINGFACE_HUB_CACHE"])
+def test_only_the_pinned_revision_is_found_in_a_named_cache(tmp_path, monkeypatch, variable):
+    monkeypatch.delenv("HF_HUB_CACHE", raising=False)
+    monkeypatch.setenv(variable, str(tmp_path))
+    for revision in ("0" * 40, REVISION):
+        snapshot = tmp_path / "models--Xenova--all-MiniLM-L6-v2" / "snapshots" / revision
+        (snapshot / "onnx").mkdir(parents=True)
+        (snapshot / WEIGHTS).touch(), (snapshot / TOKENIZER).touch()
+        assert MiniLM().at_hand == (revision == REVISION)

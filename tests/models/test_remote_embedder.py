@@ -5,6 +5,7 @@ from support.history import DECISION, RULE, learn, said
 
 from hardwon import retry
 from hardwon.errors import Unavailable
+from hardwon.models.embedder import embed_queries
 from hardwon.models.endpoint import Endpoint
 from hardwon.models.remote_embedder import RemoteEmbedder
 from hardwon.search.query import query
@@ -95,3 +96,31 @@ def test_the_floor_holds_for_a_model_whose_cosines_are_all_high(home, open_store
         assert query(store, unrelated, floor=0, explain=True).explanation["hits"][0]["semantic"]["score"] > 0.75
         assert not query(store, unrelated).hits
         assert query(store, "why did we drop Redis?").hits
+
+
+def test_a_text_over_the_servers_limit_is_cut_and_its_neighbours_are_not(server, waits):
+    server.most_words = 100
+    texts = [" ".join(f"word{n}x{m}" for m in range(200 if n == 3 else 99)) for n in range(8)]
+    vectors = remote(server).embed(texts)
+    whole = np.array([server.vector(text) for text in texts])
+    cosines = (vectors * whole).sum(axis=1) / np.linalg.norm(whole, axis=1)
+    assert np.allclose(np.delete(cosines, 3), 1) and 0.5 < cosines[3] < 0.9 and not waits
+    server.most_words = 0
+    with pytest.raises(Unavailable, match="too large"):
+        remote(server).embed(texts)
+
+
+@pytest.mark.parametrize(
+    ("model", "given", "sent"),
+    [
+        ("nomic-embed-text:v1.5", (), ["search_query: why", "search_document: because"]),
+        ("intfloat/multilingual-e5-large", (), ["query: why", "passage: because"]),
+        ("nomic-embed-text", ("", ""), ["why", "because"]),
+        ("wide", ("Q ",), ["Q why", "because"]),
+    ],
+)
+def test_a_model_gets_the_prefixes_that_it_was_trained_with(server, model, given, sent):
+    embedder = RemoteEmbedder(Endpoint(url=server.url, model=model), *given)
+    embed_queries(embedder, ["why"]), embedder.embed(["because"])
+    assert [request["input"][0] for request in server.requests] == sent
+    assert (embedder.name == f"openai:{model}") == (sent[1] == "because")

@@ -15,7 +15,7 @@ class EmbeddingServer(ThreadingHTTPServer):
 
     def __init__(self, width=768, lean=0.0):
         super().__init__(("127.0.0.1", 0), _Handler)
-        self.width, self.lean = width, lean
+        self.width, self.lean, self.most_words = width, lean, 10_000
         self.requests, self.keys, self.faults = [], [], []
         self.url = f"http://127.0.0.1:{self.server_port}/v1"
 
@@ -40,7 +40,12 @@ class _Handler(BaseHTTPRequestHandler):
         self.server.requests.append(request)
         self.server.keys.append(self.headers["Authorization"])
         rows = [{"index": n, "embedding": self.server.vector(text)} for n, text in enumerate(request["input"])]
-        status, body = self.server.faults.pop(0) if self.server.faults else (200, {"data": rows[::-1]})
+        del rows[0]["index"]  # as Gemini does
+        rows = [rows[0], *rows[:0:-1]]
+        if any(len(text.split()) > self.server.most_words for text in request["input"]):
+            message = "input (700 tokens) is too large to process. increase the physical batch size"  # llama-server's
+            self.server.faults.append((500, {"error": {"code": 500, "message": message}}))
+        status, body = self.server.faults.pop(0) if self.server.faults else (200, {"data": rows})
         self.send_response(status if self.path == "/v1/embeddings" else 404)
         self.end_headers()
         self.wfile.write(json.dumps(body).encode())

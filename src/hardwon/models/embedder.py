@@ -27,6 +27,14 @@ class EmbedderSettings(Endpoint, frozen=True, forbid_unknown_fields=True):
     type: Literal["onnx", "openai", "none"] = "onnx"
     folder: str = ""
     """For `onnx`: a local copy of the model, in place of the Hugging Face cache."""
+    query_prefix: str | None = None
+    document_prefix: str | None = None
+    """For `openai`: what the model wants before a text. By default they follow from its name."""
+
+
+def embed_queries(embedder: Embedder, texts: Sequence[str]) -> np.ndarray:
+    """For what is searched with. `embed` is for what is searched in, and only some models tell the two apart."""
+    return getattr(embedder, "embed_queries", embedder.embed)(texts)
 
 
 def configured_embedder(config: Config) -> Embedder | None:
@@ -39,7 +47,7 @@ def configured_embedder(config: Config) -> Embedder | None:
 
         if not (settings.url and settings.model):
             raise config.error(["embedder"], 'an "openai" embedder needs a url and a model')
-        return RemoteEmbedder(settings)
+        return RemoteEmbedder(settings, settings.query_prefix, settings.document_prefix)
     from hardwon.models.minilm import MiniLM
 
     return MiniLM(settings.folder)

@@ -15,6 +15,8 @@ if TYPE_CHECKING:
     import numpy as np
 
 REPOSITORY = "Xenova/all-MiniLM-L6-v2"
+REVISION = "751bff37182d3f1213fa05d7196b954e230abad9"
+"""Stored vectors and fitted weights hold for these very files."""
 WEIGHTS, TOKENIZER = "onnx/model_quantized.onnx", "tokenizer.json"
 LONGEST_INPUT = 256  # tokens, as the model was trained
 HOW_TO_GET = (
@@ -108,18 +110,18 @@ def _open(weights: Path, vocabulary: Path) -> tuple[Any, Any, bool]:
 def _cached_snapshot() -> Path | None:
     """Look in the Hugging Face cache without its client, whose import takes longer than a whole query."""
     cache = Path(os.environ.get("XDG_CACHE_HOME") or "~/.cache", "huggingface")
-    named = os.environ.get("HF_HUB_CACHE") or Path(os.environ.get("HF_HOME") or cache, "hub")
-    hub = Path(os.path.expanduser(named))
-    snapshots = sorted((hub / f"models--{REPOSITORY.replace('/', '--')}").glob("snapshots/*"))
-    return next((s for s in snapshots if (s / WEIGHTS).is_file() and (s / TOKENIZER).is_file()), None)
+    named = os.environ.get("HF_HUB_CACHE") or os.environ.get("HUGGINGFACE_HUB_CACHE")
+    hub = os.path.expandvars(os.path.expanduser(named or Path(os.environ.get("HF_HOME") or cache, "hub")))
+    snapshot = Path(hub, f"models--{REPOSITORY.replace('/', '--')}", "snapshots", REVISION)
+    return snapshot if (snapshot / WEIGHTS).is_file() and (snapshot / TOKENIZER).is_file() else None
 
 
 def _download() -> Path:
     from huggingface_hub import hf_hub_download
 
     try:
-        tokenizer = Path(hf_hub_download(REPOSITORY, TOKENIZER))
-        hf_hub_download(REPOSITORY, WEIGHTS)
+        tokenizer = Path(hf_hub_download(REPOSITORY, TOKENIZER, revision=REVISION))
+        hf_hub_download(REPOSITORY, WEIGHTS, revision=REVISION)
     except Exception as error:  # the client passes on errors of several libraries
         raise Unavailable(
             f"The embedding model could not be downloaded ({type(error).__name__}). {HOW_TO_GET}"
