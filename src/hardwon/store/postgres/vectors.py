@@ -3,6 +3,7 @@
 import hashlib
 import struct
 from collections.abc import Callable, Iterator, Sequence
+from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -15,6 +16,8 @@ from hardwon.types.indexed import Facets, Filter, Indexed, time_number
 
 WIDEST_GRAPH = 4000
 """pgvector indexes nothing wider, so such vectors are always searched exactly."""
+SAFE_GRAPH = (0, 8, 4)
+"""Before this pgvector a vacuum can corrupt an HNSW index, so none is kept, and every search is exact."""
 
 
 class Tuning(NamedTuple):
@@ -85,7 +88,7 @@ class PgVectorIndex:
         if len(vector) != self._state()[1]:
             return []
         rows, values = self._rows(only)
-        if len(vector) <= WIDEST_GRAPH and self._are_many(rows, values):
+        if len(vector) <= WIDEST_GRAPH and self._graph_is_safe and self._are_many(rows, values):
             found = self.walk_graph(vector, only, limit)
             if len(found) == limit:  # or else the walk gave up before it met enough rows that pass
                 return found
@@ -112,6 +115,9 @@ class PgVectorIndex:
     def build_graph(self) -> None:
         """Once it is of use. A rebuild leaves this to its end, as linking rows one by one is far slower."""
         width, name = self._state()[1], f"{self._table}_graph"
+        if not self._graph_is_safe:
+            self._db.execute(f"DROP INDEX IF EXISTS {name}")
+            return
         if not 0 < width <= WIDEST_GRAPH or self._db.execute("SELECT to_regclass(?)", [name])[0][0]:
             return
         if self._are_many(*self._rows(Filter())):
@@ -132,6 +138,11 @@ class PgVectorIndex:
     def ids(self) -> Iterator[str]:
         rows = self._db.execute(f"SELECT id FROM {self._table} WHERE id IS NOT NULL") if self._state()[1] else []
         return (id_ for (id_,) in rows)
+
+    @cached_property
+    def _graph_is_safe(self) -> bool:
+        version = self._db.execute("SELECT extversion FROM pg_extension WHERE extname = 'vector'")[0][0]
+        return tuple(map(int, version.split("."))) >= SAFE_GRAPH
 
     @property
     def _is_unit(self) -> str:
