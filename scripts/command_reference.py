@@ -11,7 +11,7 @@ from hardwon.interfaces.cli import COMMANDS, application
 OPENING = """# Commands
 
 `mem COMMAND --help` explains each option. Every command that prints a result takes `--json`. `-p` names a project,
-`-y` skips the question, and `--batch` reads one JSON request a line. `scripts/command_reference.py` writes this page."""
+`-y` skips the question, and `--batch` reads one JSON request a line. A script writes this page."""
 COMMON = ("--json",)
 
 
