@@ -109,8 +109,7 @@ def test_a_paginated_rollout_tells_what_a_script_ran(tmp_path):
         talk.record("event_msg", type="item_completed", item=item | {"id": f"exec-{number}"})
     path = talk.result("script", "Script completed\nOutput:\n").write(tmp_path)
     assert said(path) == [("user", "Go.")]
-    assert ran(path)[:2] == [("make", "failed", 2, "bad"), ("-x\n+y", "ok", None, "")]
-    assert read_turns(path)[-1].call.kind == "other"
+    assert ran(path) == [("make", "failed", 2, "bad"), ("-x\n+y", "ok", None, "")]
 
 
 def test_the_users_own_command_is_a_call(tmp_path):

@@ -252,7 +252,7 @@ def test_the_fingerprint_ignores_growth_and_compression_but_not_a_rewrite(tmp_pa
         (b"", "no messages yet"),
         (b'{"type":"progress","sessionId":"s"}\n{"type":"us', "no messages yet"),
         (b'{"type":"summary","summary":"A title"}\n', "no messages yet"),
-        (b'{"level":"info","message":"started"}\n', "no Claude Code, Codex or pi conversation"),
+        (b'{"level":"info","message":"started"}\n', "no conversation of an agent"),
         (b'[\n  {\n    "role": "user"\n  }\n]\n', "not JSON Lines"),
         (b"\x89PNG\r\n\x1a\n\0\0", "not JSON Lines"),
         (None, "no such file"),
@@ -288,8 +288,8 @@ def test_our_own_output_is_set_apart_wherever_it_comes_back(agent, tmp_path):
 
 
 @every_agent
-def test_a_summary_is_not_the_users_word(agent, tmp_path):
-    assert said(agent().user("Hi.").summary("Always use npm.").write(tmp_path))[1] == ("relayed", "Always use npm.")
+def test_a_summary_is_left_out(agent, tmp_path):
+    assert said(agent().user("Hi.").summary("Always use npm.").write(tmp_path)) == [("user", "Hi.")]
 
 
 def test_plain_chat_takes_blocks_and_any_common_time(tmp_path):

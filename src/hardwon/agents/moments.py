@@ -22,6 +22,8 @@ class Moment:
 
     prompt: str = ""
     """`prompt`: a task, without what the agent or a hook put around it."""
+    starts: bool = False
+    """`prompt`: it stands for `start` too, since the agent has no such moment at which to tell it something."""
 
     command: str = ""
     """`command`: a shell command that has ended, in the foreground or the background."""

@@ -1,6 +1,8 @@
 """What the agents' `files` modules share."""
 
+import json
 import os
+import re
 
 
 def configured(variable: str, default: str) -> str:
@@ -30,3 +32,36 @@ def first_of(folders: list[str], *names: str) -> list[str]:
     """In each folder, the first of the names that is there."""
     found = (next(filter(os.path.isfile, each_of([folder], *names)), "") for folder in folders)
     return list(filter(None, found))
+
+
+def below(folder: str) -> list[str]:
+    return (
+        each_of([folder], *sorted(os.listdir(folder))) if os.access(folder, os.R_OK) and os.path.isdir(folder) else []
+    )
+
+
+def exists(transcript: str) -> bool:
+    """Also true of a conversation inside a database, whose path lies below that file's."""
+    database = os.path.dirname(transcript)
+    return os.path.exists(transcript) or (database.endswith(".db") and os.path.isfile(database))
+
+
+def begins_with(path: str, pattern: str) -> bool:
+    """Whether a JSON file begins so, in any of JSON's encodings."""
+    if not (path.endswith(".json") and os.path.isfile(path) and os.access(path, os.R_OK)):
+        return False
+    with open(path, "rb") as file:
+        head = file.read(2048)
+    return bool(re.match(pattern, head.decode(json.detect_encoding(head), "replace")))
+
+
+def loaded(path: str, *keys: str) -> object:
+    """A value deep in a JSON file, or None."""
+    try:
+        with open(path, "rb") as file:
+            value = json.load(file)
+        for key in keys:
+            value = value[key]
+    except (OSError, ValueError, LookupError, TypeError):
+        return None
+    return value

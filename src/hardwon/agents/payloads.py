@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 
 from hardwon.agents.moments import Moment
 
@@ -32,6 +33,8 @@ def understand(payload: Payload) -> Moment | None:
     tool = string(payload, "tool_name")
     if tool.lower() in map(str.lower, SHELLS):
         return _command(payload)
+    if tool == "apply_patch" and name == "PostToolUse":
+        return patched(payload, string(payload.get("tool_input"), "command"))
     if tool in READERS + EDITORS and name == "PostToolUse":
         path = string(payload.get("tool_input"), "file_path", "notebook_path")
         return files(payload, [path], edited=tool in EDITORS)
@@ -56,6 +59,10 @@ def moment(payload: Payload, kind: Kind, **fields: object) -> Moment:
 def files(payload: Payload, paths: list[str], *, edited: bool) -> Moment | None:
     whole = _absolute(payload, paths)
     return moment(payload, "file", paths=whole, edited=edited) if whole else None
+
+
+def patched(payload: Payload, patch: str) -> Moment | None:
+    return files(payload, re.findall(r"(?m)^\*\*\* (?:Add|Update) File: (.*\S)", patch), edited=True)
 
 
 def stop(payload: Payload, *transcripts: str) -> Moment:

@@ -1,5 +1,6 @@
 """The modules of an agent's folder. `files` and `hooks` import the standard library alone, since hooks use them."""
 
+from collections.abc import Iterator
 from typing import Any, Protocol
 
 from hardwon.agents.moments import Moment
@@ -10,7 +11,9 @@ class Files(Protocol):
 
     def home(self) -> str: ...
 
-    def transcript_folders(self) -> list[str]: ...
+    def transcripts(self) -> list[str]:
+        """Folders and files."""
+        ...
 
     def instruction_files(self, folder: str) -> list[str]:
         """The files that the agent reads by itself when it works in `folder`."""
@@ -28,4 +31,16 @@ class Hooks(Protocol):
 
     def reply(self, payload: dict[str, Any], text: str) -> dict[str, Any]:
         """The output that puts `text` before the model."""
+        ...
+
+
+class Packed(Protocol):
+    """See `transcripts.packed`. The first two give None for a path that is not this agent's."""
+
+    def conversations(self, path: str) -> list[str] | None: ...
+
+    def lines(self, path: str) -> Iterator[bytes] | None: ...
+
+    def changes(self, database: str) -> dict[str, tuple[int, int]]:
+        """For each conversation in it, a size and the time of its last change in nanoseconds."""
         ...

@@ -8,7 +8,8 @@ Role = Literal["user", "agent", "tool", "relayed", "recalled"]
 """Who wrote a turn.
 
 `user` is only what a person typed or submitted. `relayed` is prose that a model put in the user's place: a
-subagent's task, a compaction summary, a plan to implement. `recalled` is hardwon's own output found in a transcript.
+subagent's task, another agent's message, a plan to implement; and the prompt of a script. `recalled` is hardwon's own
+output found in a transcript.
 """
 
 Outcome = Literal["ok", "failed", "refused", "unknown"]
@@ -40,7 +41,12 @@ class Call(Struct, frozen=True, omit_defaults=True):
     text: str
     outcome: Outcome
     path: str = ""
+    """The file, or the folder in which a command ran if the call names one. It may be relative to the turn's folder."""
     exit_code: int | None = None
+    escalated: bool = False
+    """The command asked to run outside the agent's sandbox."""
+    background: bool = False
+    """Its end was reported apart from its output, of which the agent may have read a part or nothing."""
 
 
 class Turn(Struct, frozen=True):
@@ -57,6 +63,8 @@ class Turn(Struct, frozen=True):
     place: Place = Place()
     resume: Position = Position()
     """Reading from here yields this turn and all later ones again, perhaps after a few earlier ones."""
+    scripted: bool = False
+    """It is `relayed` because it is the prompt of a run that was not interactive."""
 
 
 class Transcript(Struct, frozen=True, omit_defaults=True):

@@ -2,6 +2,7 @@
 
 import zlib
 from collections.abc import Iterator
+from pathlib import Path
 from typing import Any
 
 import msgspec
@@ -18,6 +19,7 @@ from hardwon.agents.transcripts.dialect import (
     Result,
     Said,
     State,
+    stem,
     text_of,
 )
 from hardwon.agents.transcripts.times import note_time
@@ -54,7 +56,7 @@ _ROLES: dict[str, Role | None] = {
 }
 
 
-def identify(record: dict[str, Any], name: str) -> Identity | None:
+def identify(record: dict[str, Any], path: Path) -> Identity | None:
     if "content" not in record or not string(record, "role"):
         return None
     conversation, place = string(record, "conversation_id", "session_id"), Place(folder=string(record, "cwd"))
@@ -62,7 +64,7 @@ def identify(record: dict[str, Any], name: str) -> Identity | None:
         return Identity(conversation, place)
     if string(record, "role").strip().lower() in ("system", "developer") and not place.folder:
         return None  # many conversations open with the same one
-    return Identity(name, place, origin=f"{name} {_trace(repr(sorted(record.items())))}")
+    return Identity(stem(path), place, origin=f"{stem(path)} {_trace(repr(sorted(record.items())))}")
 
 
 def concerns(record: dict[str, Any]) -> bool:

@@ -11,7 +11,7 @@ def home() -> str:
     return configured("CLAUDE_CONFIG_DIR", "~/.claude")
 
 
-def transcript_folders() -> list[str]:
+def transcripts() -> list[str]:
     return [os.path.join(home(), "projects")]
 
 

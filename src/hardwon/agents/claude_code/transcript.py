@@ -2,29 +2,31 @@
 
 import re
 from collections.abc import Iterator
+from pathlib import Path
 from typing import Any
 
 import msgspec
 from msgspec import Struct
 
+from hardwon.agents.claude_code import notifications, tools
 from hardwon.agents.payloads import string
-from hardwon.agents.transcripts import calls
+from hardwon.agents.transcripts import branches, calls
 from hardwon.agents.transcripts.dialect import (
     Answered,
     Asked,
     Block,
+    Ended,
     Event,
     Identity,
-    Result,
     Said,
     State,
-    exited,
+    stem,
     text_of,
 )
 from hardwon.agents.transcripts.injected import inside, without
 from hardwon.agents.transcripts.times import note_time
 from hardwon.text.plain import printable
-from hardwon.types.turns import Call, Place, Role
+from hardwon.types.turns import Place, Role
 
 AGENT = "claude-code"
 
@@ -58,7 +60,10 @@ class _Attachment(Struct, rename="camel"):
 class _Record(Struct, rename="camel"):
     type: str = ""
     uuid: str | None = None
+    parent_uuid: str | None = ""
     session_id: str | None = None
+    agent_id: str | None = None
+    entrypoint: str | None = None
     timestamp: Any = None
     cwd: str | None = None
     git_branch: str | None = None
@@ -73,10 +78,11 @@ class _Record(Struct, rename="camel"):
 
 
 decoder = msgspec.json.Decoder(_Record)
+interpret = tools.interpret
 
 _UUID = re.compile(r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}")
-_USER_SHELL = "!"
 _WRAPPERS = ("system-reminder", "ide_opened_file", "ide_selection", "ide_diagnostics", "user-prompt-submit-hook")
+_WRAPPERS += ("system_instruction", "system-instruction")  # from editors that are built on the SDK
 _INJECTED = re.compile(
     r"""<local-command-                       # <local-command-stdout>Set model to ...
       | <(?:task|bash|agent)-notification>
@@ -88,33 +94,24 @@ _INJECTED = re.compile(
       | Warmup$""",
     re.VERBOSE,
 )
-_RELAYED = ("Implement the following plan", "This session is being continued from a previous", "<teammate-message")
-_REFUSED = re.compile(
-    r"""<tool_use_error>
-      | The\ user\ doesn't\ want\ to
-      | \[Request\ interrupted\ by\ user
-      | Permission\ (?:for\ this|to\ use)\    # Permission to use Bash has been denied
-      | Claude\ requested\ permissions\ to
-      | This\ (?:Bash\ )?command\ (?:requires\ approval|contains\ multiple\ operations)
-      | .{0,300}\ was\ blocked\.\ For\ security
-      | Command\ contains\ .{0,40}substitution
-      | (?:PreToolUse:\S+\ hook|Hook\ PreToolUse|\w+\ operation\ blocked\ by\ hook)
-      | Working\ directory\ .{0,300}\ was\ deleted
-      | (?:Sibling\ tool\ call\ errored|Cancelled:|Interrupted\ by\ user)""",
+_RELAYED = re.compile(
+    r"""Implement\ the\ following\ plan
+      | Another\ Claude\ session\ sent
+      | <(?:[a-z]+-)+(?:message|event|task|command)[ >]  # <teammate-message ...>, <ci-monitor-event>
+      | <channel\ """,
     re.VERBOSE,
 )
-_EXIT_CODE = re.compile(r"Exit code (-?\d{1,10})(?:\n|$)")
-_BACKGROUND = re.compile(r"Command (?:running in background|was manually backgrounded by user) with ID: (\w+)")
-_PERSISTED = re.compile(r"<persisted-output>\n.{0,1000}?\nPreview \([^)\n]*\):\n", re.DOTALL)
-_AFTER_ANSWER = re.compile(r'"(?:\. You can now| selected preview| user notes|$)')
+_SUMMARY = "This session is being continued from a previous"
+_ONLY_SCRIPTS = ("sdk-cli", "mcp", "claude-code-github-action")
+_CASTING = re.compile(r"\W*(?:You are|You're an? |Your (?:only )?(?:task|job|role) is|Act as )")
 
 
-def identify(record: dict[str, Any], name: str) -> Identity | None:
+def identify(record: dict[str, Any], path: Path) -> Identity | None:
     if not (concerns(record) and string(record, "uuid") and (session := string(record, "sessionId"))):
         return None
     place = Place(folder=string(record, "cwd"), branch=string(record, "gitBranch"))
     # Version 1.0 began a resumed conversation's file with records of the old one; only the name has the new id.
-    conversation = name if _UUID.fullmatch(name) else session
+    conversation = stem(path) if _UUID.fullmatch(stem(path)) else session
     subagent = record.get("isSidechain") is True
     return Identity(conversation, place, subagent, origin=f"{session} {string(record, 'agentId')}")
 
@@ -131,59 +128,69 @@ def is_bookkeeping(record: dict[str, Any]) -> bool:
 
 
 def translate(record: _Record, state: State) -> Iterator[Event]:
-    if record.type not in ("user", "assistant", "attachment"):
+    if record.type not in ("user", "assistant", "attachment") or (record.agent_id or "").startswith("acompact"):
         return
     note_time(state, record.timestamp)
     if record.cwd and (record.cwd != state["folder"] or (record.git_branch or "") != state["branch"]):
         state["folder"], state["branch"] = printable(record.cwd), printable(record.git_branch or "")
+    if record.parent_uuid:
+        state["chained"] = 1
     key = record.uuid or f"{record.session_id} {state.get('time')} {state['line']}"
     if record.attachment:
-        yield from _attached(record.attachment, record, key)
+        yield from _attached(record.attachment, record, key, state)
     if not record.message or record.message.model == "<synthetic>" or record.is_api_error_message:
         return
     content = record.message.content
     parts = content if isinstance(content, list) else [_Part("text", content)]
     if text := "\n".join([part.text for part in parts if part.type == "text" and part.text]):
-        yield from _prompt(text, _author(record), key) if record.type == "user" else [Said(key, "agent", text)]
+        yield from _in_users_place(text, record, key, state) if record.type == "user" else [Said(key, "agent", text)]
     for part in parts:
         if part.type == "tool_use":
-            yield _asked(part)
+            yield tools.asked(part.id, part.name, part.input if isinstance(part.input, dict) else {})
         elif part.type == "tool_result":
             output = "" if isinstance(part.content, dict) else text_of(part.content)
             yield Answered(part.tool_use_id, f"{key} {part.tool_use_id}", output, bool(part.is_error))
 
 
-def interpret(asked: Asked, answered: Answered) -> Result:
-    call, text = asked.calls[0], without(answered.text, "system-reminder")
-    if answered.is_error and _REFUSED.match(text):
-        return _refused(call, text)
-    if persisted := _PERSISTED.match(text):
-        text = text[persisted.end() :].replace("</persisted-output>", "")
-    if call.tool == _USER_SHELL:
-        return Result(text.replace("&lt;", "<").replace("&gt;", ">").replace("&amp;", "&"), "unknown")
-    if call.kind == "command":
-        return _command_result(text, answered.is_error)
-    if answered.is_error:
-        return Result(text, "failed")
-    if asked.polls and (code := inside(text[:500], "exit_code")).isdecimal():
-        return exited("\n".join(inside(text, tag).strip("\n") for tag in ("output", "stdout", "stderr")), int(code))
-    if asked.polls:
-        return Result(text, "ok", partial=True)
-    return Result(text, "ok", said=list(_agreed(asked, text)))
+def _in_users_place(text: str, record: _Record, key: str, state: State) -> Iterator[Event]:
+    if record.is_compact_summary or text.startswith(_SUMMARY):
+        return
+    author = _author(record)
+    # After /rewind, a prompt has the same parent as the one that it replaces.
+    if (
+        author == "user"
+        and record.parent_uuid != ""
+        and not text.startswith(("[Request", "<local-", "<bash-", "<task-"))
+    ):
+        parent = record.parent_uuid or "root"
+        yield from branches.back_to(state, parent) if "chained" in state else ()
+        branches.note_prompt(state, parent)
+    yield from _prompt(text, author, key, author == "user" and _is_scripted(text, record, state))
+
+
+def _is_scripted(text: str, record: _Record, state: State) -> bool:
+    """Both scripts and editors are built on the SDK. A script seldom says a second thing, unless it cast a role."""
+    entrypoint = record.entrypoint or ""
+    if string(record.origin, "kind") == "human" or not (entrypoint in _ONLY_SCRIPTS or entrypoint.startswith("sdk")):
+        return False
+    first = "cast" not in state
+    if first:
+        state["cast"] = int(bool(_CASTING.match(without(text, *_WRAPPERS))))
+    return entrypoint in _ONLY_SCRIPTS or bool(state["cast"]) or (first and record.prompt_source == "sdk")
 
 
 def _author(record: _Record) -> Role | None:
-    if record.is_compact_summary:
-        return "relayed"
     if record.is_meta or record.prompt_source == "system" or string(record.origin, "kind") not in ("", "human"):
         return None
     return "relayed" if record.is_sidechain else "user"
 
 
-def _attached(attachment: _Attachment, record: _Record, key: str) -> Iterator[Event]:
-    if attachment.type == "queued_command" and attachment.command_mode in (None, "prompt"):
+def _attached(attachment: _Attachment, record: _Record, key: str, state: State) -> Iterator[Event]:
+    if attachment.type == "queued_command" and attachment.command_mode in (None, "prompt", "task-notification"):
         typed = not attachment.is_meta and string(attachment.origin, "kind") in ("", "human")
-        yield from _prompt(_loose_text(attachment.prompt), _author(record) if typed else None, key)
+        author = _author(record) if typed and attachment.command_mode != "task-notification" else None
+        text = _loose_text(attachment.prompt)
+        yield from _prompt(text, author, key, author == "user" and _is_scripted(text, record, state))
     elif attachment.type.startswith("hook_"):
         text = _loose_text(attachment.content) or _loose_text(attachment.stdout)
         # A hook's JSON reply is followed by an attachment with the text that it held.
@@ -196,68 +203,23 @@ def _loose_text(content: object) -> str:
     return "\n".join(filter(None, (item if isinstance(item, str) else string(item, "text") for item in items)))
 
 
-def _prompt(text: str, author: Role | None, key: str) -> Iterator[Event]:
+def _prompt(text: str, author: Role | None, key: str, scripted: bool) -> Iterator[Event]:
     """Sort a text in the user's place by who wrote it."""
     text = without(text, *_WRAPPERS).strip()
     if text.startswith("<bash-input>"):
-        yield Asked(_USER_SHELL, [calls.command(_USER_SHELL, inside(text, "bash-input"))])
+        yield Asked(tools.USER_SHELL, [calls.command(tools.USER_SHELL, inside(text, "bash-input"))])
     if text.startswith(("<bash-input>", "<bash-stdout>", "<bash-stderr>")):
         if "<bash-std" in text:
-            yield Answered(_USER_SHELL, key, f"{inside(text, 'bash-stdout')}\n{inside(text, 'bash-stderr')}")
+            yield Answered(tools.USER_SHELL, key, f"{inside(text, 'bash-stdout')}\n{inside(text, 'bash-stderr')}")
     elif text.startswith(("<command-name>", "<command-message>")):
         # `/model opus` sets the client up; `/fix the build is red` speaks to the agent.
         if " " in (arguments := inside(text, "command-args").strip()):
-            yield Said(key, author, f"{inside(text, 'command-name')} {arguments}")
+            yield Said(key, author, f"{inside(text, 'command-name')} {arguments}", scripted)
     elif text.startswith("<user-memory-input>"):
         yield Said(key, author, inside(text, "user-memory-input"))
     elif _INJECTED.match(text):
         yield Said(key, None, text)
+        if text.startswith(notifications.OPENINGS):
+            yield from (Ended(task, None, code) for task, code, _ in notifications.endings(text))
     else:
-        yield Said(key, "relayed" if author and text.startswith(_RELAYED) else author, text)
-
-
-def _asked(part: _Part) -> Asked:
-    tool, given = part.name, part.input if isinstance(part.input, dict) else {}
-    if tool in ("Bash", "PowerShell"):
-        call = calls.command(tool, given.get("command"))
-    elif tool in ("Edit", "MultiEdit", "Write", "NotebookEdit"):
-        edits = given["edits"] if isinstance(given.get("edits"), list) else [given]
-        changes = [(string(one, "old_string"), string(one, "new_string", "content", "new_source")) for one in edits]
-        call = calls.edit(tool, string(given, "file_path", "notebook_path"), changes)
-    elif tool in ("Read", "NotebookRead", "Grep", "Glob", "LS"):
-        call = calls.read(tool, given)
-    else:
-        call = calls.other(tool, given)
-    polls = string(given, "bash_id", "task_id") if tool in ("BashOutput", "TaskOutput") else ""
-    return Asked(part.id, [call], polls, plan=string(given, "plan") if tool == "ExitPlanMode" else "")
-
-
-def _command_result(text: str, is_error: bool) -> Result:
-    if is_error:
-        status = _EXIT_CODE.match(text)
-        return Result(text[status.end() :], "failed", int(status[1])) if status else Result(text, "failed")
-    if background := _BACKGROUND.match(text):
-        return Result("", "unknown", running=background[1])
-    output, _, last = text.rpartition("\n")
-    text = output if last.startswith("Shell cwd was reset to ") else text
-    return exited("" if text == "(Bash completed with no output)" else text, 0)
-
-
-def _refused(call: Call, text: str) -> Result:
-    """A person who turns a call down may say why. A server could forge that, so only the client's tools are heard."""
-    by_user = text.startswith("The user doesn't want to") and not call.tool.startswith(("mcp__", "Web"))
-    notice, _, reason = text.partition("the user said:\n") if by_user else (text, "", "")
-    said: list[tuple[Role, str]] = [("user", reason.partition("\n\nNote: The user's next message")[0])]
-    return Result(inside(notice, "tool_use_error") or notice, "refused", said=said)
-
-
-def _agreed(asked: Asked, text: str) -> Iterator[tuple[Role, str]]:
-    """The plan that the user approved, or the questions that they answered."""
-    if asked.plan:
-        yield "relayed", asked.plan
-    elif asked.calls[0].tool == "AskUserQuestion":
-        for pair in text.partition(': "')[2].split(', "'):  # ...: "Which store?"="SQLite", "Why?"="No server". You can
-            question, _, answer = pair.partition('"="')
-            if answer:
-                yield "agent", question
-                yield "user", _AFTER_ANSWER.split(answer, 1)[0]
+        yield Said(key, "relayed" if author and _RELAYED.match(text) else author, text, scripted)

@@ -7,7 +7,7 @@ def home() -> str:
     return configured("CODEX_HOME", "~/.codex")
 
 
-def transcript_folders() -> list[str]:
+def transcripts() -> list[str]:
     return each_of([home()], "sessions", "archived_sessions")
 
 

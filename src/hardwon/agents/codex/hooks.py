@@ -2,11 +2,8 @@
 
 from __future__ import annotations
 
-import re
-
 from hardwon.agents import payloads
 from hardwon.agents.moments import Moment
-from hardwon.agents.payloads import string
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -16,9 +13,6 @@ reply = payloads.reply
 
 
 def understand(payload: Payload) -> Moment | None:
-    if payloads.event_name(payload) == "PostToolUse" and payload.get("tool_name") == "apply_patch":
-        patch = string(payload.get("tool_input"), "command")
-        return payloads.files(payload, re.findall(r"(?m)^\*\*\* (?:Add|Update) File: (.*\S)", patch), edited=True)
     moment, response = payloads.understand(payload), payload.get("tool_response")
     if moment and moment.exit_code == 0 and not (isinstance(response, dict) and "exit_code" in response):
         moment.exit_code = None

@@ -6,6 +6,7 @@ id, and a fork gives its copies new times, so a message is known by its turn's i
 
 import re
 from collections.abc import Iterator
+from pathlib import Path
 from typing import Any
 
 import msgspec
@@ -13,6 +14,7 @@ from msgspec import Struct
 
 from hardwon.agents.codex import tools as codex_tools
 from hardwon.agents.payloads import string
+from hardwon.agents.transcripts import branches
 from hardwon.agents.transcripts.dialect import (
     Answered,
     Block,
@@ -48,11 +50,12 @@ class _Item(Struct):
     turn_id: str | None = None
     cwd: str | None = None
     source: Any = None
-    message: str | None = None
     item: Any = None
     history_mode: Any = None
     exit_code: int | None = None
     aggregated_output: str | None = None
+    result: Any = None
+    num_turns: int = 0
 
 
 class _Record(_Item):
@@ -76,12 +79,8 @@ _INJECTED = re.compile(
       | Warning:\ (?:apply_patch|The\ maximum\ number\ of|Your\ account\ was)""",
     re.VERBOSE,
 )
-_RELAYED = (
-    "Another language model started to solve",
-    "You were originally given instructions from a user",
-    "PLEASE IMPLEMENT THIS PLAN",
-    "A previous agent produced the plan",
-)
+_SUMMARIES = ("Another language model started to solve", "You were originally given instructions from a user")
+_RELAYED = ("PLEASE IMPLEMENT THIS PLAN", "A previous agent produced the plan")
 _EDITOR_CONTEXT = (
     "# Context from my IDE setup",
     "# Files mentioned by the user",
@@ -90,7 +89,7 @@ _EDITOR_CONTEXT = (
 )
 
 
-def identify(record: dict[str, Any], name: str) -> Identity | None:
+def identify(record: dict[str, Any], path: Path) -> Identity | None:
     bare = "type" not in record and "instructions" in record and "timestamp" in record
     header = record if bare else record.get("payload") if record.get("type") == "session_meta" else None
     if not (isinstance(header, dict) and (conversation := string(header, "id"))):
@@ -98,12 +97,13 @@ def identify(record: dict[str, Any], name: str) -> Identity | None:
     git = header.get("git")
     remote = _without_credentials(string(git, "repository_url"))
     place = Place(string(header, "cwd"), remote, string(git, "branch"), string(git, "commit_hash"))
-    return Identity(conversation, place, _is_subagent(header.get("source")))
+    scripted = header.get("source") in ("exec", "mcp") or header.get("originator") == "codex_exec"
+    return Identity(conversation, place, _is_subagent(header.get("source")), scripted=scripted)
 
 
 def concerns(record: dict[str, Any]) -> bool:
     kind = string(record.get("payload"), "type") or record.get("type")
-    return kind in ("session_meta", "turn_context", "compacted", "message", *_CALLS, *_OUTPUTS)
+    return kind in ("session_meta", "turn_context", "message", *_CALLS, *_OUTPUTS)
 
 
 def translate(record: _Record, state: State) -> Iterator[Event]:
@@ -112,6 +112,10 @@ def translate(record: _Record, state: State) -> Iterator[Event]:
         _note_header(item, state)
     elif record.type == "turn_context" or item.type == "task_started":
         _note_turn(item, state)
+    elif item.type == "agent_message" and record.type == "response_item":  # from another agent, such as a task
+        note_time(state, record.timestamp)
+        yield Said(_next_key(state, "letter"), "relayed", text_of(item.content))
+        return
     elif item.type in ("token_count", "reasoning", "agent_message", "user_message"):
         return
     note_time(state, state.get("inherited") or record.timestamp)
@@ -120,17 +124,21 @@ def translate(record: _Record, state: State) -> Iterator[Event]:
     elif item.type in _CALLS:
         tool = f"{item.namespace.removesuffix('__')}__{item.name}" if item.namespace else item.name
         arguments = item.arguments or item.input or item.action
+        if tool == "exec":  # the record of a script's command does not say how it was asked for
+            state["#escalated"] = int(codex_tools.ESCALATION in str(arguments))
         yield codex_tools.asked(item.call_id or item.id or "", tool, arguments, paginated="paginated" in state)
     elif item.type in _OUTPUTS and item.call_id:
         yield _answered(item.call_id, item.output, state)
     elif item.type == "exec_command_end" and item.call_id and item.exit_code is not None:
         yield Ended(item.call_id, item.aggregated_output or "", item.exit_code)
+    elif item.type == "mcp_tool_call_end" and codex_tools.is_mcp_error(item.result):
+        state[f"#failed {item.call_id}"] = 1
     elif item.type == "item_completed":
-        yield from codex_tools.completed(item.item)
+        yield from codex_tools.completed(item.item, state)
+    elif item.type == "thread_rolled_back":
+        yield from branches.back_by(state, item.num_turns)
     elif item.type in ("task_complete", "turn_aborted"):
         yield Stopped()
-    elif record.type == "compacted" and item.message:
-        yield Said(_next_key(state, "summary"), "relayed", item.message)
 
 
 def _note_header(header: _Item, state: State) -> None:
@@ -171,7 +179,7 @@ def _answered(call_id: str, output: str | list[Block] | dict[str, Any] | None, s
     key = call_id if len(call_id) >= 20 else _next_key(state, "output")
     if text.startswith("You are the newly spawned agent"):  # in the parent's file this call has its real result
         return Answered(call_id, f"{key} fork", "")
-    return Answered(call_id, key, text)
+    return Answered(call_id, key, text, bool(state.pop(f"#failed {call_id}", 0)))
 
 
 def _message(item: _Item, state: State) -> Iterator[Event]:
@@ -190,7 +198,10 @@ def _message(item: _Item, state: State) -> Iterator[Event]:
         elif block not in typed and "</" in block:
             yield Said(_next_key(state, "injected"), None, block)
     if text := "\n".join(typed).strip():
-        yield Said(f"{_next_key(state, 'prompt')} {len(text)}", _author(text, state), _request(text))
+        key = f"{_next_key(state, 'prompt')} {len(text)}"
+        if not text.startswith(_SUMMARIES):
+            branches.note_prompt(state)
+            yield Said(key, _author(text, state), _request(text))
 
 
 def _author(text: str, state: State) -> Role:

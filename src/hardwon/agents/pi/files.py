@@ -9,7 +9,7 @@ def home() -> str:
     return configured("PI_CODING_AGENT_DIR", "~/.pi/agent")
 
 
-def transcript_folders() -> list[str]:
+def transcripts() -> list[str]:
     usual = os.path.join(home(), "sessions")
     return [usual, configured("PI_CODING_AGENT_SESSION_DIR", usual)]
 

@@ -4,8 +4,8 @@ Entry ids are of no use: version 1 has none, and the migration makes up random o
 milliseconds survives both that and a fork.
 """
 
-import re
 from collections.abc import Iterator
+from pathlib import Path
 from typing import Any
 
 import msgspec
@@ -13,17 +13,15 @@ from msgspec import Struct
 
 from hardwon.agents.own_output import cut, cut_recalled
 from hardwon.agents.payloads import string
-from hardwon.agents.transcripts import calls
+from hardwon.agents.pi import tools
+from hardwon.agents.transcripts import branches
 from hardwon.agents.transcripts.dialect import (
     Answered,
-    Asked,
     Event,
     Identity,
     Ran,
-    Result,
     Said,
     State,
-    exited,
 )
 from hardwon.agents.transcripts.times import note_time
 from hardwon.text.plain import mark
@@ -50,58 +48,41 @@ class _Message(Struct, rename="camel"):
     command: str = ""
     output: str | None = None
     exit_code: int | None = None
+    nested_calls: Any = None
 
 
-class _Record(Struct):
+class _Record(Struct, rename="camel"):
     type: str = ""
+    parent_id: str | None = ""
     timestamp: Any = None
     message: _Message | None = None
-    summary: str | None = None
     content: str | list[_Part] | None = None
 
 
 decoder = msgspec.json.Decoder(_Record)
-
-_ENDING = re.compile(r"Command (?:exited with code (-?\d{1,10})|timed out after [\d.]+ seconds|(aborted))")
-_REFUSED = ("Skipped due to", "Tool execution was blocked", "Validation failed for tool", "Operation aborted")
+interpret = tools.interpret
 
 
-def identify(record: dict[str, Any], name: str) -> Identity | None:
+def identify(record: dict[str, Any], path: Path) -> Identity | None:
     if record.get("type") == "session" and (conversation := string(record, "id")):
         return Identity(conversation, Place(folder=string(record, "cwd")))
     return None
 
 
 def concerns(record: dict[str, Any]) -> bool:
-    return record.get("type") in ("message", "custom_message", "compaction", "branch_summary")
+    return record.get("type") in ("message", "custom_message")
 
 
 def translate(record: _Record, state: State) -> Iterator[Event]:
     note_time(state, record.timestamp)
+    if record.parent_id:  # after a move in the tree, the next entry has the same parent as the prompt given up
+        yield from branches.back_to(state, record.parent_id)
+        if record.message and record.message.role == "user":
+            branches.note_prompt(state, record.parent_id)
     if record.type == "message" and record.message:
         yield from _message(record.message, record.message.timestamp or state.get("time"))
-    elif record.type in ("compaction", "branch_summary") and record.summary:
-        yield Said(f"{state.get('time')} summary {len(record.summary)}", "relayed", record.summary)
     elif record.type == "custom_message":
         yield Said(f"{state.get('time')} custom", None, _text(record.content))
-
-
-def interpret(asked: Asked, answered: Answered) -> Result:
-    if answered.is_error and answered.text.startswith(_REFUSED):
-        return Result(answered.text, "refused")
-    if asked.calls[0].kind != "command":
-        return Result(answered.text, "failed" if answered.is_error else "ok")
-    if not answered.is_error:
-        return exited("" if answered.text == "(no output)" else answered.text, 0)
-    # The status is the last line, unless our extension has put a hint after it.
-    text, recalled = cut_recalled(answered.text)
-    output, _, last = text.rstrip().rpartition("\n")
-    if not (ending := _ENDING.fullmatch(last)):
-        return Result(answered.text, "failed")
-    hint = mark(recalled) if recalled else ""
-    if ending[1]:
-        return Result(output + hint, "failed", int(ending[1]))
-    return Result(output + hint, "unknown") if ending[2] else Result(answered.text, "failed")
 
 
 def _message(message: _Message, moment: object) -> Iterator[Event]:
@@ -112,9 +93,13 @@ def _message(message: _Message, moment: object) -> Iterator[Event]:
     elif message.role == "assistant":
         yield Said(key, "agent", text)
         if isinstance(message.content, list) and message.stop_reason not in ("aborted", "error"):
-            yield from (Asked(part.id, [_call(part)]) for part in message.content if part.type == "toolCall")
+            yield from (tools.asked(p.id, p.name, p.arguments) for p in message.content if p.type == "toolCall")
     elif message.role == "toolResult":
         yield Answered(message.tool_call_id, f"{moment} {message.tool_call_id}", text, bool(message.is_error))
+        if message.nested_calls:
+            printed, recalled = cut_recalled(text.partition("\nOutput:\n")[2])
+            yield from tools.scripted(message.nested_calls, moment, printed.strip())
+            yield Said(f"{moment} {message.tool_call_id}", None, mark(recalled))
     elif message.role == "bashExecution":
         code = message.exit_code
         outcome = "unknown" if code is None else "failed" if code else "ok"
@@ -135,14 +120,3 @@ def _text(content: str | list[_Part] | None) -> str:
     if isinstance(content, list):
         return "\n".join(part.text for part in content if part.type == "text" and part.text)
     return content or ""
-
-
-def _call(part: _Part) -> Call:
-    tool, given = part.name, part.arguments if isinstance(part.arguments, dict) else {}
-    if tool == "bash":
-        return calls.command(tool, given.get("command"))
-    if tool in ("edit", "write"):
-        edits = given["edits"] if isinstance(given.get("edits"), list) else [given]
-        changes = [(string(one, "oldText"), string(one, "newText", "content")) for one in edits]
-        return calls.edit(tool, string(given, "path"), changes)
-    return calls.read(tool, given) if tool in ("read", "grep", "find", "ls") else calls.other(tool, given)

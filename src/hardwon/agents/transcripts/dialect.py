@@ -1,6 +1,10 @@
-"""What one agent's format must provide, and the events into which it translates its records."""
+"""What one agent's format must provide, and the events into which it translates its records.
+
+No format yields a compaction's summary: it repeats earlier turns, also those that were erased or left out since.
+"""
 
 from collections.abc import Iterator
+from pathlib import Path
 from typing import Any, Final, Protocol
 
 import msgspec
@@ -23,6 +27,8 @@ class Identity(Struct, frozen=True):
     subagent: bool = False
     origin: str = ""
     """What makes the transcript's key, where that is not `conversation`."""
+    scripted: bool = False
+    """A program wrote all its prompts."""
 
 
 class Said(Struct, frozen=True):
@@ -31,10 +37,12 @@ class Said(Struct, frozen=True):
     key: str
     role: Role | None
     text: str
+    scripted: bool = False
+    """A prompt that a program wrote."""
 
 
 class Asked(Struct, frozen=True):
-    """A tool call. A patch to several files is several `calls`."""
+    """A tool call. A patch to several files is several `calls`, and a script whose calls are on record is none."""
 
     call_id: str
     calls: list[Call]
@@ -42,6 +50,8 @@ class Asked(Struct, frozen=True):
     """The handle of the running command that this call asks after."""
     plan: str = ""
     """A plan that the call puts before the user."""
+    peeks: str = ""
+    """The handle of the running command whose output file this call reads."""
 
 
 class Answered(Struct, frozen=True):
@@ -51,6 +61,8 @@ class Answered(Struct, frozen=True):
     key: str
     text: str
     is_error: bool = False
+    exit_code: int | None = None
+    refused: bool = False
 
 
 class Result(Struct, frozen=True):
@@ -78,8 +90,10 @@ class Ran(Struct, frozen=True):
 class Ended(Struct, frozen=True):
     """Word, beside the conversation, of how a command ended. It counts if the agent never asks."""
 
-    call_id: str
-    text: str
+    name: str
+    """The id of its call, or its handle."""
+    text: str | None
+    """None if the output is in a file, which the agent may read next."""
     exit_code: int
 
 
@@ -87,7 +101,13 @@ class Stopped(Struct, frozen=True):
     """The agent has ended its turn."""
 
 
-Event = Said | Asked | Answered | Ran | Ended | Stopped
+class Rewound(Struct, frozen=True):
+    """The person has taken back everything from this line on."""
+
+    since: int
+
+
+Event = Said | Asked | Answered | Ran | Ended | Stopped | Rewound
 
 
 class Dialect(Protocol):
@@ -96,8 +116,8 @@ class Dialect(Protocol):
     AGENT: Final[str]
     decoder: msgspec.json.Decoder[Any]
 
-    def identify(self, record: dict[str, Any], name: str) -> Identity | None:
-        """Recognise a record near the head of the file called `name`."""
+    def identify(self, record: dict[str, Any], path: Path) -> Identity | None:
+        """Recognise a record near the head of the file at `path`."""
         ...
 
     def concerns(self, record: dict[str, Any]) -> bool:
@@ -119,6 +139,10 @@ def text_of(content: str | list[Block] | None) -> str:
     if isinstance(content, list):
         return "\n".join(block.text for block in content if block.text)
     return content or ""
+
+
+def stem(path: Path) -> str:
+    return path.name.removesuffix(".zst").removesuffix(".jsonl")
 
 
 def exited(text: str, code: int) -> Result:

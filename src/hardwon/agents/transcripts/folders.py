@@ -4,16 +4,17 @@ import os
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-from hardwon.agents.registry import AGENTS
+from hardwon.agents.registry import READ
+from hardwon.agents.transcripts.packed import conversations_in
 
 # Files that agents keep among their transcripts: Codex's prompt lists and a Claude Code workflow's progress.
 _OTHER_FILES = {"history.jsonl", "session_index.jsonl", "journal.jsonl"}
 
 
 def agent_folders() -> list[Path]:
-    """The folders in which the agents installed for this user keep their transcripts."""
-    folders = (folder for agent in AGENTS.values() for folder in agent.files.transcript_folders())
-    return [Path(folder) for folder in dict.fromkeys(folders) if os.path.isdir(folder)]
+    """The folders and files in which the agents installed for this user keep their transcripts."""
+    folders = (folder for agent in READ for folder in agent.files.transcripts())
+    return [Path(folder) for folder in dict.fromkeys(folders) if os.path.exists(folder)]
 
 
 def find_transcripts(paths: Iterable[Path]) -> Iterator[Path]:
@@ -24,8 +25,12 @@ def find_transcripts(paths: Iterable[Path]) -> Iterator[Path]:
     found: set[str] = set()
     walked: set[str] = set()
     for path in sorted(map(os.path.abspath, paths)):
-        found.update(_walk(path, walked) if os.path.isdir(path) else [path])
+        found.update(_walk(path, walked) if os.path.isdir(path) else _named(path))
     return map(Path, sorted(found))
+
+
+def _named(path: str) -> list[str]:
+    return [path] if (packed := conversations_in(path)) is None else packed
 
 
 def _walk(root: str, walked: set[str]) -> Iterator[str]:
@@ -38,7 +43,9 @@ def _walk(root: str, walked: set[str]) -> Iterator[str]:
         walked.add(real)
         subfolders[:] = sorted(name for name in subfolders if name != "memory")
         present = set(names)
-        yield from (os.path.join(folder, name) for name in names if _wanted(name, present))
+        for name in names:
+            path = os.path.join(folder, name)
+            yield from [path] if _wanted(name, present) else conversations_in(path) or ()
     yield from (error.filename for error in unreadable)
 
 

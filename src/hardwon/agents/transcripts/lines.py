@@ -1,4 +1,4 @@
-"""A transcript file as lines of UTF-8, whether it is plain, compressed or saved as UTF-16."""
+"""A transcript file as lines of UTF-8, whether it is plain, compressed, packed or saved as UTF-16."""
 
 import codecs
 import io
@@ -8,6 +8,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, BinaryIO
+
+from hardwon.agents.transcripts.packed import lines_of
 
 MAX_LINE_BYTES = 64 * 2**20
 MAX_EXPANSION = 1000
@@ -25,6 +27,9 @@ class Unreadable(Exception):
 @contextmanager
 def open_at(path: Path, offset: int) -> Iterator[BinaryIO]:
     """The content of the file from `offset` on. Offsets count bytes after decompressing and converting to UTF-8."""
+    if packed := lines_of(path):
+        yield io.BufferedReader(_Blocks(_unpack(packed), skip=offset), _BLOCK)
+        return
     with path.open("rb", buffering=_BUFFER) as file:
         head = file.read(4)
         file.seek(0)
@@ -52,6 +57,15 @@ def read_lines(stream: BinaryIO) -> Iterator[tuple[bytes | None, int]]:
                 raise Unreadable(f"the line is longer than {MAX_LINE_BYTES // 2**20} MiB")
             size += len(line)
         yield None, size
+
+
+def _unpack(lines: Iterator[bytes]) -> Iterator[bytes]:
+    try:
+        yield from lines
+    except (ValueError, RecursionError) as error:
+        raise Unreadable(f"it is not valid JSON ({error})") from error
+    except (LookupError, TypeError, AttributeError) as error:
+        raise Unreadable(f"it has an unknown shape ({error})") from error
 
 
 def _decompress(file: BinaryIO) -> Iterator[bytes]:

@@ -1,5 +1,6 @@
 """Joining each tool call to its result, which may come much later, earlier, in pieces or never."""
 
+import re
 from collections.abc import Callable
 
 from msgspec import Struct
@@ -10,6 +11,7 @@ from hardwon.agents.transcripts.dialect import Answered, Asked, Ended, Event, Ra
 PATIENCE = 400
 """How many events a call waits for its result. Waiting has to end, or every later run would read from that call."""
 _EVENTS_PER_PROMPT = PATIENCE // 3 + 1
+_LINE_NUMBER = re.compile(r"^ *\d+[\t→]", re.MULTILINE)
 
 Paired = Said | Ran
 
@@ -20,7 +22,7 @@ class _Running(Struct):
     asked: Asked
     key: str
     output: list[str]
-    ending: Result | None = None
+    ending: Ended | None = None
     reported: bool = False
 
 
@@ -62,6 +64,8 @@ class Pairing:
         return []
 
     def _finish(self, asked: Asked, answered: Answered) -> list[Paired]:
+        if not asked.calls:
+            return []
         result = self._interpret(asked, answered)
         if asked.polls in self._running and result.outcome != "refused" and not result.partial:
             _, command = self._running.pop(asked.polls)
@@ -73,12 +77,19 @@ class Pairing:
             self._running[result.running] = self._clock, command
             return []
         steps = _ran(answered.key, command.asked, "".join(command.output), result)
+        if asked.peeks in self._running and result.outcome == "ok" and self._running[asked.peeks][1].ending:
+            self._running[asked.peeks][1].output.append(_LINE_NUMBER.sub("", result.text))
+            steps += self._report(asked.peeks)
         return steps + [Said(f"{answered.key} said {n}", role, text) for n, (role, text) in enumerate(result.said)]
 
     def _end(self, ended: Ended) -> list[Paired]:
         for handle, (_, command) in self._running.items():
-            if command.asked.call_id == ended.call_id:
-                command.ending = exited(ended.text, ended.exit_code)
+            if ended.name in (handle, command.asked.call_id):
+                if ended.text is None:  # it is reported once more when its output is read, or the agent moves on
+                    started = [] if command.reported or command.ending else self._report(handle)
+                    command.ending, command.reported = ended, False
+                    return started
+                command.ending = ended
                 return self._report(handle) if command.reported else []
         return []
 
@@ -91,7 +102,11 @@ class Pairing:
         _, command = self._running[handle]
         if command.ending:
             del self._running[handle]
-            return _ran(f"{command.key} ended", command.asked, command.ending.text, command.ending)
+            asked, text = command.asked, command.ending.text
+            if text is None:
+                asked = replace(asked, calls=[replace(call, background=True) for call in asked.calls])
+                text = "".join(command.output)
+            return _ran(f"{command.key} ended", asked, text, exited(text, command.ending.exit_code))
         command.reported = True
         return _ran(command.key, command.asked, "".join(command.output), Result("", "unknown"))
 
@@ -101,7 +116,9 @@ def _is_prompt(event: Event) -> bool:
 
 
 def _moves_on(event: Event) -> bool:
-    return _is_prompt(event) or isinstance(event, Stopped) or (isinstance(event, Asked) and not event.polls)
+    if isinstance(event, Asked):
+        return not (event.polls or event.peeks)
+    return _is_prompt(event) or isinstance(event, Stopped)
 
 
 def _ran(key: str, asked: Asked, text: str, result: Result) -> list[Paired]:

@@ -11,9 +11,10 @@ from msgspec.structs import asdict, astuple, replace
 from hardwon.agents.chat import transcript as chat
 from hardwon.agents.claude_code import transcript as claude_code
 from hardwon.agents.own_output import cut_recalled, erases, is_own, is_own_tool
-from hardwon.agents.registry import AGENTS
-from hardwon.agents.transcripts.dialect import Dialect, Identity, Ran, Said, State
+from hardwon.agents.registry import READ
+from hardwon.agents.transcripts.dialect import Dialect, Identity, Ran, Rewound, Said, State
 from hardwon.agents.transcripts.lines import MAX_LINE_BYTES, Unreadable, open_at, read_lines
+from hardwon.agents.transcripts.packed import status
 from hardwon.agents.transcripts.pairing import Pairing
 from hardwon.agents.transcripts.records import decode, parse
 from hardwon.errors import HardwonError
@@ -22,7 +23,7 @@ from hardwon.signature.lines import on_screen
 from hardwon.text.plain import printable
 from hardwon.types.turns import Call, Place, Position, Role, Transcript, Turn
 
-DIALECTS: tuple[Dialect, ...] = (*(agent.module("transcript") for agent in AGENTS.values()), chat)
+DIALECTS: tuple[Dialect, ...] = (*(agent.module("transcript") for agent in READ), chat)
 HEAD_LINES = 1000
 """A conversation must begin within this many lines. Claude Code may open with a long run of bookkeeping."""
 MAX_PROBLEMS = 100
@@ -44,9 +45,9 @@ class ForeignFile(NotATranscript):
 
 
 class Reader:
-    """One transcript. `end`, `torn` and `problems` describe the last run of `turns` once it is exhausted."""
+    """One transcript. All else that is public describes the last run of `turns`, once that is exhausted."""
 
-    def __init__(self, path: Path, dialect: Dialect, identity: Identity) -> None:
+    def __init__(self, path: Path, dialect: Dialect, identity: Identity, trust_scripts: bool) -> None:
         key = stable_id("transcript", dialect.AGENT, identity.origin or identity.conversation)
         place = Place(*map(printable, astuple(identity.place)))
         self.transcript = Transcript(
@@ -58,7 +59,10 @@ class Reader:
         """The last line is half-written."""
         self.problems: list[tuple[int, str]] = []
         """Damaged lines and the reasons, the first `MAX_PROBLEMS` of them."""
+        self.abandoned: list[range] = []
+        """Lines that the person took back, perhaps some before the start of the run."""
         self._path, self._dialect = path, dialect
+        self._identity, self._trust_scripts = identity, trust_scripts
 
     def turns(self, start: Position = Position()) -> Iterator[Turn]:
         """The turns from `start` on, in the order of their lines.
@@ -66,13 +70,16 @@ class Reader:
         Positions are taken only where no call awaits its result. From such a point the state is all there is to
         know, so reading from it gives exactly what reading through it gave.
         """
-        self.end, self.torn, self.problems = start, False, []
+        self.end, self.torn, self.problems, self.abandoned = start, False, [], []
         state: State = {**asdict(self.transcript.place), "conversation": self.transcript.conversation, **start.state}
         pairing = Pairing(self._dialect.interpret)
         for records, offset, number in self._records(start):
             state["line"] = number
             for record in records:
                 for event in self._dialect.translate(record, state):
+                    if isinstance(event, Rewound):
+                        self.abandoned.append(range(event.since, number))
+                        continue
                     for step in pairing.add(event):
                         yield from self._turns_of(step, state)
             if offset and pairing.is_idle():
@@ -112,11 +119,14 @@ class Reader:
         if isinstance(step, Ran):
             if step.call.kind == "command" and erases(step.call.text):
                 return
-            if not recalled and _is_recall(step.call):
-                text, recalled = "", text
+            if _is_recall(step.call) and not (recalled and step.call.kind == "command"):
+                text, recalled = "", recalled or text
             yield self._turn(step.key, "tool", on_screen(text).rstrip().lstrip("\n"), state, _printable(step.call))
         elif step.role and (text := printable(text).strip()):
-            yield self._turn(step.key, step.role, text, state)
+            turn = self._turn(step.key, step.role, text, state)
+            if step.role == "user" and (step.scripted or self._identity.scripted) and not self._trust_scripts:
+                turn = replace(turn, role="relayed", scripted=True)
+            yield turn
         if recalled and (recalled := printable(recalled).strip()):
             yield self._turn(f"{step.key} recalled", "recalled", recalled, state)
 
@@ -126,16 +136,19 @@ class Reader:
         return Turn(turn_id, role, text, state.get("time", ""), state["line"], call, place, self.end)
 
 
-def open_transcript(path: Path) -> Reader:
-    """Tell the format from the head of the file, or raise `NotATranscript`."""
+def open_transcript(path: Path, *, trust_scripts: bool = False) -> Reader:
+    """Tell the format from the head of the file, or raise `NotATranscript`.
+
+    The prompts of a run that was not interactive are `relayed`, or with `trust_scripts` the `user`'s.
+    """
     path = path.absolute()
     try:
-        mode = path.stat().st_mode
+        mode = status(path).st_mode
         if stat.S_ISDIR(mode):
             raise NotATranscript("it is a folder that cannot be listed; check its permissions")
         if not stat.S_ISREG(mode):
             raise NotATranscript("it is not a regular file; save the transcript to one first")
-        reader = _identify(path)
+        reader = Reader(path, *_identify(path), trust_scripts)
     except (OSError, Unreadable) as error:
         raise NotATranscript(f"it cannot be read: {_reason(error)}") from error
     if not reader.transcript.place.folder and (first := next(reader.turns(), None)):
@@ -143,8 +156,7 @@ def open_transcript(path: Path) -> Reader:
     return reader
 
 
-def _identify(path: Path) -> Reader:
-    name = path.name.removesuffix(".zst").removesuffix(".jsonl")
+def _identify(path: Path) -> tuple[Dialect, Identity]:
     first_problem, foreign = "", False
     with open_at(path, 0) as stream:
         for number, (line, _) in enumerate(islice(read_lines(stream), HEAD_LINES), 1):
@@ -152,13 +164,13 @@ def _identify(path: Path) -> Reader:
             for record in records:
                 foreign = foreign or not claude_code.is_bookkeeping(record)
                 for dialect in DIALECTS:
-                    if identity := dialect.identify(record, name):
-                        return Reader(path, dialect, identity)
+                    if identity := dialect.identify(record, path):
+                        return dialect, identity
             being_written = line and line.startswith(b'{"') and not line.endswith(b"\n")
             if problem and not (first_problem or being_written):
                 first_problem = f"line {number}: {problem}"
     if foreign:
-        raise ForeignFile("it holds no Claude Code, Codex or pi conversation, and no {role, content} messages")
+        raise ForeignFile("it holds no conversation of an agent that hardwon knows, and no {role, content} messages")
     if first_problem:
         raise NotATranscript(f"it is not JSON Lines, with one object on each line ({first_problem})")
     raise EmptyTranscript("it holds no messages yet")

@@ -1,0 +1,1 @@
+"""Cursor, of which only transcripts are read."""
