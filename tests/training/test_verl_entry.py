@@ -8,6 +8,7 @@ from support.model_server import NO, yes
 from support.small_model import MODEL
 
 from hardwon.errors import HardwonError
+from hardwon.training import verl_entry
 from hardwon.training.verl_entry import verl_command
 
 
@@ -38,6 +39,22 @@ def test_verl_accepts_the_settings(config):
     validate_config(config, use_reference_policy=need_reference_policy(config), use_critic=need_critic(config))
     assert omega_conf_to_dataclass(config.actor_rollout_ref.rollout).load_format == "safetensors"
     assert not need_critic(config) and config.trainer.total_epochs == 7
+
+
+@pytest.mark.torch
+def test_verl_can_build_the_model_without_flash_attention(config):
+    from transformers import AutoModelForCausalLM
+    from verl.utils.config import omega_conf_to_dataclass
+
+    model = omega_conf_to_dataclass(config.actor_rollout_ref.model)
+    assert AutoModelForCausalLM.from_pretrained(model.local_path, config=model.hf_config).num_parameters() > 10**8
+    assert not model.use_remove_padding
+
+
+def test_a_python_that_verl_does_not_run_on_is_named(monkeypatch):
+    monkeypatch.setattr(verl_entry, "sys", SimpleNamespace(version_info=(3, 13, 0)))
+    with pytest.raises(HardwonError, match=r"needs Python 3\.11 or 3\.12"):
+        verl_entry.check_verl()
 
 
 @pytest.mark.torch

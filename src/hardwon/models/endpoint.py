@@ -7,6 +7,7 @@ from typing import Any
 from msgspec import Struct
 
 from hardwon.config import read_secret
+from hardwon.credentials import system_trust
 from hardwon.errors import Unavailable
 from hardwon.redact import redact
 from hardwon.retry import attempts
@@ -97,7 +98,7 @@ def _client(*, proxied: bool) -> Any:
     import httpx
 
     try:
-        return httpx.Client(trust_env=proxied)
+        return httpx.Client(verify=system_trust(), trust_env=proxied)
     except (ValueError, httpx.InvalidURL):
         raise Unavailable(
             "The proxy in ALL_PROXY, HTTPS_PROXY or HTTP_PROXY must be an http://, https:// or socks5:// address"

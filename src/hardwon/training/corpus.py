@@ -25,7 +25,7 @@ NOES_PER_YES = 1.5
 
 
 class Row(Struct, frozen=True):
-    """A line of TRL's conversational prompt-completion format. `truth` is what the reward function needs."""
+    """A line of TRL's conversational prompt-completion format. `truth` is for the rewards, if any apply."""
 
     prompt: list[Message]
     completion: list[Message]
@@ -61,13 +61,17 @@ def balanced(rows: Sequence[Row]) -> list[Row]:
 
 def write_rows(rows: Sequence[Row], folder: Path, name: str) -> list[Path]:
     """`NAME.jsonl` for TRL, and `NAME.parquet` for verl where pyarrow is installed."""
-    jsonl, parquet = folder / f"{name}.jsonl", folder / f"{name}.parquet"
-    write_atomically(jsonl, msgspec.json.Encoder().encode_lines(rows))
+    jsonl, parquet = write_jsonl(rows, folder, name), folder / f"{name}.parquet"
     if find_spec("pyarrow") is None:
         parquet.unlink(missing_ok=True)  # An older export's split would leak into this one.
         return [jsonl]
     write_atomically(parquet, _parquet(rows, name))
     return [jsonl, parquet]
+
+
+def write_jsonl(rows: Sequence[Row], folder: Path, name: str) -> Path:
+    write_atomically(file := folder / f"{name}.jsonl", msgspec.json.Encoder().encode_lines(rows))
+    return file
 
 
 def _parquet(rows: Sequence[Row], name: str) -> bytes:

@@ -14,6 +14,7 @@ from hardwon.gate.llm import LlmGate, Undecided, gate_name
 from hardwon.gate.llm.estimate import estimate
 from hardwon.gate.llm.events import Usage
 from hardwon.gate.llm.usage import llm_settings, metered, required_llm
+from hardwon.gate.llm.withheld import refuse_if_withheld
 from hardwon.gate.protocol import Gate
 from hardwon.gate.standing import queries_of
 from hardwon.store.store import Store
@@ -68,7 +69,8 @@ def adopt(store: Store, comparison: Comparison) -> str | None:
         return None
     name = max(winners, key=lambda measured: measured.facts_kept - measured.chatter_kept).gate
     if name.startswith(LLM):
-        changes = {"llm": {"model": name.removeprefix(LLM), "gate": True}}
+        model = required_llm(store, name.removeprefix(LLM)).model
+        changes = {"llm": {"model": model, "gate": True} if model else {"gate": True}}
     else:
         changes = {"gate": {"weights": "" if name == DEFAULT else str(Path(name).resolve())}}
         changes |= {"llm": {"gate": False}} if llm_settings(store).gate else {}
@@ -89,6 +91,8 @@ def _measure(store: Store, name: str, held: Sequence[Labelled]) -> tuple[Measure
     if not name.startswith(LLM):
         return _run(store, Measured(name), [_extractive(name)], held)
     llm = required_llm(store, name.removeprefix(LLM))
+    for project in {each.project for each in held}:
+        refuse_if_withheld(store, project)
     with metered(store, llm) as meter:
         work = [([each.chunk], queries_of(store, each.project)) for each in held]
         store.reporter.warn(estimate(work, llm, meter.budget))

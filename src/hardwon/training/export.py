@@ -11,7 +11,9 @@ from hardwon.gate.standing import queries_of
 from hardwon.gate.weights import load_weights, save_weights
 from hardwon.store.store import Store
 from hardwon.training.calibration import Selection, trusted_split
-from hardwon.training.corpus import Row, balanced, rows_of, write_rows
+from hardwon.training.corpus import Row, balanced, rows_of, write_jsonl, write_rows
+from hardwon.training.curations import curation_rows
+from hardwon.training.events import LABEL
 from hardwon.training.fit import Example, fit_weights
 from hardwon.training.labelled import Labelled, Split
 
@@ -22,14 +24,21 @@ class Exported(Struct, frozen=True):
     """Rows of a corpus, or chunks for the weights."""
     leaks: int
     files: list[str]
+    curations: int = 0
+    """Steps of `mem curate`, which make a corpus of their own in the subfolder `curate`."""
 
 
 def export_corpus(store: Store, folder: Path, selection: Selection) -> Exported:
-    parts = _learnable(store, selection)
+    steps = _curations(store, selection)
+    curations = sum(map(len, steps.values()))
+    parts = _learnable(store, selection) if store.records.count_events(LABEL) or not curations else Split([], [], 0)
     train, test = balanced(_rows(store, parts.train)), _rows(store, parts.test)
     folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-    files = [*write_rows(train, folder, "train"), *write_rows(test, folder, "test")]
-    return Exported(len(train), len(test), parts.leaks, [str(file.resolve()) for file in files])
+    files = [*write_rows(train, folder, "train"), *write_rows(test, folder, "test")] if train else []
+    if curations:
+        (folder / "curate").mkdir(exist_ok=True)
+        files += [write_jsonl(rows, folder / "curate", name) for name, rows in steps.items()]
+    return Exported(len(train), len(test), parts.leaks, [str(file.resolve()) for file in files], curations)
 
 
 def refit_default_gate(store: Store, file: Path, selection: Selection) -> Exported:
@@ -44,6 +53,15 @@ def refit_default_gate(store: Store, file: Path, selection: Selection) -> Export
     file.parent.mkdir(parents=True, exist_ok=True)
     save_weights(fit_weights(examples, load_weights()), file)
     return Exported(len(parts.train), len(parts.test), parts.leaks, [str(file.resolve())])
+
+
+def _curations(store: Store, selection: Selection) -> dict[str, list[Row]]:
+    """A step reads many conversations, so only a whole project can be held out."""
+    projects, parts = store.records.projects(), {"train": [], "test": []}
+    held = projects.find(selection.hold_out) if selection.hold_out else None
+    for project in projects:
+        parts["test" if project.key == held else "train"] += curation_rows(store.records, project.key)
+    return parts
 
 
 def _learnable(store: Store, selection: Selection) -> Split:

@@ -14,6 +14,7 @@ from hardwon.gate.llm import LlmGate, Undecided
 from hardwon.gate.llm.estimate import estimate
 from hardwon.gate.llm.usage import metered, required_llm
 from hardwon.gate.llm.windows import locate, piece_of
+from hardwon.gate.llm.withheld import is_withheld
 from hardwon.gate.standing import queries_of
 from hardwon.ids import stable_id
 from hardwon.store.store import Store
@@ -90,7 +91,8 @@ def save_labels(store: Store, labeller: Labeller, labels: Sequence[tuple[Archive
 def label_by_model(store: Store, model: str, chunks: Sequence[Archived], approve: Callable[[str], None]) -> int:
     """Each label is saved at once. A chunk that the model cannot decide stays without one."""
     llm, saved = required_llm(store, model), 0
-    queries = {project: queries_of(store, project) for project in {each.project for each in chunks}}
+    queries = {key: queries_of(store, key) for key in {each.project for each in chunks} if not is_withheld(store, key)}
+    chunks = [each for each in chunks if each.project in queries]
     with metered(store, llm) as meter:
         approve(estimate([([each.chunk], queries[each.project]) for each in chunks], llm, meter.budget))
         with store.reporter.task("Labelling", len(chunks)) as advance:

@@ -53,6 +53,8 @@ class Trained(Struct, frozen=True):
 
 def train_lora(recipe: Recipe) -> Trained:
     rows = read_rows(recipe.corpus / "train.jsonl")
+    if recipe.method == "grpo" and not rows[0].truth:
+        raise HardwonError(f"{recipe.corpus} holds steps of `mem curate`, which have no rewards; use --method sft")
     if not all(map(find_spec, ("torch", "trl", "peft", "datasets"))):
         raise MissingExtra("mem train lora", "train")
     if recipe.adapter and not (recipe.adapter / "adapter_config.json").is_file():

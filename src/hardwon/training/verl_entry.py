@@ -3,6 +3,7 @@
 import glob
 import sys
 from collections.abc import Sequence
+from importlib.util import find_spec
 from pathlib import Path
 
 from hardwon.errors import HardwonError
@@ -42,6 +43,19 @@ SETTINGS: dict[str, object] = {
     "trainer.save_freq": 20,
     "trainer.test_freq": 20,
 }
+WITHOUT_FLASH_ATTENTION: dict[str, object] = {
+    "+actor_rollout_ref.model.override_config.attn_implementation": "sdpa",
+    "actor_rollout_ref.model.use_remove_padding": False,  # verl packs rows into one for FlashAttention's kernels.
+}
+"""verl loads a model with FlashAttention 2, which its `vllm` extra does not install."""
+
+
+def check_verl() -> None:
+    """Raises unless verl can be started."""
+    if sys.version_info >= (3, 13):
+        raise HardwonError("verl 0.9 needs Python 3.11 or 3.12. Install hardwon there: `uv sync --python 3.12`.")
+    if not (find_spec("verl") and find_spec("vllm")):
+        raise HardwonError('verl and vLLM are not installed beside hardwon: `pip install "verl[vllm]==0.9.1"`.')
 
 
 def compute_score(solution_str: str, ground_truth: str, **_: object) -> float:
@@ -66,6 +80,7 @@ def verl_command(corpus: Path, out: Path, model: str, overrides: Sequence[str] =
         "actor_rollout_ref.actor.ppo_mini_batch_size": batch,
         "trainer.default_local_dir": out.resolve().as_posix(),
     }
+    settings |= {} if find_spec("flash_attn") else WITHOUT_FLASH_ATTENTION
     arguments = [f"{key}={_hydra(value)}" for key, value in settings.items()]
     return [sys.executable, "-m", "verl.trainer.main_ppo", *arguments, *overrides]
 

@@ -3,13 +3,11 @@
 import shlex
 import subprocess
 from enum import StrEnum
-from importlib.util import find_spec
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from hardwon.errors import HardwonError
 from hardwon.interfaces.cli.labels import Against
 from hardwon.interfaces.cli.terminal import Json, emit, paint, plural, read_store, say
 
@@ -36,16 +34,18 @@ def export(
     force: Force = False,
     as_json: Json = False,
 ) -> None:
-    """Write the labels as a corpus: JSONL for TRL, and parquet for verl."""
+    """Write the labels and the steps of `mem curate` as a corpus: JSONL for TRL, and parquet for verl."""
     from hardwon.training.calibration import Selection
     from hardwon.training.export import export_corpus
 
     done = export_corpus(read_store(), folder, Selection(labellers or (), against, hold_out, force))
-    if not any(file.endswith(".parquet") for file in done.files):
+    if done.train and not any(file.endswith(".parquet") for file in done.files):
         say('No parquet was written: that needs the "train" extra.')
     leaks = f" Left out {plural(done.leaks, 'chunk')} with held-out words." if done.leaks else ""
     written = f"Wrote {plural(done.train, 'row')} to train on and {done.test:,} to test on, in {folder}.{leaks}"
-    emit(done) if as_json else print(paint(written))
+    curated = f"Wrote {plural(done.curations, 'step')} of `mem curate`, in {folder / 'curate'}."
+    lines = [line for line, count in ((written, done.train), (curated, done.curations)) if count]
+    emit(done) if as_json else print(paint("\n".join(lines)))
 
 
 @train.command()
@@ -97,12 +97,11 @@ def verl(
     overrides: Annotated[list[str] | None, typer.Argument(help="verl's own `key=value` settings.")] = None,
     dry_run: Annotated[bool, typer.Option("--dry-run", help="Print the command, and do not run it.")] = False,
 ) -> None:
-    """Start GRPO with LoRA in verl. Needs verl, vLLM and an NVIDIA GPU."""
-    from hardwon.training.verl_entry import verl_command
+    """Start GRPO with LoRA in verl. Needs verl, vLLM, an NVIDIA GPU and Python below 3.13."""
+    from hardwon.training.verl_entry import check_verl, verl_command
 
     command = verl_command(corpus, out, model, overrides or ())
     if dry_run:
         return print(shlex.join(command))
-    if not (find_spec("verl") and find_spec("vllm")):
-        raise HardwonError('verl and vLLM are not installed beside hardwon: `pip install "verl[vllm]==0.9.1"`.')
+    check_verl()
     raise typer.Exit(subprocess.call(command))
