@@ -5,7 +5,8 @@ from collections.abc import Iterable
 
 from msgspec import Struct
 
-from hardwon.types.events import Event, EventType
+from hardwon.ids import stable_id
+from hardwon.types.events import Draft, Event, EventType
 
 
 class RewindData(Struct, frozen=True):
@@ -17,6 +18,11 @@ class RewindData(Struct, frozen=True):
 
 REWIND = EventType("rewind", RewindData)
 EVENTS = (REWIND,)
+
+
+def rewind_draft(transcript: str, lines: range) -> Draft:
+    event_id = stable_id(transcript, "rewind", lines.start, lines.stop)
+    return REWIND.draft(event_id, RewindData(lines.start, lines.stop), transcript, (transcript,))
 
 
 class Abandoned:
