@@ -11,6 +11,7 @@ from hardwon.types.reporting import Reporter
 EVENTS = (
     "log.events",
     "store.events",
+    "agents.events",
     "archive.events",
     "gate.events",
     "gate.llm.events",

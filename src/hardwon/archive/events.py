@@ -16,6 +16,7 @@ class TurnData(Struct, frozen=True, omit_defaults=True):
     order: int = 0
     """Among the turns of its line."""
     call: Call | None = None
+    scripted: bool = False
 
 
 TURN = EventType("turn", TurnData, "archive")

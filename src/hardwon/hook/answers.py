@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 
+from hardwon.agents.moments import Moment
 from hardwon.home import is_paused
 from hardwon.hook import state
 from hardwon.hook.ledger import Ledger
@@ -13,7 +14,6 @@ TYPE_CHECKING = False  # importing `typing` would cost a tenth of the hook's tim
 if TYPE_CHECKING:
     from collections.abc import Callable
 
-    from hardwon.agents.moments import Moment
     from hardwon.agents.registry import Agent
 
     Found = tuple[str, list[Item]]
@@ -30,10 +30,15 @@ def answer(home: str, agent: Agent, moment: Moment) -> str:
     options = state.options(home)
     if moment.kind == "stop":
         if options["ingest"] and not is_paused(home):
+            from hardwon.agents.paths import exists
             from hardwon.hook.background import request
 
-            request(os.path.abspath(home), [path for path in moment.transcripts if os.path.exists(path)])
+            request(os.path.abspath(home), [path for path in moment.transcripts if exists(path)])
         return ""
+    if moment.starts:
+        start = Moment("start", moment.folder, session=moment.session)
+        prompt = Moment("prompt", moment.folder, session=moment.session, prompt=moment.prompt)
+        return "\n".join(filter(None, (answer(home, agent, start), answer(home, agent, prompt))))
     if moment.kind == "start":
         state.touch(home, f"seen-{agent.name}")
     name, switch, find = _MOMENTS[moment.kind]

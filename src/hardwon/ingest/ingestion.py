@@ -10,6 +10,9 @@ from pathlib import Path
 from msgspec import Struct
 from msgspec.structs import replace
 
+from hardwon.agents.options import agent_options
+from hardwon.agents.paths import exists
+from hardwon.agents.transcripts import packed
 from hardwon.agents.transcripts.reader import open_transcript
 from hardwon.errors import HardwonError
 from hardwon.gate.configured import default_gate, gate_weights
@@ -67,6 +70,7 @@ class Ingestion:
     def __init__(self, store: Store, project: str | None, named: bool) -> None:
         self._store, self._project, self._named = store, project, named
         self._exclusions = store.config.section("exclude", Exclusions)
+        self._trust_scripts = agent_options(store.config).scripted_prompts == "person"
         self._weights = gate_weights(store)
         self._pauses = past_pauses(store)
         self._gate = default_gate(self._weights)
@@ -115,7 +119,7 @@ class Ingestion:
         if self._exclusions.covers_path(str(file)):
             return self._skip(file, "excluded in config.yaml")
         try:
-            status, reader = file.stat(), open_transcript(file)
+            status, reader = packed.status(file), open_transcript(file)
             earlier = progress.lowest(file, reader.transcript.key) if progress else None
             if earlier and reader.fingerprint(earlier.end.offset) != earlier.fingerprint:
                 earlier = None
@@ -132,7 +136,13 @@ class Ingestion:
         if project not in self._queries:
             self._queries[project] = tuple(queries_of(self._store, project))
         job = Job(
-            str(opened.file), self._queries[project], self._weights, opened.earlier, self._pauses, self._exclusions
+            str(opened.file),
+            self._queries[project],
+            self._weights,
+            opened.earlier,
+            self._pauses,
+            self._exclusions,
+            self._trust_scripts,
         )
         return _Planned(job, transcript, project, opened.status)
 
@@ -154,7 +164,7 @@ class Ingestion:
         else:
             project, seen = self._filing.file(found.place, self._project)
             record(store, seen)
-        if not (known and (known.data.path == transcript.path or os.path.exists(known.data.path))):
+        if not (known and (known.data.path == transcript.path or exists(known.data.path))):
             revision = known.revision + 1 if known else 0
             draft = TRANSCRIPT.draft(event_id, transcript, transcript.key, (transcript.key,), revision=revision)
             self._pending[project].append(draft)

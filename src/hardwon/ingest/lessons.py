@@ -8,6 +8,7 @@ import msgspec
 from msgspec import Struct
 from msgspec.structs import asdict, astuple, replace
 
+from hardwon.agents.events import rewind_draft
 from hardwon.agents.transcripts.reader import Reader, open_transcript
 from hardwon.archive.chunker import Chunker
 from hardwon.archive.events import TURN, TurnData
@@ -40,6 +41,7 @@ class Job(Struct, frozen=True):
     pauses: tuple[tuple[str, str], ...] = ()
     """Turns between these times are left out."""
     exclusions: Exclusions = Exclusions()
+    trust_scripts: bool = False
 
 
 class Ending(Struct, frozen=True):
@@ -63,7 +65,7 @@ class Lesson(Struct):
 
 def lessons(job: Job) -> Iterator[Lesson]:
     try:
-        yield from _Reading(job, open_transcript(Path(job.path))).run()
+        yield from _Reading(job, open_transcript(Path(job.path), trust_scripts=job.trust_scripts)).run()
     except OSError as error:
         yield Lesson(failure=error.strerror or str(error))
     except HardwonError as error:
@@ -100,6 +102,7 @@ class _Reading:
                 self._lesson = Lesson()
         self._decide(self._chunker.flush())
         self._keep(self._miner.flush())
+        self._lesson.findings += [rewind_draft(self._transcript.key, lines) for lines in self._reader.abandoned]
         end = self._reader.end
         resume = min(filter(None, (end, self._chunker.resume, self._miner.resume)), key=lambda at: at.offset)
         fingerprint, recalled = self._reader.fingerprint(end.offset), tuple(self._recalled[-RECALLS_KEPT:])
@@ -131,7 +134,7 @@ class _Reading:
             return
         self._keep(self._miner.feed(turn))
         turn, key = archived(turn), self._transcript.key
-        data = TurnData(turn.role, turn.text, self._transcript.agent, turn.line, order, turn.call)
+        data = TurnData(turn.role, turn.text, self._transcript.agent, turn.line, order, turn.call, turn.scripted)
         self._lesson.turns.append(TURN.draft(turn.id, data, key, (key,), turn.time))
         self._decide(self._chunker.feed(turn))
 

@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable
 from pathlib import Path
 
+from hardwon.agents.transcripts import packed
 from hardwon.ingest.events import PROGRESS, ProgressData
 from hardwon.redact import redact
 from hardwon.store.records import Records
@@ -36,7 +37,7 @@ class Progress:
 
     def _is_unchanged(self, file: Path) -> bool:
         try:
-            status = file.stat()
+            status = packed.status(file)
         except OSError:
             return False
         events = self._by_path.get(logged_path(file), ())

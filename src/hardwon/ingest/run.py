@@ -4,6 +4,7 @@ import os
 from collections.abc import Iterable
 from pathlib import Path
 
+from hardwon.agents.paths import exists
 from hardwon.agents.transcripts.folders import agent_folders, find_transcripts
 from hardwon.agents.transcripts.reader import EmptyTranscript, ForeignFile, NotATranscript, open_transcript
 from hardwon.errors import NotFound
@@ -26,7 +27,7 @@ def ingest(
 ) -> IngestReport:
     """Without `paths`, the installed agents' own folders. `again` reads files from their start."""
     given = [Path(os.path.expanduser(path)) for path in paths]
-    if missing := next((path for path in given if not path.exists()), None):
+    if missing := next((path for path in given if not exists(str(path))), None):
         raise NotFound(f"{missing} does not exist.")
     if is_paused(str(store.home)):
         return IngestReport(paused=True)

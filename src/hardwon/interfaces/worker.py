@@ -4,6 +4,7 @@ import os
 import sys
 import time
 
+from hardwon.agents.paths import exists
 from hardwon.hook import ledger, state
 from hardwon.hook.background import FINISHED, waiting
 from hardwon.types.reporting import Reporter
@@ -30,7 +31,7 @@ def _take(entry: str) -> list[str]:
     with open(entry, "rb") as file:
         transcript = os.fsdecode(file.read())
     os.unlink(entry)
-    return [transcript] if os.path.isabs(transcript) and os.path.exists(transcript) else []
+    return [transcript] if os.path.isabs(transcript) and exists(transcript) else []
 
 
 def _ingest(home: str, paths: list[str]) -> None:
