@@ -1,4 +1,4 @@
-"""Drafting a `SKILL.md` from memory. Nothing is reworded: each step is what was said or done, with its source."""
+"""A skill's outline, and its `SKILL.md`."""
 
 import json
 import re
@@ -23,13 +23,19 @@ class Instruction(Struct, frozen=True):
     """Who said or did it, when, and the id that `mem show` takes."""
 
 
+class Section(Struct, frozen=True):
+    title: str
+    items: Sequence[Instruction]
+    ordered: bool = False
+
+
 class Outline(Struct, frozen=True, kw_only=True):
     """What a skill says. All but `description` is Markdown already."""
 
     description: str
     when: str
-    steps: Sequence[Instruction]
-    notes: Sequence[str] = ()
+    sections: Sequence[Section]
+    written_by: str = ""
 
 
 def skill_name(*parts: str) -> str:
@@ -40,27 +46,22 @@ def skill_name(*parts: str) -> str:
 def topics(texts: Sequence[str]) -> list[str]:
     """The commands, files and identifiers that `texts` name, the commonest first."""
     found = Counter(code or name for text in texts for code, name in _TOPIC.findall(text))
-    return [topic for topic, _ in found.most_common() if 2 < len(topic) <= 40][:MOST_TOPICS]
+    return [topic for topic, _ in found.most_common() if 2 < len(topic) <= 40 and not {*"<>"} & {*topic}][:MOST_TOPICS]
 
 
 def skill_text(name: str, outline: Outline) -> str:
-    # Some agents refuse angle brackets in a description.
-    description = clip(one_line(re.sub(r"[<>]", " ", outline.description)), LONGEST_DESCRIPTION)
-    sources = dict.fromkeys(step.source for step in outline.steps)
-    cited = (
-        [f"Instruction {n}: {step.source}" for n, step in enumerate(outline.steps, 1)] if len(sources) > 1 else sources
-    )
+    sections = [section for section in outline.sections if section.items]
+    sources = list(dict.fromkeys(item.source for section in sections for item in section.items))
+    by = f"hardwon and {outline.written_by}" if outline.written_by else "hardwon"
     blocks = [
-        f'---\nname: "{name}"\ndescription: {json.dumps(description, ensure_ascii=False)}\n---',
+        f'---\nname: "{name}"\ndescription: {_description(outline.description)}\n---',
         f"# {name}",
         "## When to use it",
         outline.when,
-        "## Steps",
-        "\n".join(_numbered(number, step.markdown) for number, step in enumerate(outline.steps, 1)),
-        *outline.notes,
+        *(block for section in sections for block in (f"## {section.title}", _listed(section))),
         "## Provenance",
-        "Drafted by hardwon from earlier conversations. `mem show ID` prints a source.",
-        "\n".join(f"- {source}" for source in cited),
+        f"Drafted by {by} from earlier conversations. `mem show ID` prints a source.",
+        "\n".join(f"- {source}" for source in sources),
     ]
     return _inert("\n\n".join(blocks)) + "\n"
 
@@ -71,12 +72,18 @@ def with_mark(text: str, mark: str) -> str:
 
 
 def without_mark(text: str, mark: str) -> str:
-    return re.sub(rf"(?m)^metadata:\n  generated: {mark}\n(?! )|^  generated: {mark}\n", "", text, count=1)
+    return re.sub(rf"(?m)^metadata:\n  generated: {mark}.*\n(?! )|^  generated: {mark}.*\n", "", text, count=1)
 
 
-def _numbered(number: int, markdown: str) -> str:
-    label = f"{number}. "
-    return label + markdown.replace("\n", "\n" + " " * len(label))
+def _description(text: str) -> str:
+    """As YAML. Some agents refuse angle brackets in it, and the specification's validator ends the header at `---`."""
+    plain = re.sub(r" [\d&]?>(?:&\d|\s*/dev/null)", "", one_line(text)).replace("<", "‹").replace(">", "›")
+    return re.sub(r"(?<=--)-", r"\\u002d", json.dumps(clip(plain, LONGEST_DESCRIPTION), ensure_ascii=False))
+
+
+def _listed(section: Section) -> str:
+    labelled = ((f"{n}. " if section.ordered else "- ", item) for n, item in enumerate(section.items, 1))
+    return "\n".join(label + item.markdown.replace("\n", "\n" + " " * len(label)) for label, item in labelled)
 
 
 def _inert(text: str) -> str:
