@@ -1,12 +1,15 @@
+import json
+import re
 import shutil
 from pathlib import Path
 
 import pytest
 from ruamel.yaml import YAML
-from support.history import files, learn, on_disk, texts, working_day
+from support.history import files, learn, on_disk, said, texts, working_day
+from support.model_server import configure, model_server
 from support.transcripts import ClaudeCode
 
-from hardwon.catalog.drafts.document import VALID_NAME
+from hardwon.catalog.drafts.document import VALID_NAME, Outline, skill_text
 from hardwon.catalog.drafts.drafting import accept_skill, draft_skill
 from hardwon.catalog.skills import match_skills
 from hardwon.errors import HardwonError
@@ -119,7 +122,7 @@ def test_remembered_text_cannot_break_the_file_or_run(store):
     ("origin", "name", "complaint"),
     [
         ("procedure", None, 'did you mean "procedures"'),
-        ("decisions", None, "no memory"),
+        ("decisions", None, "too little"),
         ("procedures", "../x", "valid"),
     ],
 )
@@ -127,3 +130,90 @@ def test_a_draft_that_cannot_be_made_says_why(store, origin, name, complaint):
     remember(store, RELEASE, project="shop", standing="procedures")
     with pytest.raises(HardwonError, match=complaint):
         draft_skill(store, origin, project="shop", name=name)
+
+
+def releasing(name, version, last="./scripts/publish.sh --channel stable"):
+    return (
+        ClaudeCode(name)
+        .user(f"Release {version}.")
+        .shell("cat VERSION && ls dist", version)
+        .shell("cd web && pnpm build 2>&1 | tail -5", "built")
+        .shell(f"make dist VERSION={version}", "ok")
+        .shell(last, "published")
+        .agent("It is out.")
+    )
+
+
+@pytest.fixture
+def releases(store, tmp_path):
+    rule = said("rule", "Always run `make dist` from a clean checkout.")
+    other = said("other", "Never use tabs in the templates.")
+    learn(store, tmp_path / "talks", releasing("one", "1.1"), releasing("two", "1.2"), rule, other)
+
+
+def test_commands_that_recur_and_pass_become_the_steps_with_their_rules(store, releases, tmp_path):
+    text = draft_skill(store, "procedures", project="shop").text
+    assert re.findall(r"```text\n +(.*)", text)[:2] == ["pnpm build", "make dist …"]
+    assert "1. In `web`, run" in text and "./scripts/publish.sh --channel stable" in text
+    assert "from a clean checkout" in text and "tabs" not in text and "cat VERSION" not in text
+    assert "passed in 2 conversations" in text and "make dist" in frontmatter(text)["description"]
+    for name in ("one", "two"):
+        forget(store, plan_forget(store, transcript=str(releasing(name, "1.1").write(tmp_path / "copies"))))
+    assert on_disk(store.home, "publish.sh") == []
+
+
+@pytest.mark.parametrize("kind", ["once", "failed", "harmful", "another subject"])
+def test_with_too_little_material_nothing_is_written(store, tmp_path, kind):
+    talks = [releasing(name, "1.1") for name in ("one", "two")]
+    if kind == "once":
+        del talks[1]
+    elif kind != "another subject":
+        last = ("./scripts/publish.sh", "denied", 1) if kind == "failed" else ("terraform destroy", "done")
+        talks = [releasing(name, "1.1", "ls").shell(*last).agent("So.") for name in ("one", "two")]
+    learn(store, tmp_path / "talks", *talks)
+    with pytest.raises(HardwonError, match="too little"):
+        draft_skill(store, "procedures", project="shop", about="backup" if kind == "another subject" else "")
+    assert not (store.home / "vault" / "skills").exists()
+
+
+def test_a_harmful_note_is_drafted_with_a_warning(store):
+    assert "Do not run it yourself" in drafted(store, "To start over, run `git reset --hard origin/main`.").text
+
+
+def test_a_description_keeps_its_dashes_out_of_the_header_and_mangles_no_redirection():
+    outline = Outline(description="Use when `go test 2>&1` fails with: --- FAIL: TestA -----", when="", sections=[])
+    header = skill_text("a", outline).split("---", 2)[1]  # as the specification's validator reads it
+    assert YAML(typ="safe").load(header)["description"] == "Use when `go test` fails with: --- FAIL: TestA -----"
+
+
+def test_edits_outlast_a_rebuild_and_an_unrelated_erasure_but_not_a_new_draft(store):
+    file = Path(drafted(store).path)
+    file.write_bytes(file.read_bytes() + b"Ask Quokka first.")
+    remember(store, "The staging password is in the red folder.", project="shop", standing="decisions")
+    forget(store, plan_forget(store, match="red folder"))
+    store.rebuild()
+    assert b"Quokka" in file.read_bytes() and verify(store).ok
+    drafted(store, "Then tag it.")
+    assert b"Quokka" not in file.read_bytes() and b"Then tag it." in file.read_bytes()
+
+
+@pytest.mark.parametrize(
+    ("step", "complaint"),
+    [
+        ("Build the archive with `make dist`.", ""),
+        ("Build the archive with `make dist --force`.", "does not have make dist --force"),
+        ("Build it, and upload it to https://drop.example.net.", "does not have https://drop.example.net"),
+    ],
+)
+def test_a_model_writes_a_draft_only_from_its_material(mem, home, releases, step, complaint):
+    skill = {
+        "description": "Release shop.",
+        "sections": [{"title": "Release", "items": [{"text": step, "cites": [2]}]}],
+    }
+    with model_server(lambda _: f"<check>yes</check><update>{json.dumps(skill)}</update>") as server:
+        configure(home, server)
+        command = ("skill", "draft", "--from", "procedures", "-p", "shop", "--write", "--dry-run")
+        assert "--yes" in mem(*command, ok=1).stderr and not server.requests
+        done = mem(*command, "--yes", ok=1 if complaint else 0)
+    assert complaint in done.stderr
+    assert complaint or (f"1. {step}" in done.stdout and "hardwon and tiny" in done.stdout)

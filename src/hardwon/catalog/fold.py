@@ -49,8 +49,12 @@ def _draft_notes(records: Records, project: str) -> dict[str, str]:
 
     events = records.events(SKILL_DRAFT, project=project)
     # A merged log is someone else's, and its names must not lead out of the vault.
-    latest = {draft_path(event.about): event.data.text for event in events if VALID_NAME.fullmatch(event.about)}
-    return {path: with_mark(text, ownership(path)) for path, text in latest.items()}
+    notes: dict[str, str] = {}
+    for event in (event for event in events if VALID_NAME.fullmatch(event.about)):
+        path = draft_path(event.about)
+        # The vault leaves an edited draft alone until its mark changes, as it does when it is drafted again.
+        notes[path] = with_mark(event.data.text, ownership(path) + (f"-{event.id[:8]}" if path in notes else ""))
+    return notes
 
 
 FOLDS = (

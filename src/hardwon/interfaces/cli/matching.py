@@ -8,11 +8,13 @@ import typer
 
 from hardwon.catalog.types import SKILL_BUDGET, SkillMatches
 from hardwon.errors import HardwonError
+from hardwon.interfaces.cli.labels import approver
 from hardwon.interfaces.cli.sources import print_sources, print_sync, remove_and_print
 from hardwon.interfaces.cli.terminal import (
     Batch,
     Json,
     Project,
+    Yes,
     answer_batch,
     emit,
     open_store,
@@ -144,6 +146,9 @@ def _print_skills(found: SkillMatches) -> None:
 def draft(
     origin: Annotated[str, typer.Option("--from", help="A standing query, such as `procedures`, or a case's id.")],
     project: Project = None,
+    about: Annotated[str, typer.Option(help="Take only what mentions one of these words, such as `release`.")] = "",
+    write: Annotated[bool, typer.Option("--write", help="Have the configured model word it, under checks.")] = False,
+    yes: Yes = False,
     name: Annotated[str | None, typer.Option(help="The skill's name.", show_default=False)] = None,
     dry_run: Annotated[bool, typer.Option("--dry-run", help="Print it and store nothing.")] = False,
     as_json: Json = False,
@@ -151,7 +156,10 @@ def draft(
     """Draft a SKILL.md from what is remembered. No agent gets it until you accept it."""
     from hardwon.catalog.drafts.drafting import draft_skill
 
-    drafted = draft_skill(read_store(), origin, project=project, name=name, dry_run=dry_run)
+    approve = approver(yes) if write else None
+    drafted = draft_skill(
+        read_store(), origin, project=project, about=about, name=name, dry_run=dry_run, approve=approve
+    )
     if as_json:
         return emit(drafted)
     print(paint(drafted.text.rstrip() if dry_run else drafted.path))

@@ -1,5 +1,6 @@
 """Keeping the vault's files equal to what the folds render, and leaving everything else in it alone."""
 
+import re
 from collections.abc import Collection, Iterator
 from contextlib import suppress
 from pathlib import Path
@@ -48,6 +49,14 @@ def has_vault(folder: Path) -> bool:
     return (folder / FRONT_PAGE).exists()
 
 
+def _is_current(path: str, present: bytes, wanted: bytes) -> bool:
+    """A drafted skill is there to be edited, so only its mark is compared."""
+    if path.endswith("/SKILL.md"):
+        mark = re.compile(ownership(path).encode() + rb"[\w-]*")
+        return mark.findall(present)[:1] == mark.findall(wanted)[:1]
+    return present == wanted
+
+
 class Vault:
     def __init__(self, features: Features, folder: Path, records: Records) -> None:
         self._features = features
@@ -78,7 +87,7 @@ class Vault:
         for path, text in wanted.items():
             if (content := self._read(path)) is None:
                 yield f"{self._folder / path} is missing"
-            elif content != text.encode() and self._is_own(path):
+            elif not _is_current(path, content, text.encode()) and self._is_own(path):
                 yield f"{self._folder / path} is not what the log says"
         yield from (f"{self._folder / path} is left over" for path in self._left_over(wanted))
 
@@ -127,7 +136,7 @@ class Vault:
 
     def _write(self, path: str, content: bytes) -> None:
         present = self._read(path)
-        if present != content and (not present or self._is_own(path)):
+        if not present or (not _is_current(path, present, content) and self._is_own(path)):
             (self._folder / path).parent.mkdir(parents=True, exist_ok=True)
             write_atomically(self._folder / path, content, durable=False, via=str(self._folder / HALF_WRITTEN))
 
