@@ -55,9 +55,18 @@ def placeholder(kind: str, seq: int, event_id: str) -> bytes:
 
 def renumber(line: bytes, seq: int) -> bytes:
     """The same event, unknown fields included, for another place in a stream."""
+    return _changed(line, seq=seq)
+
+
+def with_data(line: bytes, data: object) -> bytes:
+    """The same event, unknown fields included, after its data was redacted again."""
+    return _changed(line, data=data)
+
+
+def _changed(line: bytes, **changes: object) -> bytes:
     fields: dict[str, Any] = msgspec.json.decode(line, type=dict[str, Raw])
     del fields["sum"]
-    return _seal(fields | {"seq": seq})
+    return _seal(fields | changes)
 
 
 def decode(line: bytes) -> Envelope:

@@ -72,4 +72,9 @@ def new_id() -> str:
 
 
 def now() -> str:
-    return datetime.now(UTC).isoformat(timespec="milliseconds").replace("+00:00", "Z")
+    return stamp(datetime.now(UTC))
+
+
+def stamp(moment: datetime) -> str:
+    """A time in UTC as the log writes it."""
+    return moment.isoformat(timespec="milliseconds").replace("+00:00", "Z")

@@ -61,6 +61,8 @@ class Reader:
         """Damaged lines and the reasons, the first `MAX_PROBLEMS` of them."""
         self.abandoned: list[range] = []
         """Lines that the person took back, perhaps some before the start of the run."""
+        self.erasures: list[tuple[int, str]] = []
+        """Each run of `mem forget`, which is no turn: its line and its command."""
         self._path, self._dialect = path, dialect
         self._identity, self._trust_scripts = identity, trust_scripts
 
@@ -70,7 +72,7 @@ class Reader:
         Positions are taken only where no call awaits its result. From such a point the state is all there is to
         know, so reading from it gives exactly what reading through it gave.
         """
-        self.end, self.torn, self.problems, self.abandoned = start, False, [], []
+        self.end, self.torn, self.problems, self.abandoned, self.erasures = start, False, [], [], []
         state: State = {**asdict(self.transcript.place), "conversation": self.transcript.conversation, **start.state}
         pairing = Pairing(self._dialect.interpret)
         for records, offset, number in self._records(start):
@@ -118,6 +120,7 @@ class Reader:
         text, recalled = cut_recalled(step.text)
         if isinstance(step, Ran):
             if step.call.kind == "command" and erases(step.call.text):
+                self.erasures.append((state["line"], step.call.text))
                 return
             if _is_recall(step.call) and not (recalled and step.call.kind == "command"):
                 text, recalled = "", recalled or text
