@@ -12,7 +12,7 @@ WORD = re.compile(r"[!#-&*+\--:<-Z\\^_a-z~|]+")
 TECHNICAL = re.compile(
     r"""(?x) ^--?[A-Za-z]              # --force
     | ://|\w@\w|\w:\d|\\               # https://x, root@host, localhost:80, C:\dir
-    | ^[~.$]*/\w|\w/$                  # ~/bin, ./run, build/
+    | ^[~.$]*/[\w.]|\w/$                  # ~/bin, ./run, build/
     | ^[.$][A-Za-z]|\w\.\w|\w[=_]\w    # .env, $HOME, app.py, 10.0.0.1, DEBUG=1, api_key
     """
 )
@@ -34,8 +34,9 @@ def occurs(name: str, evidence: str) -> bool:
     """As a whole: `--force` is not in `--force-with-lease`. Case counts in flags alone."""
     name = one_line(name)
     before = r"(?<![\w-])" if re.match(r"(?a)[\w-]", name) else ""
-    after = r"s?(?![\w-])" if re.search(r"(?a)\w$", name) else ""
-    flags = re.ASCII if re.search(r"(?:^| )-\w", name) else re.ASCII | re.IGNORECASE
+    # `wiki.example` is not `wiki.example.com`, nor `git add .` `git add .github`; but `docs/` is in `docs/a.md`.
+    after = r"s?(?![\w-]|\.\w)" if re.search(r"(?a)\w$|(?:^| )[./~*]+$", name) else ""
+    flags = re.ASCII if re.search(r"(?:^| )--?\w", name) else re.ASCII | re.IGNORECASE
     return bool(re.search(before + re.escape(name) + after, one_line(evidence.replace("`", "")), flags))
 
 
