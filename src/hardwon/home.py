@@ -45,13 +45,28 @@ def write_atomically(path: str | os.PathLike[str], content: bytes, *, durable: b
             if durable:
                 file.flush()
                 os.fsync(file.fileno())
-        os.replace(temporary, path)
+        _replace(temporary, path)
     except BaseException:
         if os.path.exists(temporary):
             os.unlink(temporary)
         raise
     if durable:
         sync_folder(folder)
+
+
+def _replace(new: str, path: str | os.PathLike[str]) -> None:
+    """Windows refuses while another process has `path` open, as a hook does for some milliseconds."""
+    if sys.platform != "win32":
+        return os.replace(new, path)
+    from hardwon.retry import attempts
+
+    for attempt in attempts(0.005 * 2**n for n in range(10)):
+        try:
+            return os.replace(new, path)
+        except PermissionError:
+            if attempt.is_last:
+                raise
+    return None
 
 
 def sync_folder(folder: str | os.PathLike[str]) -> None:
