@@ -4,6 +4,10 @@
 
 DATA holds `playbooks/NAME/{catalog/, intents.jsonl}` and `skills/{corpus.jsonl, queries.jsonl, qrels.tsv}`; either may
 be missing. The catalogs in `benchmarks/data/playbooks/` are always used as well.
+
+Each row uses weights fitted on the other catalogs. "wrong" is a share of all intents. The others are shares of those
+with an answer: named rightly, in the top three, flatly denied, given another playbook when its own is taken out
+("absent"), and named rightly when half of the catalog's other intents were asked and run before.
 """
 
 import argparse
@@ -31,7 +35,8 @@ from hardwon.models.minilm import MiniLM
 OWN_CATALOGS = Path(__file__).parent / "data" / "playbooks"
 SIGNALS = [*FOR, *AGAINST]
 DIRECTIONS = dict.fromkeys(FOR, 1) | dict.fromkeys(AGAINST, -1) | {confidence.NO_PLAYBOOK: 0}
-SHRINKAGE = 0.1
+SHRINKAGE, PRIOR = 0.6, 1.0
+"""Weights are drawn towards `PRIOR` in their own direction, so that a signal which few catalogs show still counts."""
 ABSENT_WEIGHT = 0.25
 """Of an intent asked again with its playbook taken out. Such intents are free, and teach what a missing one is like."""
 
@@ -115,20 +120,21 @@ def fit(found: Sequence[Example], directions: Mapping[str, int]) -> dict[str, fl
     owner = np.repeat(np.arange(len(found)), [len(example.right) for example in found])
     importance = np.array([example.weight for example in found])[owner]
     direction = np.array(list(directions.values()))
-    weights, velocity = np.zeros(len(direction)), np.zeros(len(direction))
-    step = 1 / max(signals.var(axis=0).sum(), 1) ** 2
+    weights, penalty = np.zeros(len(direction)), SHRINKAGE * abs(direction) + 1e-3
+    starts = np.flatnonzero(np.diff(owner, prepend=-1))
 
     def shares(values: np.ndarray) -> np.ndarray:
         return values / np.bincount(owner, values)[owner]
 
-    for _ in range(3000):
-        odds = np.exp(signals @ weights)
+    for _ in range(40):  # Newton's method, damped, over the weights that are not held at 0
+        chance = shares(np.exp(signals @ weights))
         # Of several right answers, each should rank high, and at least one of them first.
-        wanted = (shares(right) + shares(odds * right)) / 2
-        error = shares(odds) - wanted
-        gradient = (importance * error) @ signals + SHRINKAGE * weights * abs(direction)
-        velocity = 0.95 * velocity - step * gradient / len(found)
-        weights += velocity
+        wanted = (shares(right) + shares(chance * right)) / 2
+        gradient = (importance * (chance - wanted)) @ signals + penalty * (weights - PRIOR * direction)
+        centred = signals - np.add.reduceat(chance[:, None] * signals, starts)[owner]
+        curvature = (centred.T * (importance * chance)) @ centred + np.diag(penalty)
+        free = (weights != 0) | (gradient * direction <= 0)
+        weights[free] -= np.linalg.solve(curvature[np.ix_(free, free)], gradient[free]) / 3
         weights[weights * direction < 0] = 0
     return dict(zip(directions, weights.round(2).tolist(), strict=True))
 
@@ -144,6 +150,15 @@ def answers(catalog: Catalog, weights: dict[str, float]) -> list[tuple[str, froz
     return [(text, right, mapper.match(text)) for text, right in catalog.intents.items()]
 
 
+def after_use(catalog: Catalog, weights: dict[str, float]) -> Iterator[bool]:
+    """Whether each intent is named rightly, when every other one was asked before and its playbook run."""
+    asked = [(text, right) for text, right in catalog.intents.items() if right]
+    for half in (0, 1):
+        served = [(text, min(right)) for text, right in asked[half::2]]
+        mapper = TaskMapper(catalog.playbooks, embedder=EMBEDDER, weights=weights, served=served)
+        yield from (mapper.match(text).path in right for text, right in asked[1 - half :: 2])
+
+
 def top_three(result: MappingResult) -> list[str]:
     return [*filter(None, [result.path]), *(other.path for other in result.alternatives)][:3]
 
@@ -156,7 +171,7 @@ def report_playbooks(all_catalogs: Sequence[Catalog], *, write: bool, mistakes: 
         ]
         for catalog in all_catalogs
     }
-    print("left out    playbooks intents  wrong  right  top 3  wrong when its playbook is absent")
+    print("left out      playbooks intents  wrong  right  top 3 denied absent  after use")
     outcomes = []
     for catalog in all_catalogs:
         weights = fit([example for name, own in found.items() if name != catalog.name for example in own], DIRECTIONS)
@@ -167,9 +182,11 @@ def report_playbooks(all_catalogs: Sequence[Catalog], *, write: bool, mistakes: 
             mean(bool(result.path) and result.path not in right for _, right, result in results),
             mean(result.path in right for _, right, result in results if right),
             mean(not right.isdisjoint(top_three(result)) for _, right, result in results if right),
+            mean(result.verdict == "nothing" for _, right, result in results if right),
             mean(bool(result.path) for result in absent),
+            mean(after_use(catalog, weights)),
         ]
-        print(f"{catalog.name:12}{len(catalog.playbooks):9}{len(results):8}", *(f"{figure:6.1%}" for figure in figures))
+        print(f"{catalog.name:14}{len(catalog.playbooks):9}{len(results):8}", *(f"{figure:6.1%}" for figure in figures))
         for text, right, result in results if mistakes else ():
             if result.path not in (right or {None}):
                 kind = "WRONG" if result.path else "silent" if right & set(top_three(result)) else "LOST"
@@ -183,7 +200,7 @@ def report_calibration(outcomes: Sequence[tuple[MappingResult, frozenset[str]]])
     print("\nconfidence   intents  best candidate is right")
     bands: dict[str, list[bool]] = {"exact": []}
     for result, right in sorted(outcomes, key=lambda outcome: -outcome[0].confidence):
-        floor = next(floor for floor in (0.95, 0.85, 0.6, 0.3, 0) if result.confidence >= floor)
+        floor = next(floor for floor in (0.95, 0.85, 0.7, 0.3, 0) if result.confidence >= floor)
         band = "exact" if result.method == "exact" else f"from {floor}"
         bands.setdefault(band, []).append(top_three(result)[0] in right)
     for band, hits in bands.items():

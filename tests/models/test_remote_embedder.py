@@ -1,3 +1,5 @@
+import os
+
 import numpy as np
 import pytest
 from support.embedding_server import embedding_server
@@ -6,7 +8,7 @@ from support.history import DECISION, RULE, learn, said
 from hardwon import retry
 from hardwon.errors import Unavailable
 from hardwon.models.embedder import embed_queries
-from hardwon.models.endpoint import Endpoint
+from hardwon.models.endpoint import Endpoint, TooLong, post
 from hardwon.models.remote_embedder import RemoteEmbedder
 from hardwon.search.query import query
 from hardwon.store.embed import embed
@@ -124,3 +126,14 @@ def test_a_model_gets_the_prefixes_that_it_was_trained_with(server, model, given
     embed_queries(embedder, ["why"]), embedder.embed(["because"])
     assert [request["input"][0] for request in server.requests] == sent
     assert (embedder.name == f"openai:{model}") == (sent[1] == "because")
+
+
+@pytest.mark.skipif("HARDWON_TEST_LLAMA" not in os.environ, reason="needs the URL of a `llama-server --embeddings`")
+def test_llama_server_embeds_a_batch_that_holds_a_text_over_its_512_tokens():
+    endpoint, dense = Endpoint(url=os.environ["HARDWON_TEST_LLAMA"], model="any"), "a=1;" * 500
+    with pytest.raises(TooLong):
+        post(endpoint, "/embeddings", {"input": [dense]})
+    slow, _, long, snail = RemoteEmbedder(endpoint).embed(
+        ["the build is slow", dense, "compiling takes long", "a snail"]
+    )
+    assert slow @ long > slow @ snail

@@ -2,7 +2,9 @@
 
 from collections.abc import Iterator, Sequence
 
+from hardwon.archive.events import TURN
 from hardwon.catalog.events import MAPPING, SKILL_DRAFT, MappingData, SkillDraftData
+from hardwon.catalog.runs import RUNS, build_runs
 from hardwon.catalog.types import Mapping, with_mapping
 from hardwon.store.features import Fold
 from hardwon.store.records import Records, Row, Table
@@ -60,5 +62,6 @@ def _draft_notes(records: Records, project: str) -> dict[str, str]:
 FOLDS = (
     Fold("catalog", (ENTRY,), "about", _build_entries),
     Fold("mappings", (MAPPING,), "about", _build_mappings, tables=(MAPPINGS,)),
+    Fold("playbook runs", (TURN,), "about", build_runs, tables=(RUNS,)),
     Fold("drafts", (SKILL_DRAFT,), "about", _build_drafts, notes=_draft_notes),
 )

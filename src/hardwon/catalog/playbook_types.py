@@ -6,6 +6,7 @@ from msgspec import Meta, Struct
 from pydantic import BaseModel, ConfigDict
 
 Method = Literal["exact", "cached", "semantic", "none"]
+Verdict = Literal["sure", "maybe", "nothing"]
 Chance = Annotated[float, Meta(ge=0, le=1)]
 
 
@@ -29,6 +30,12 @@ class PlaybookMetadata(BaseModel):
     """Other names for the service, from play and role names."""
     steps: tuple[str, ...] = ()
     """Its tasks and those of its roles, a short line each."""
+    imports: tuple[str, ...] = ()
+    """What it only stands on: the playbooks that it imports, and roles that many share."""
+    notes: tuple[str, ...] = ()
+    """What READMEs say of it and of its roles."""
+    is_test: bool = False
+    """It is part of the repository's own tests, and ranks below the playbook that it tries."""
 
 
 class Alternative(Struct, frozen=True):
@@ -50,6 +57,8 @@ class MappingResult(Struct, frozen=True):
     """What to do next, when `method` is `none`."""
     required_vars: list[str] = []
     """What the user must supply to run `path`."""
+    verdict: Verdict = "sure"
+    """It is `path`; it may be one of the `alternatives`; or nothing in the catalog does it."""
 
     @property
     def playbook_path(self) -> str | None:

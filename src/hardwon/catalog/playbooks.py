@@ -7,6 +7,7 @@ from hardwon.catalog.events import MAPPING, MappingData
 from hardwon.catalog.fold import MAPPINGS
 from hardwon.catalog.match.mapper import TaskMapper
 from hardwon.catalog.playbook_types import MappingResult, PlaybookMetadata
+from hardwon.catalog.runs import served_requests
 from hardwon.catalog.types import Mapping
 from hardwon.store.store import Store, healing
 from hardwon.types.events import SHARED, new_id, now
@@ -32,8 +33,10 @@ class LoggedMappings:
 
 def task_mapper(store: Store) -> TaskMapper:
     """A mapper for the catalog as it is now, which keeps its mappings in the log."""
+    playbooks = stored_entries(store, "playbook", PlaybookMetadata.model_validate)
     return TaskMapper(
-        stored_entries(store, "playbook", PlaybookMetadata.model_validate),
+        playbooks,
+        served=served_requests(store.records, [playbook.path for playbook in playbooks]),
         threshold=match_settings(store).threshold,
         embedder=store.embedder,
         mappings=LoggedMappings(store),

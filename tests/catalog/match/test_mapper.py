@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from ruamel.yaml import YAML
-from support.catalog import PLAYBOOKS, BrokenModel, write
+from support.catalog import PLAYBOOKS, BrokenModel, play, write
 
 from hardwon import PlaybookMetadata, TaskMapper
 from hardwon.catalog.match.mappings import MappingsInMemory
@@ -61,7 +61,7 @@ def test_an_exact_match_needs_no_model(playbooks, intent, path):
 )
 def test_other_words_are_matched_by_meaning(mapper, intent, path):
     result = mapper.match(intent)
-    assert (result.method, result.path) == ("semantic", path) and result.confidence >= 0.85
+    assert (result.method, result.path) == ("semantic", path) and result.confidence >= mapper.threshold
 
 
 @pytest.mark.parametrize(
@@ -70,6 +70,7 @@ def test_other_words_are_matched_by_meaning(mapper, intent, path):
         "remove squid",
         "axe squid",
         "squid must go",
+        "I want the caching web proxy squid removed",
         "don't deploy squid",
         "zulip, but don't deploy it",
         "did you deploy squid",
@@ -109,7 +110,7 @@ def test_a_missing_environment_is_asked_for(mapper, intent):
 
 
 def test_a_missing_action_gets_what_the_service_has_and_a_skeleton(mapper):
-    intent = 'restore zulip: "all" #1'
+    intent = 'restore "zulip" #1'
     told, skeleton = mapper.match(intent).suggestion.split("\n\n")
     assert "backup zulip" in told and "squid" not in told
     assert YAML(typ="safe").load(skeleton)[0]["name"] == intent
@@ -191,3 +192,56 @@ PIECES = "zulip ledger prod not don't and back up down remove the to it , ? ' un
 def test_any_intent_gets_a_playbook_or_a_suggestion(playbooks, words):
     result = TaskMapper(playbooks, embedder=None).match(" ".join(words))
     assert bool(result.path) != bool(result.suggestion)
+
+
+CLUSTER = {
+    "README.md": "# Ansible playbooks for Quorra\n\n- `ops/x9.yml`: makes a replica read-only before disk work\n",
+    "stop.yml": play(tasks="{name: Stop every daemon, command: halt}"),
+    "stop_gateway.yml": play(tasks="{name: Stop the gateway, command: halt}"),
+    "ops/enter-maintenance.yml": play(tasks="{name: Pause recovery on the node, command: pause}"),
+    "ops/exit-maintenance.yml": play(tasks="{name: Resume recovery on the node, command: resume}"),
+    "ops/x9.yml": play(tasks="{command: fence}"),
+    "ops/shrink-replica.yml": play("Remove a replica from the cluster", "{command: evict}"),
+    "tests/shrink-replica.yml": "- import_playbook: ../ops/shrink-replica.yml\n",
+}
+
+
+@pytest.fixture(scope="module")
+def cluster(tmp_path_factory):
+    return write(tmp_path_factory.mktemp("cluster"), CLUSTER)
+
+
+@pytest.mark.parametrize(
+    ("intent", "key"),
+    [
+        ("take the node out of maintenance", "ops/exit-maintenance.yml"),
+        ("put the node into maintenance", "ops/enter-maintenance.yml"),
+        ("stop the cluster", "stop.yml"),
+        ("shut quorra down", "stop.yml"),
+        ("make the replica read-only", "ops/x9.yml"),
+        ("shrink the replicas", "ops/shrink-replica.yml"),
+        ("one replica is dying, shrink the cluster", "ops/shrink-replica.yml"),
+    ],
+)
+def test_a_playbook_is_known_by_all_that_its_repository_says(cluster, embedder, intent, key):
+    result = TaskMapper.from_folder(cluster, embedder=embedder, cache=cluster / "v").match(intent)
+    assert (result.verdict, result.path) == ("sure", str(cluster / key))
+
+
+def test_exit_is_not_named_for_enter_at_any_threshold(cluster, embedder):
+    only = [p for p in TaskMapper.from_folder(cluster).playbooks if "exit" in p.path]
+    assert TaskMapper(only, embedder=embedder, threshold=1e-9).match("put the node into maintenance").path is None
+
+
+@pytest.mark.parametrize(
+    ("intent", "verdict"), [("axe squid", "maybe"), ("deploy the ledger", "maybe"), ("restore mongodb", "nothing")]
+)
+def test_only_a_denial_offers_a_skeleton(mapper, intent, verdict):
+    result = mapper.match(intent)
+    assert (result.verdict, "tasks: []" in result.suggestion) == (verdict, verdict == "nothing")
+
+
+def test_a_skeleton_never_has_the_name_of_a_playbook_that_exists(embedder):
+    misread = PlaybookMetadata(path="wiki-remove.yml", service="wiki", action="deploy")
+    result = TaskMapper([misread], embedder=embedder).match("remove the wiki")
+    assert result.verdict == "maybe" and "wiki-remove.yml" in result.suggestion and "tasks" not in result.suggestion

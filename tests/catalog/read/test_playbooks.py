@@ -6,7 +6,7 @@ from support.catalog import play, write
 from hardwon.catalog.read import plain_yaml
 from hardwon.catalog.read.ansible import scan_playbooks
 from hardwon.catalog.read.describe import describe
-from hardwon.catalog.read.plays import read_contents
+from hardwon.catalog.read.plays import read_contents, role_folders
 from hardwon.catalog.read.variables import required_variables
 from hardwon.errors import HardwonError
 from hardwon.types.documents import Entry, Skipped
@@ -66,6 +66,53 @@ def test_only_playbooks_are_read(read):
 def test_service_action_and_environment_come_from_whatever_states_them(read, key, text, expected):
     found = read({key: text})[key]
     assert (found["service"], found["action"], found["environment"]) == expected
+
+
+ANSIBLES_WAYS = {
+    "ops/site.yml": '- import_playbook: "{{ playbook_dir }}/../web.yml"\n',
+    "web.yml": """
+- hosts: all
+  roles: [web]
+  tasks:
+    - {name: Old style, action: "apt name={{ package }}"}
+    - {name: Local, local_action: {module: command, cmd: "notify {{ role_names }} {{ channel|lower }}"}}
+    - import_role: {name: tools, tasks_from: lint.yml}
+    - name: Literal
+      debug: {msg: "{% raw %}{{ instance }}{% endraw %} {{ '{{' }} job {{ '}}' }} {{ port }} {{ zone }}"}
+""",
+    "hosts": "[all:vars]\nzone=west\n",
+    "roles/web/defaults/main/a.yml": "package: caddy\n",
+    "roles/web/vars/Debian.yml": "port: 80\n",
+    "roles/web/tasks/main.yml": """
+- {name: By system, include_vars: "{{ ansible_os_family }}.yml"}
+- import_tasks: sub/one.yml
+""",
+    "roles/web/tasks/sub/one.yml": "- import_tasks: two.yml\n- import_tasks: sub/three.yml\n",
+    "roles/web/tasks/sub/two.yml": "- {name: Beside it, ping: null}\n",
+    "roles/web/tasks/sub/three.yml": "- {name: From the role, ping: null}\n",
+    "roles/tools/tasks/lint.yml": "- {name: No main, ping: null}\n",
+}
+LISTED = ["Beside it", "From the role", "Old style", "Local", "No main", "Literal"]
+"""As `ansible-playbook --list-tasks` gives them, less the one that only loads variables."""
+
+
+def test_tasks_and_variables_are_found_where_ansible_finds_them(read):
+    documents = {key: plain_yaml.load(text) for key, text in ANSIBLES_WAYS.items() if key.endswith(".yml")}
+    tasks = read_contents("ops/site.yml", documents, role_folders(documents)).tasks
+    assert [task.name for task in tasks] == LISTED
+    assert [task.module for task in tasks[2:4]] == ["apt", "command"]
+    assert [data["required_vars"] for data in read(ANSIBLES_WAYS).values()] == [["channel"]] * 2
+
+
+def test_readmes_describe_the_one_playbook_that_a_line_names(read):
+    readme = "| `a.yml` | Team handbook |\n\nRun a.yml before b.yml.\n\n"
+    readme += "# Open the chat\n```\nansible-playbook -i x b.yml\n```\n"
+    files = {"README.md": readme, "a.yml": play(tasks=INSTALL), "b.yml": play(roles="chat")} | {
+        "roles/chat/tasks/main.yml": "- ping:\n",
+        "roles/chat/README.md": "# chat\n\n[![CI](https://example.org/b.svg)](x)\n\nRuns a [Matrix](y) home server.\n",
+    }
+    notes = [data["notes"] for data in read(files).values()]
+    assert notes == [["Team handbook"], ["Open the chat", "Runs a Matrix home server."]]
 
 
 def test_a_role_that_tidies_up_is_no_removal(read):

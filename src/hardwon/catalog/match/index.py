@@ -1,21 +1,25 @@
 """The words of a catalog, and all that can be told from words alone."""
 
 import math
-from collections import Counter
+import re
 from collections.abc import Iterable, Sequence
+from functools import lru_cache
 from pathlib import PurePath
 from typing import Literal
 
 from msgspec import Struct
 
 from hardwon.catalog.match.intent import Intent, read_intent
-from hardwon.catalog.match.spelling import Speller
+from hardwon.catalog.match.spelling import Speller, is_english
 from hardwon.catalog.playbook_types import PlaybookMetadata
-from hardwon.catalog.read.actions import UNSTATED, are_neighbours, verbs
+from hardwon.catalog.read.actions import UNSTATED, are_neighbours, are_opposites, verbs
 from hardwon.catalog.read.words import ENVIRONMENT_OF, GENERIC_ROOTS, content, root, split
 
-Agreement = Literal["same", "near", "unknown", "other"]
+Agreement = Literal["same", "near", "unknown", "other", "opposite"]
 Roots = frozenset[str]
+_THE_WHOLE = frozenset(map(root, ("host", "cluster", "stack", "everything", "whole", "entire")))
+NAME, ALIAS, PROSE, TAG, STEP, IMPORT = 1.0, 0.8, 0.65, 0.5, 0.5, 0.2
+"""How much a word says about a playbook, by where it stands."""
 
 
 class Indexed(Struct, frozen=True, kw_only=True):
@@ -26,20 +30,24 @@ class Indexed(Struct, frozen=True, kw_only=True):
     environment: str | None
     names: tuple[Roots, ...]
     """The service first, then its aliases."""
-    about: Roots
-    """The words of its names, description and tags."""
-    words: Roots
-    """Those, and the words of its steps."""
+    words: dict[str, float]
+    """Each with how much it says about the playbook, from 1 for a word of its name."""
+    spellings: Roots
+    actions: frozenset[str]
+    """All that its name, description, notes and steps speak of."""
 
 
 class Index:
     def __init__(self, playbooks: Sequence[PlaybookMetadata]) -> None:
-        self.entries = [_indexed(playbook) for playbook in playbooks]
+        self.entries = list(map(_indexed, _introduced(playbooks)))
         self.families = _families(self.entries)
         """For each playbook, the places of those for the same service, its own among them."""
-        self._counts = Counter(word for entry in self.entries for word in entry.words)
+        self.holders: dict[str, dict[int, float]] = {}
+        for place, entry in enumerate(self.entries):
+            for word, strength in entry.words.items():
+                self.holders.setdefault(word, {})[place] = strength
         names = [" ".join(split(name)) for playbook in playbooks for name in (playbook.service, *playbook.aliases)]
-        self._speller = Speller((word for playbook in playbooks for word in split(_all_text(playbook))), names)
+        self._speller = Speller((word for entry in self.entries for word in entry.spellings), names)
         own = {entry.environment: entry.environment for entry in self.entries if entry.environment}
         self._environments = own | ENVIRONMENT_OF
 
@@ -49,25 +57,36 @@ class Index:
     def weight(self, word: str) -> float:
         """From 1 for a word of one playbook or none, down to near 0 for a word of all."""
         total = len(self.entries) + 20  # so that a small catalog's words do not all seem common
-        rarity = math.log(total / max(self._counts[word], 1)) / math.log(total)
+        rarity = math.log(total / max(sum(self.holders.get(word, {}).values()), 1)) / math.log(total)
         return rarity * (0.2 if word in GENERIC_ROOTS else 1)
+
+    def forms(self, word: str) -> list[str]:
+        """The catalog's roots that a word may stand for: rabbit for rabbitmq, but not vault for vaultwarden."""
+        own = root(word)
+        if len(own) < 3:
+            return [own]
+        is_name = not is_english(word)
+        return [own, *(other for other in self.holders if other != own and _is_form(own, other, is_name))]
 
     def exact(self, intent: Intent) -> list[int]:
         """The playbooks that the intent names in whole words, with nothing left over and nothing in disagreement."""
         if parts := PurePath(intent.file).parts:
             paths = (PurePath(entry.playbook.path.lower()) for entry in self.entries)
             return [place for place, path in enumerate(paths) if path.parts[-len(parts) :] == parts]
-        if not intent.is_plain or intent.is_question:
+        if not intent.is_plain or intent.is_question or intent.has_number:
             return []
         said = frozenset(map(root, intent.subject))
         agreeing = [
             (place, entry)
             for place, entry in enumerate(self.entries)
             if action_agreement(intent, entry) == "same"
+            and not entry.playbook.is_test
             and (entry.action != "deploy" or intent.names_a_deploy or root(intent.verb) in entry.words)
             and intent.environment in (None, entry.environment)
         ]
         named = [place for place, entry in agreeing if _is_named(said, entry)]
+        named = [place for place in named if self.entries[place].names[0] == said] or named
+        named = [place for place in named if self.entries[place].words.get(root(intent.verb)) == NAME] or named
         return [place for place in named if self.entries[place].environment == intent.environment] or named
 
     def twins(self, intent: Intent) -> list[set[int]]:
@@ -79,39 +98,46 @@ class Index:
         return [set(places) for places in alike.values() if len(set(places.values())) > 1]
 
 
+def _is_form(said: str, known: str, is_name: bool) -> bool:
+    shorter, longer = (said, known) if len(said) < len(known) else (known, said)
+    if len(shorter) < 3 or shorter not in longer:
+        return False
+    rest = longer.replace(shorter, "", 1)
+    if is_name and shorter == said:  # diag for diagnosis, and ftp for proftpd
+        return len(rest) <= 4 or (len(said) > 3 and longer.startswith(said))
+    if len(shorter) < 5 or not longer.startswith(shorter):
+        return is_name and len(shorter) > 4 and len(rest) < 3
+    return len(rest) < 3 or (len(rest) < 5 and not (is_english(rest) or is_english(f"{rest}e")))
+
+
 def _is_named(said: Roots, entry: Indexed) -> bool:
     telling = said - GENERIC_ROOTS
     if not telling:
         # "add a user" for add-user.yml, and "reboot all hosts" for reboot.yml, which names no service.
-        return bool(said) and (said == entry.names[0] or _is_only_a_verb(entry.playbook.service, said))
+        return bool(said) and (said == entry.names[0] or (said <= _THE_WHOLE and _is_only_a_verb(entry)))
     return any(name <= said and name - GENERIC_ROOTS and telling <= name | entry.names[0] for name in entry.names)
 
 
-def _is_only_a_verb(service: str, said: Roots) -> bool:
-    return said == {"host"} and any(len(verb.places) == len(split(service)) for verb in verbs(split(service)))
+def _is_only_a_verb(entry: Indexed) -> bool:
+    words = split(entry.playbook.service)
+    return any(len(verb.places) == len(words) for verb in verbs(words))
 
 
 def action_agreement(intent: Intent, entry: Indexed) -> Agreement:
-    undoes = intent.opening[2:] if intent.opening.startswith(("un", "de")) else ""
-    if entry.action in intent.denied_actions or (
-        root(undoes) in entry.words and root(intent.opening) not in entry.words
-    ):
-        return "other"
-    if not _does_all(intent, entry):
-        return "other"
     if entry.action in intent.actions:
         return "same"
+    undoes = intent.opening[2:] if intent.opening.startswith(("un", "de")) else ""
+    if entry.action in intent.denied_actions or (
+        entry.words.get(root(undoes), 0) >= PROSE and root(intent.opening) not in entry.words
+    ):
+        return "opposite"
     if not intent.actions or (entry.action == UNSTATED and "remove" not in intent.actions):
         return "unknown"
+    if any(are_opposites(entry.action, action) for action in intent.actions) and entry.action not in intent.further:
+        return "opposite"
+    if intent.action_is_guess:
+        return "unknown"
     return "near" if any(are_neighbours(entry.action, action) for action in intent.actions) else "other"
-
-
-def _does_all(intent: Intent, entry: Indexed) -> bool:
-    """Whether it also does what else the intent asks for. Half of a request is not the request."""
-    if not intent.further:
-        return True
-    done = {action for verb in verbs(split(_all_text(entry.playbook))) for action in verb.actions}
-    return all(action in done or are_neighbours(action, entry.action) for action in intent.further)
 
 
 def environment_agreement(intent: Intent, entry: Indexed) -> Agreement:
@@ -126,24 +152,41 @@ def roots(text: str) -> Roots:
     return frozenset(map(root, content(split(text))))
 
 
+def _introduced(playbooks: Sequence[PlaybookMetadata]) -> Iterable[PlaybookMetadata]:
+    """The playbook that backs a service up seldom says what the service is, but the one that deploys it does."""
+    known = {playbook.service: playbook.aliases[:3] for playbook in playbooks if playbook.action == "deploy"}
+    for playbook in playbooks:
+        names = known.get(playbook.service) if playbook.action != "deploy" else None
+        yield playbook.model_copy(update={"notes": (", ".join(names), *playbook.notes)}) if names else playbook
+
+
+@lru_cache(maxsize=4096)
 def _indexed(playbook: PlaybookMetadata) -> Indexed:
     """Metadata from a caller may say `install` and `prod` where ours says `deploy` and `production`."""
     verb = next(verbs(split(playbook.action)), None)
     environment = (playbook.environment or "").casefold()
     names = tuple(roots(name) for name in (playbook.service, *playbook.aliases))
+    stem = PurePath(playbook.path).stem
+    # The more steps and roles it has, the less any one of them says.
+    fields = [
+        (IMPORT, playbook.imports),
+        (STEP / (1 + len(playbook.steps) / 80), playbook.steps),
+        (TAG, playbook.tags),
+        (PROSE if len(playbook.aliases) <= 5 else TAG, playbook.notes),
+        (PROSE, (playbook.description,)),
+        (ALIAS if len(playbook.aliases) <= 3 else PROSE, playbook.aliases),
+        (NAME, (playbook.service, playbook.action, stem)),
+    ]
+    prose = [playbook.action, stem, *re.split(r"[.;:] ", playbook.description), *playbook.notes, *playbook.steps]
     return Indexed(
         playbook=playbook,
         action=verb.actions[0] if verb else playbook.action.casefold(),
         environment=ENVIRONMENT_OF.get(environment, environment or None),
         names=names,
-        about=roots(" ".join([playbook.description, *playbook.tags])).union(*names),
-        words=roots(_all_text(playbook)),
+        words={word: strength for strength, texts in fields for word in roots(" ".join(texts))},
+        spellings=frozenset(split(" ".join(text for _, texts in fields for text in texts))),
+        actions=frozenset(action for text in prose for verb in verbs(split(text)) for action in verb.actions),
     )
-
-
-def _all_text(playbook: PlaybookMetadata) -> str:
-    parts = (playbook.service, *playbook.aliases, playbook.description, *playbook.tags, *playbook.steps)
-    return " ".join([playbook.action, PurePath(playbook.path).stem, *parts])
 
 
 def _families(entries: Sequence[Indexed]) -> list[list[int]]:

@@ -18,15 +18,16 @@ Role = Literal["main", "aside", "denied"]
 
 _BREAK = re.compile(r"[,;!?()\n]|[.:](?:\s|$)|\s[-–—]+\s|\b(?:but|then)\b|\band\b(?=\s+(?:do not|leave|keep)\b)")
 _DENIES = re.compile(
-    r"\b(?:do not|never|not|without|instead of|rather than|no need to|except|skip|leave|keep(?= its))\b"
+    r"\b(?:do not|never|not|without(?= \w+ing)|instead of|rather than|no need to|except|skip|leave|keep(?= its))\b"
 )
-_EXPLAINS = re.compile(r"\b(?:so|because|before|after|since|in case|when|while|until|if|once|ahead of)\b")
+_EXPLAINS = re.compile(r"\b(?:so|without|because|before|after|since|in case|when|while|until|if|once|ahead of)\b")
 _UNWANTED = re.compile(r"\b(?:do not|no longer) (?:need|want|use)\b(?! to)")
-_QUESTION = re.compile(r"(?:(?:and|so|hi|hey),? )?(?:why|who|did|has|was|should|explain|describe|compare)\b")
+_QUESTION = re.compile(
+    r"(?:(?:and|so|hi|hey),? )?(?:why|who|did|does|has|is|are|was|should|explain|describe|compare)\b"
+)
 _HOW_TO = re.compile(r"(?:\w+,? )?(?:what|when|where|which|how|tell me)\b")  # a request, if a command follows
 _FILE = re.compile(r"(?:(?:run|execute|apply) )?(?:the )?(\S+\.ya?ml)(?: playbook)?")
-_NEEDS = word_set("need needs want wants like")
-_WISHES = _NEEDS | word_set("get have should must be")
+_WISHES = word_set("need needs want wants like get have should must be")
 _DETERMINERS = word_set("a an the my our its their this that last latest of from for s")
 _TOWARDS = word_set("to on in into onto for against")
 
@@ -36,6 +37,7 @@ class Intent(Struct, frozen=True, kw_only=True):
     """In the catalog's spelling, without what it rules out."""
     actions: tuple[str, ...] = ()
     """What its verb can mean; empty if it has none that is known."""
+    action_is_guess: bool = False
     verb: str = ""
     denied_actions: frozenset[str] = frozenset()
     environment: str | None = None
@@ -50,8 +52,7 @@ class Intent(Struct, frozen=True, kw_only=True):
     """The request's first word, if that may be a verb that no table knows."""
     file: str = ""
     """If all that it says is "run site.yml"."""
-    is_wish: bool = False
-    """It says that something is needed: "we need a chat server"."""
+    has_number: bool = False
     is_question: bool = False
     is_plain: bool = False
     """One clause with one verb and at most one environment."""
@@ -83,12 +84,14 @@ def read_intent(text: str, speller: Speller, environments: Mapping[str, str]) ->
     requests = sorted(_requests(clauses), key=lambda request: request[0])
     wanted = [clause for clause in clauses if clause.role != "denied"]
     denied = [clause for clause in clauses if clause.role == "denied"]
-    _, clause, verb = requests[0] if requests else (0, _fullest(wanted), Verb((), ()))
-    rest = [word for place, word in enumerate(clause.words) if place not in verb.places]
+    rank, clause, verb = requests[0] if requests else (0, _fullest(wanted), Verb((), ()))
+    # In a sentence, a verb that is no command may be just a word: "give pods volumes from the NFS export".
+    is_guess = rank > 0 and len(content(plain.split())) > 3
+    rest = [word for place, word in enumerate(clause.words) if is_guess or place not in verb.places]
     rest = rest[1:] if rest and rest[0] in LIGHT_VERBS else rest
     if verb.actions == ("restore",):  # "from the backup" goes without saying, and would suit every restore
         rest = [word for word in rest if not any("backup" in said.actions for said in verbs([word]))]
-    others = [word for other in wanted if other is not clause for word in _without_verbs(other)]
+    others = [word for other in wanted if other is not clause for word in other.words]
     head, subject, background = (
         [w for w in content(ws) if w not in environments] for ws in (_head(rest), rest, others)
     )
@@ -96,7 +99,9 @@ def read_intent(text: str, speller: Speller, environments: Mapping[str, str]) ->
     further = tuple(v.actions[0] for rank, _, v in requests if rank == 0 and set(v.actions).isdisjoint(verb.actions))
     return Intent(
         text=", ".join(" ".join(clause.words) for clause in wanted),
+        has_number=any(word.isdigit() for word in clause.words),
         actions=verb.actions,
+        action_is_guess=is_guess,
         verb=clause.words[verb.places[0]] if verb.places else "",
         denied_actions=frozenset(a for c in denied for v in c.verbs[:1] for a in v.actions) - set(verb.actions),
         environment=named[0] if named and not _names_both(rest, environments) else None,
@@ -106,7 +111,6 @@ def read_intent(text: str, speller: Speller, environments: Mapping[str, str]) ->
         head=tuple(head or subject or background),
         background=tuple(background if subject else ()),
         opening="" if verb.actions or len(subject) < 2 or clause.words[0] in FILLER else subject[0],
-        is_wish=not _NEEDS.isdisjoint(clause.words),
         is_question=bool(_QUESTION.match(plain) or (_HOW_TO.match(plain) and all(rank for rank, _, _ in requests))),
         file=file[1] if (file := _FILE.fullmatch(plain)) else "",
         is_plain=len(clauses) == 1 and len(named) < 2 and len(requests) > 0 and not further,
@@ -118,11 +122,15 @@ def _plain(text: str) -> str:
     text = re.sub(r"\b(?:don|doesn|didn|won|shouldn|mustn)['’]?t\b", "do not", text, flags=re.I)
     text = re.sub(r"(?<=\w)['’](?:s|d|ve|ll|re|m)\b", "", text)
     text = re.sub(r"\bdo not forget to |\b(?:stop|disable) and (?=remove|delete|uninstall)", "", one_line(text).lower())
+    if not any(verbs(split(text))):
+        text = re.sub(r"^((?:[\w-]+ ){1,2})(up|down)$", r"bring \1\2", text)
     return _UNWANTED.sub("remove", text)
 
 
 def _parts(text: str) -> Iterator[tuple[Role, str]]:
     for sentence in _BREAK.split(text):
+        # "the disk is full, so prune it" asks, and ", so that" explains.
+        sentence = re.sub(r"^\s*so\b(?! (?:that|we|i|it|they|the)\b)", "", sentence)
         allowed, *denials = _DENIES.split(sentence)
         # "is not running" describes; it forbids nothing.
         describes = bool(re.search(r"\b(?:is|are|was|has|it)\s*$", allowed))
@@ -142,7 +150,8 @@ def _requests(clauses: Sequence[_Clause]) -> Iterator[tuple[int, _Clause, Verb]]
             if word.endswith("ed") and word != "seed" and _WISHES.isdisjoint(before):
                 continue  # "it got removed" asks for nothing; "I want it removed" does
             is_noun = not _DETERMINERS.isdisjoint(before[-2:]) or (word.endswith("s") and len(verb.places) == 1)
-            is_command = not is_noun and (not content(before) or before[-1] in ("and", "to", "please"))
+            leading = before[:-1] if before and before[-1].endswith("ly") else before
+            is_command = not is_noun and (not content(leading) or leading[-1] in ("and", "to", "please"))
             yield (0 if is_command else 1) + (2 if clause.role == "aside" else 0), clause, _meant(clause, verb)
 
 
@@ -162,13 +171,8 @@ def _fullest(clauses: Sequence[_Clause]) -> _Clause:
     return next((c for c in reversed(said) if c.role == "main"), said[0] if said else _Clause("main", [], []))
 
 
-def _without_verbs(clause: _Clause) -> list[str]:
-    places = {place for verb in clause.verbs for place in verb.places}
-    return [word for place, word in enumerate(clause.words) if place not in places]
-
-
 def _head(words: Sequence[str]) -> Sequence[str]:
-    ends = _TOWARDS | {"from", "with", "at", "across", "over", "as", "that"}
+    ends = _TOWARDS | {"from", "with", "at", "across", "over", "as", "that", "where", "which"}
     return words[: next((n for n, word in enumerate(words) if word in ends and content(words[:n])), len(words))]
 
 

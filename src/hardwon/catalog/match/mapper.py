@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any
 
 from hardwon.catalog.events import Certainty, MappingData
 from hardwon.catalog.match.confidence import Weights, chances, fitted_weights
-from hardwon.catalog.match.index import Index
+from hardwon.catalog.match.index import Index, action_agreement, environment_agreement
 from hardwon.catalog.match.intent import Intent, intent_hash
 from hardwon.catalog.match.mappings import Mappings, MappingsInMemory
 from hardwon.catalog.match.suggestions import EMPTY_CATALOG, suggest
@@ -26,7 +26,9 @@ from hardwon.types.documents import Entry, Skipped
 if TYPE_CHECKING:
     from hardwon.catalog.match.signals import Judge
 
-ALTERNATIVES = 3
+ALTERNATIVES, MOST_REQUESTS = 3, 8
+SEEN_TO_WORK = 0.9
+"""The confidence in the one playbook that an agent ran when it was asked in the same words."""
 DEFAULT_EMBEDDER = MiniLM()  # loads on first use
 
 Ranked = list[tuple[int, float]]
@@ -49,8 +51,12 @@ class TaskMapper:
         mappings: Mappings | None = None,
         cache: Path | None = None,
         weights: Weights | None = None,
+        served: Iterable[tuple[str, str]] = (),
     ) -> None:
-        """Without an `embedder`, only exact and confirmed matches are named. `cache` is a file for vectors."""
+        """Without an `embedder`, only exact and confirmed matches are named. `cache` is a file for vectors.
+
+        `served` holds earlier requests, the oldest first, each with the path of the playbook that was run for it.
+        """
         if not 0 < threshold <= 1:
             raise HardwonError(f"the threshold is {threshold}. Give a confidence above 0 and at most 1, such as 0.85.")
         self._by_path = {playbook.path: playbook for playbook in playbooks}
@@ -60,7 +66,8 @@ class TaskMapper:
         """The files that `from_folder` could not read, each with its reason."""
         self._embedder, self._cache, self._weights = embedder, cache, weights or fitted_weights("playbooks")
         self._mappings = mappings or MappingsInMemory()
-        self._index = Index(self.playbooks)
+        self._served = list(dict.fromkeys(served))
+        self._index = Index([_with_requests(playbook, self._served) for playbook in self.playbooks])
 
     @classmethod
     def from_folder(cls, folder: str | os.PathLike[str], **options: Any) -> TaskMapper:
@@ -76,7 +83,7 @@ class TaskMapper:
         """Raises `Unavailable` if the model is needed and does not load."""
         key = _key(intent)
         if not self.playbooks:
-            return MappingResult(method="none", suggestion=EMPTY_CATALOG)
+            return MappingResult(method="none", suggestion=EMPTY_CATALOG, verdict="nothing")
         known = [mapping for mapping in self._mappings.of(key) if mapping.path in self._by_path]
         rejected = {mapping.path for mapping in known if mapping.verdict == "rejected"}
         for mapping in known:
@@ -88,6 +95,8 @@ class TaskMapper:
             return self._named(self.playbooks[exact[0]].path, "exact", 1.0)
         if len({self._index.entries[place].environment for place in exact}) > 1 or (exact and read.file):
             return self._unnamed(intent, read, [(place, 1 / len(exact)) for place in exact])
+        if (path := self._ran_for(key, read)) and path not in rejected and self.threshold <= SEEN_TO_WORK:
+            return self._named(path, "cached", SEEN_TO_WORK)
         for mapping in known:
             if mapping.verdict == "guess" and mapping.basis == self._basis and mapping.confidence >= self.threshold:
                 return self._cached(mapping)
@@ -104,6 +113,12 @@ class TaskMapper:
     def mappings(self, intent: str) -> list[Mapping]:
         """What is remembered about `intent`, with `use_count` and `last_used_at`."""
         return self._mappings.of(_key(intent))
+
+    def _ran_for(self, key: str, intent: Intent) -> str | None:
+        paths = {path for request, path in self._served if intent_hash(request) == key}
+        ran = [entry for entry in self._index.entries if entry.playbook.path in paths]
+        fits = len(ran) == 1 and action_agreement(intent, ran[0]) != "opposite"
+        return ran[0].playbook.path if fits and environment_agreement(intent, ran[0]) != "other" else None
 
     def _search(self, text: str, intent: Intent, rejected: set[str]) -> MappingResult:
         candidates = self._judge.candidates(intent)
@@ -134,11 +149,13 @@ class TaskMapper:
 
     def _unnamed(self, text: str, intent: Intent, ranked: Ranked) -> MappingResult:
         entries = [(self._index.entries[place], chance) for place, chance in ranked]
+        verdict, suggestion = suggest(text, intent, self._index, entries, can_deny=self._embedder is not None)
         return MappingResult(
             method="none",
+            verdict=verdict,
             confidence=ranked[0][1] if ranked else 0.0,
             alternatives=self._alternatives(ranked),
-            suggestion=suggest(text, intent, self._index, entries),
+            suggestion=suggestion,
         )
 
     def _alternatives(self, ranked: Ranked) -> list[Alternative]:
@@ -170,9 +187,14 @@ class TaskMapper:
     @cached_property
     def _basis(self) -> str:
         """All that a guess rests on. When any of it changes, the guess lapses."""
-        playbooks = sorted(playbook.model_dump_json() for playbook in self.playbooks)
+        playbooks = sorted(entry.playbook.model_dump_json() for entry in self._index.entries)
         grounds = [self._embedder.name if self._embedder else "", repr(sorted(self._weights.items())), *playbooks]
         return hashlib.sha256("\n".join(grounds).encode(errors="replace")).hexdigest()[:16]
+
+
+def _with_requests(playbook: PlaybookMetadata, served: Sequence[tuple[str, str]]) -> PlaybookMetadata:
+    requests = [request for request, path in served if path == playbook.path][-MOST_REQUESTS:]
+    return playbook.model_copy(update={"notes": (*requests, *playbook.notes)}) if requests else playbook
 
 
 def _key(intent: str) -> str:

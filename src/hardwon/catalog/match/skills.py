@@ -11,11 +11,11 @@ import numpy as np
 from hardwon.catalog.match.confidence import Weights, fitted_weights
 from hardwon.catalog.match.skill_graph import SkillGraph
 from hardwon.catalog.match.vectors import catalog_vectors, embed
-from hardwon.catalog.read.words import split, stem
+from hardwon.catalog.read.words import split
 from hardwon.catalog.types import NO_SKILLS, SKILL_BUDGET, Skill, SkillMatches
 from hardwon.errors import HardwonError
 from hardwon.models.embedder import Embedder
-from hardwon.text.tokens import content_tokens
+from hardwon.text.tokens import content_tokens, stems
 from hardwon.types.answers import SkillHit
 
 SIGNALS = {
@@ -148,7 +148,7 @@ def comparable(signals: Mapping[str, np.ndarray]) -> np.ndarray:
 
 
 def _terms(text: str) -> list[str]:
-    return [stem(token) for token in content_tokens(text)]
+    return stems(content_tokens(text))
 
 
 def _parts(task: str) -> list[str]:

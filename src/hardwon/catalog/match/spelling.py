@@ -6,18 +6,18 @@ from importlib.resources import files
 
 from hardwon.catalog.read.actions import VERB_WORDS
 from hardwon.catalog.read.words import ENVIRONMENT_OF, FILLER, GENERIC, root, stem
+from hardwon.text.tokens import stems
 
 
 @cache
-def _english() -> frozenset[str]:
+def _english_stems() -> frozenset[str]:
     _credit, _, words = files("hardwon.catalog.match").joinpath("english.txt").read_text("utf-8").partition("\n")
-    return frozenset([*words.split(), *VERB_WORDS, *FILLER, *GENERIC, *ENVIRONMENT_OF])
+    return frozenset(stems([*words.split(), *VERB_WORDS, *FILLER, *GENERIC, *ENVIRONMENT_OF]))
 
 
 def is_english(word: str) -> bool:
     """An everyday word, and so neither a typo nor likely to be the name of a product."""
-    forms = (word, stem(word), stem(word) + "e", root(word), root(word) + "e", word.removeprefix("re"))
-    return any(form in _english() for form in forms)
+    return not _english_stems().isdisjoint((stem(word), root(word), stem(word.removeprefix("re"))))
 
 
 class Speller:
@@ -43,14 +43,19 @@ class Speller:
 
     def _is_one_name(self, run: Sequence[str]) -> bool:
         joined = "".join(run)
-        return joined in self._name_words and joined not in VERB_WORDS and joined not in self._spaced
+        return (
+            joined in self._name_words
+            and joined not in VERB_WORDS
+            and joined not in self._spaced
+            and run[0] not in FILLER
+        )
 
     def _corrected(self, word: str) -> str:
         if len(word) < 4 or word in self._spaced or root(word) in self._roots or is_english(word):
             return word
         # Two slips in a short word make another name: gitlab is not gitea.
         names = self._name_words | self._spaced.keys()
-        tries = [(VERB_WORDS | ENVIRONMENT_OF.keys(), 1), (names, 1), (self._words, 1)]
+        tries = [(names, 1), (VERB_WORDS | ENVIRONMENT_OF.keys(), 1), (self._words, 1)]
         tries += [(names, 2)] if len(word) >= 8 else []
         return next(filter(None, (_closest(word, known, slips) for known, slips in tries)), word)
 

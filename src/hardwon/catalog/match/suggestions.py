@@ -5,34 +5,43 @@ import shlex
 from collections.abc import Sequence
 from pathlib import PurePath
 
-from hardwon.catalog.match.index import Index, Indexed, action_agreement, environment_agreement
+from hardwon.catalog.match.index import Index, Indexed, action_agreement, roots
 from hardwon.catalog.match.intent import Intent
+from hardwon.catalog.playbook_types import Verdict
 from hardwon.catalog.read.words import GENERIC_ROOTS, root
 
 EMPTY_CATALOG = "The catalog holds no playbooks. Add a folder of them with `mem catalog add NAME PATH`."
-LIKELY = 0.4
+LIKELY, UNLIKELY, REMOTE = 0.4, 0.2, 0.03
+"""Of all candidates together. A denial takes `REMOTE`, or `UNLIKELY` if the service plainly lacks the action."""
 
 
-def suggest(text: str, intent: Intent, index: Index, ranked: Sequence[tuple[Indexed, float]]) -> str:
-    """`ranked` holds the candidates and their chances, the best first."""
-    close = [entry for entry, chance in ranked[:3] if chance >= max(0.15, ranked[0][1] / 3)]
-    if len(close) > 1 and sum(chance for _, chance in ranked[: len(close)]) >= LIKELY:
-        return f"Say which {_difference(close)} you mean: {_listed(close, index, 'or')}."
-    if ranked and ranked[0][1] >= LIKELY:
-        path = ranked[0][0].playbook.path
-        command = shlex.join(["mem", "match", "--confirm", path, "--", text])
-        return f"It may be {_listed(close, index, 'or')}. If it is, run: {command}"
+def suggest(
+    text: str, intent: Intent, index: Index, ranked: Sequence[tuple[Indexed, float]], *, can_deny: bool
+) -> tuple[Verdict, str]:
+    """`ranked` holds the candidates and their chances, the best first. Words alone are no ground to deny."""
+    close = [entry for entry, chance in ranked[:3] if chance >= ranked[0][1] / 5]
+    total = sum(chance for _, chance in ranked)
+    if len(close) > 1 and total >= LIKELY:
+        return "maybe", f"Say which {_difference(close)} you mean: {_listed(close, index, 'or')}."
     said = frozenset(map(root, intent.subject))
-    own = [entry for entry in index.entries if any(name - GENERIC_ROOTS and name <= said for name in entry.names)]
+    own = [entry for entry in index.entries if entry.names[0] - GENERIC_ROOTS and entry.names[0] <= said]
+    is_plain = intent.is_plain and not intent.action_is_guess
+    lacks_action = is_plain and own and all(action_agreement(intent, entry) in ("other", "opposite") for entry in own)
+    if ranked and (total >= (UNLIKELY if lacks_action else REMOTE) or not can_deny):
+        command = shlex.join(["mem", "match", "--confirm", ranked[0][0].playbook.path, "--", text])
+        opening = "It is probably" if total >= LIKELY else "Nothing clearly does this. The nearest:"
+        return "maybe", f"{opening} {_listed(close, index, 'or')}. To confirm, run: {command}"
     if own and not intent.actions:
-        return f"Say what to do. The catalog has {_listed(own, index, 'and')}."
+        return "maybe", f"Say what to do. The catalog has {_listed(own, index, 'and')}."
     if not (intent.actions and intent.head) or intent.is_question:
-        return 'No playbook fits. Say what to do and to what, as in "restart the wiki".'
+        return "nothing", 'No playbook fits. Say what to do and to what, as in "restart the wiki".'
+    words = [*intent.head[:3], intent.actions[0], *filter(None, [intent.environment])]
+    if same := [
+        entry for entry in index.entries if roots(PurePath(entry.playbook.path).stem) == roots(" ".join(words))
+    ]:
+        return "maybe", f"Nothing clearly does this. Look at {_listed(same, index, 'and')}."
     has = f" The catalog has {_listed(own, index, 'and')}." if own else ""
-    fits = any("other" not in (action_agreement(intent, e), environment_agreement(intent, e)) for e in own)
-    return (
-        f"No playbook {'clearly ' if fits else ''}does this.{has} A start for a new one:\n\n{_skeleton(text, intent)}"
-    )
+    return "nothing", f"No playbook does this.{has} A start for a new one:\n\n{_skeleton(text, '-'.join(words))}"
 
 
 def _difference(entries: Sequence[Indexed]) -> str:
@@ -49,7 +58,8 @@ def _listed(entries: Sequence[Indexed], index: Index, conjunction: str) -> str:
 
 
 def _label(entry: Indexed) -> str:
-    return f"{entry.action} {entry.playbook.service}" + (f" in {entry.environment}" if entry.environment else "")
+    words = dict.fromkeys([entry.action, *entry.playbook.service.split()])
+    return " ".join(words) + (f" in {entry.environment}" if entry.environment else "")
 
 
 def _short_path(entry: Indexed, index: Index) -> str:
@@ -59,7 +69,6 @@ def _short_path(entry: Indexed, index: Index) -> str:
     return str(path.relative_to(next(shared, path.anchor)))
 
 
-def _skeleton(text: str, intent: Intent) -> str:
-    name = "-".join([*intent.head[:3], intent.actions[0], *filter(None, [intent.environment])])
+def _skeleton(text: str, name: str) -> str:
     title = json.dumps(" ".join(text.split())[:100], ensure_ascii=False)
     return f'# {name}.yml\n- name: {title}\n  hosts: "{{{{ target }}}}"\n  become: true\n  tasks: []'

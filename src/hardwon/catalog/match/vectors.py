@@ -10,12 +10,12 @@ from pathlib import Path
 import numpy as np
 
 from hardwon.home import write_atomically
-from hardwon.models.embedder import Embedder
+from hardwon.models.embedder import Embedder, embed_queries
 
 
 def embed(texts: Sequence[str], embedder: Embedder | None) -> np.ndarray:
-    """Without a model nothing is like anything, and words alone decide."""
-    return embedder.embed(texts) if embedder else np.zeros((len(texts), 1), np.float32)
+    """For requests. Without a model nothing is like anything, and words alone decide."""
+    return embed_queries(embedder, texts) if embedder else np.zeros((len(texts), 1), np.float32)
 
 
 def catalog_vectors(texts: Sequence[str], embedder: Embedder | None, file: Path | None) -> np.ndarray:

@@ -1,5 +1,6 @@
 """What can be done to a service, and the ways to say it."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
@@ -13,69 +14,62 @@ LONGEST_GAP = 6
 # Other words may stand inside a phrase ("tear the old wiki down"). A phrase in two rows can mean either.
 PHRASES = table("""
     deploy: deploy, deployment, redeploy, install, installation, reinstall, setup, set up, roll out, rollout, provision,
-        configure, reconfigure, spin up, stand up, bring up, fire up, launch, ship, release, publish, push, host, build,
-        rebuild, create, add, bootstrap, init, initialise, initialize, onboard, join, register, grant, issue, enroll,
-        generate, get running, get going, get working, put on, put onto, get onto, stick on, converge, promote to,
+        configure, reconfigure, spin up, stand up, bring up, launch, ship, release, publish, push, build, rebuild,
+        create, add, bootstrap, init, onboard, join, register, grant, issue, generate, get running, put on, get onto,
         manage
-    remove: remove, removal, uninstall, undeploy, delete, destroy, teardown, tear down, decommission, decom, get rid,
-        take away, take out, take down, take off, rip out, drop, nuke, retire, offboard, deprovision, deregister,
-        revoke, purge, wipe, erase, kill, ditch, dismantle, kick out, terminate, can go, trash, throw away, evict,
-        want gone, need gone, must go, has to go, needs to go, do away, sunset, deinstall
-    start: start, startup, fire up, bring up, bring back, bring back up, bring online, boot, wake, power on, power up,
-        poweron, turn on, switch on, turn back on, switch back on, launch, resume, get running, get going, spin up
-    stop: stop, shutdown, shut down, shut off, halt, kill, power off, power down, poweroff, turn off, switch off,
-        take offline, take down, bring down, spin down, pause, suspend, terminate, want offline,
-        need offline, want down, need down
-    restart: restart, reboot, bounce, reload, cycle, recycle, give kick, power cycle, turn off on
-    enable: enable, reenable, activate, reactivate, turn on, switch on, turn back on, switch back on, put into
-    disable: disable, deactivate, turn off, switch off, pause, suspend, lift, take out of
-    backup: backup, back up, bkp, bak, dump, snapshot, archive, save, export, take copy, make copy, keep copy
-    restore: restore, recover, recovery, import, reimport, bring back, get back, put back, load backup, load dump,
-        load snapshot, undelete
-    upgrade: upgrade, update, patch, bump, bring up to date, get up to date, move newest, move latest, move version,
-        refresh, newer version
-    rollback: rollback, roll back, revert, downgrade, undo, go back, back out, put back, switch back, return previous
-    renew: renew, renewal, rotate, rotation, refresh, reissue, regenerate, replace, rekey, reset, change
-    clean: clean, cleanup, clean up, clear, prune, purge, flush, wipe, empty, vacuum, gc, garbage collect, reclaim,
-        free up, tidy, trim, truncate, invalidate
-    check: check, healthcheck, health, verify, validate, audit, scan, scrub, ping, report, inspect, list, show, gather,
-        collect, smoke test, diagnose
+    remove: remove, removal, uninstall, delete, destroy, teardown, tear down, decommission, get rid, take away,
+        take out, take down, take off, rip out, drop, nuke, retire, offboard, deprovision, deregister, revoke, purge,
+        wipe, erase, kill, kick out, terminate, rm, must go, can go, want gone
+    start: start, fire up, bring up, bring back, bring back up, bring online, boot, wake, power on, power up, turn on,
+        switch on, launch, resume, get running, spin up
+    stop: stop, shutdown, shut down, shut off, halt, kill, power off, power down, turn off, switch off, take offline,
+        take down, bring down, spin down, pause, suspend, terminate
+    restart: restart, reboot, bounce, reload, recycle, power cycle
+    enable: enable, reenable, activate, turn on, switch on, put into, put in, enter, login, log in
+    disable: disable, deactivate, turn off, switch off, pause, suspend, lift, take out of, bring out of, exit, logout,
+        log out
+    backup: backup, back up, dump, snapshot, archive, save, export, take copy, make copy
+    restore: restore, recover, recovery, import, bring back, get back, put back, load dump, load backup
+    upgrade: upgrade, update, patch, bump, bring up to date, move version, refresh
+    rollback: rollback, roll back, revert, downgrade, undo, go back, back out, put back, switch back
+    renew: renew, renewal, rotate, rotation, refresh, reissue, regenerate, replace, reset, change
+    clean: clean, cleanup, clean up, clear, prune, purge, flush, wipe, empty, vacuum, reclaim, free up, tidy
+    check: check, healthcheck, health, verify, validate, validation, audit, scan, ping, report, inspect, list, show,
+        gather, collect, smoke test, diagnose
     migrate: migrate, migration, move
     sync: sync, resync, synchronise, synchronize, mirror, replicate, copy, clone
-    grow: grow, scale up, scale out, scaleup, expand, extend, enlarge, increase, raise, make bigger, resize, scale
-    shrink: shrink, scale down, scale in, scale back, scaledown, reduce, decrease, lower, make smaller, resize, scale
-    drain: drain, cordon, evacuate, take out of, pull out
+    grow: grow, scale up, scale out, expand, extend, increase, resize, scale
+    shrink: shrink, scale down, scale in, reduce, decrease, resize, scale
+    drain: drain, cordon, evacuate, take out of
     undrain: resume, put back, bring back
-    failover: failover, fail over, switchover, switch over, promote
+    failover: failover, fail over, switchover, promote
     failback: failback, fail back, demote
-    lock: lock, lock out, ban, freeze, seal, suspend
-    silence: silence, mute, snooze
+    lock: lock, seal
     mount: mount, attach
     unmount: umount, detach
-    encrypt: encrypt
-    unencrypt: decrypt
-    reindex: reindex, rebuild index
-    seed: seed, reseed, populate, fill
-    repair: repair, fix
-    tune: tune, optimise, optimize
-    harden: harden, secure, lock down
-    benchmark: benchmark, load test, stress test
-    cancel: cancel, abort
-    rename: rename
 """)
 NEIGHBOURS = table("""
-    deploy: start, enable, upgrade, harden, mount
+    deploy: start, enable, upgrade, mount, grow
     start: enable, restart, undrain
-    stop: disable, drain, silence
-    remove: clean
+    stop: disable, drain
+    remove: clean, shrink
     upgrade: renew, migrate
-    restore: rollback, repair
-    disable: lock, drain, silence
+    restore: rollback
+    disable: lock, drain
     enable: unlock, undrain
     backup: sync
     migrate: sync
 """)
 """Actions that one playbook may serve both of: whoever says "update the blog" may mean its deploy."""
+OPPOSITES = table("""
+    deploy: remove, stop, disable, rollback, shrink
+    start: stop, disable, remove
+    enable: disable, stop, remove
+    backup: restore, remove
+    upgrade: rollback, remove
+    grow: shrink, remove
+    failover: failback
+""")
 
 PLAIN_DEPLOY = frozenset({"deploy", "redeploy", "install", "reinstall", "setup", "set", "roll", "provision", "spin"})
 """First words of the phrases that mean a deploy and nothing else. "Add" and "create" depend on their object."""
@@ -83,10 +77,9 @@ PLAIN_DEPLOY = frozenset({"deploy", "redeploy", "install", "reinstall", "setup",
 LIGHT_VERBS = frozenset({"make", "take", "do", "run", "apply", "perform", "create", "trigger", "kick", "start"})
 """They leave the action to a noun: "create a backup" is no deploy."""
 
-_MOSTLY_NOUNS = frozenset(
-    map(stem, word_set("boot change cycle host issue list mirror register report ship show trash"))
-)
+_MOSTLY_NOUNS = frozenset(map(stem, word_set("boot change issue list log login mirror register report ship show")))
 """Verbs only where a command starts: "list the users", but not "mailing list" or `pxe-boot.yml`."""
+_INFLECTED = re.compile(r"((?<![eo]r)s|ed|ing)$")
 _BEFORE_A_COMMAND = word_set("and just now please pls to we you")
 
 
@@ -101,7 +94,7 @@ def _phrases_by_first_stem() -> dict[str, dict[tuple[str, ...], list[str]]]:
     index: dict[str, dict[tuple[str, ...], list[str]]] = defaultdict(lambda: defaultdict(list))
     for action, phrases in PHRASES.items():
         for first, *rest in (map(stem, phrase.split()) for phrase in phrases):
-            index[first][tuple(rest)].append(action)
+            index[first][tuple(rest)] += [action] * (action not in index[first][tuple(rest)])
     return dict(index)
 
 
@@ -119,12 +112,16 @@ def verbs(words: Sequence[str]) -> Iterator[Verb]:
 
 
 def _verb_at(words: Sequence[str], start: int) -> Verb | None:
-    first = stem(words[start])
+    word = words[start]
+    # "exporter" and "manager" have the stems of verbs too.
+    if not (VERB_WORDS & {word, word.removeprefix("un")} or _INFLECTED.search(word)):
+        return None
+    first = stem(word)
     if first in _MOSTLY_NOUNS and not _stands_as_verb(words, start):
         return None
     if first not in _INDEX:
         # "unlock" and "unseal" undo what "lock" and "seal" do.
-        undone = _INDEX.get(first[2:], {}).get(()) if first.startswith("un") else None
+        undone = _INDEX.get(stem(word[2:]), {}).get(()) if first.startswith("un") else None
         return Verb(tuple(map(_undoing, undone)), (start,)) if undone else None
     found = [
         Verb(tuple(actions), places)
@@ -156,3 +153,7 @@ def _follow(words: Sequence[str], start: int, rest: Sequence[str]) -> tuple[int,
 
 def are_neighbours(one: str, other: str) -> bool:
     return other in NEIGHBOURS.get(one, ()) or one in NEIGHBOURS.get(other, ())
+
+
+def are_opposites(one: str, other: str) -> bool:
+    return any(b in OPPOSITES.get(a, ()) or b == f"un{a}" for a, b in ((one, other), (other, one)))

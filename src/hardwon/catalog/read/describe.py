@@ -12,8 +12,8 @@ from hardwon.catalog.read.plays import Contents, Task
 from hardwon.catalog.read.words import ENVIRONMENT_OF, SHELVES, content, split, word_set
 from hardwon.text.plain import clip, one_line
 
-MOST_STEPS = 30
-_ENTRY_NAMES = word_set("main site index play playbook pb all run default ansible role roles apply")
+MOST_NAMES, MOST_STEPS = 30, 120
+_ENTRY_NAMES = word_set("main site index play playbook playbooks pb all run default ansible role roles apply")
 _MANNERS = word_set("rolling fresh full daily nightly weekly monthly manual automatic previous")
 _ENVIRONMENT_SHELVES = word_set("env envs environment environments inventories stages")
 _SWITCHES = {"on": "enable", "off": "disable", "up": "deploy", "down": "stop"}  # banner_on.yml, wiki/down.yml
@@ -30,41 +30,63 @@ _PLUMBING = word_set("""
 """Modules that any playbook may use, and that so say nothing about this one."""
 
 
-def describe(key: str, path: str, text: str, contents: Contents, service_folders: Collection[str]) -> PlaybookMetadata:
-    """`service_folders` are those with a `main.yml` or the like: their other playbooks concern the same service."""
+def describe(
+    key: str, path: str, text: str, contents: Contents, service_folders: Collection[str], title: str = ""
+) -> PlaybookMetadata:
+    """`service_folders` are those with a `main.yml` or the like: their other playbooks concern the same service.
+
+    `title` is the repository's. A playbook whose path names nothing, such as `stop.yml`, acts on what that names.
+    """
     file = PurePosixPath(key)
     comment = _opening_comment(text)
-    titles = [_without_jinja(title) for title in contents.titles]
+    titles = [_without_jinja(play) for play in contents.titles]
     action, verb = _action(file, titles, comment, contents)
     environment = _environment(file, titles, contents.hosts)
     folders = [name for part in file.parent.parts if part != environment and (name := _subject(part, None))]
     own = _subject(file.stem, verb)
-    named = [_subject(title, _leading_verb(title)) for title in titles[:3]]
+    # Of many plays or roles, the first only prepare, and no one names the whole.
+    is_simple = contents.plays <= 3
+    named = [_subject(play, _leading_verb(play)) for play in titles if is_simple]
     roles = [_subject(role, verb) for role in contents.roles if role != "common"]
     if folders and (str(file.parent) in service_folders or not own):
         service = " ".join(dict.fromkeys(f"{folders[-1]} {own}".split()))
     else:
         first_task = [_subject(task.name, _leading_verb(task.name)) for task in contents.tasks[:1]]
-        fallbacks = [] if len(contents.imports) > 1 else [*roles[-1:], *first_task]
-        service = next(filter(None, [own, *named, *fallbacks]), file.stem)
+        fallbacks = (
+            [*roles[-1:], *first_task] if is_simple and len(contents.imports) < 2 and not _whole_verb(file.stem) else []
+        )
+        service = next(filter(None, [own, *named, *fallbacks]), _bare(file.stem))
+    whole = [] if own or folders else [_subject(title, _leading_verb(title))]
     # Beside the service's own role, the others are what it stands on: java is no name for jenkins.
     footing = [role for role in roles if not set(role.split()) & set(service.split())]
     footing = footing if len(footing) < len(roles) else []
-    about_roles = [text for text in contents.role_descriptions.values() if not text.startswith("your ")]  # a template's
+    about_roles = [contents.role_descriptions.get(role, "") for role in contents.roles if len(contents.roles) <= 3]
+    about_roles = [text for text in about_roles if text and not text.startswith("your ")]  # a template's
     hosts = [word for pattern in contents.hosts for word in re.findall(r"[^\W\d][\w-]*", _without_jinja(pattern))]
     tags = [tag.strip() for tags in contents.tags for tag in _without_jinja(tags).split(",")]
-    # A playbook that only lists others is not about any one of their steps.
-    steps = map(_subject_of_import, contents.imports) if len(contents.imports) > 1 else map(_step, contents.tasks)
+    # Its own tasks come first, for a long role would leave no room for them.
+    tasks = sorted((task for task in contents.tasks if not task.imported), key=lambda task: bool(task.role))
+    imports = [*map(_subject_of_import, contents.imports), *map(_without_jinja, contents.footing)]
+    if len(contents.imports) == 1 and not tasks:
+        imports += map(_step, contents.tasks)
     return PlaybookMetadata(
         path=path,
         service=service,
         action=action,
         environment=environment,
-        description=clip(". ".join(_distinct([*titles[:3], comment, *about_roles[:3]])), 500),
-        tags=_distinct([*folders, *tags, *hosts], without={"all", "localhost", "always", "never"})[:MOST_STEPS],
-        aliases=_distinct([own, *named, *roles], without={service, *footing})[:MOST_STEPS],
-        steps=_distinct([*steps, *footing])[:MOST_STEPS],
+        description=clip(". ".join(_distinct([*titles[: 3 * is_simple], comment, *about_roles])), 700),
+        tags=_distinct([*folders, *tags, *hosts], without={"all", "localhost", "always", "never"})[:MOST_NAMES],
+        aliases=_distinct([own, *whole, *named, *roles], without={service, *footing})[:MOST_NAMES],
+        steps=_distinct([*titles[3 * is_simple :], *footing, *map(_step, tasks)])[:MOST_STEPS],
+        imports=_distinct(imports)[:MOST_NAMES],
+        is_test=_is_test(file, contents),
     )
+
+
+def _is_test(file: PurePosixPath, contents: Contents) -> bool:
+    """`test` alone may be an environment, or a playbook that checks a service, so it takes an import as well."""
+    words = split(str(file))
+    return "tests" in file.parent.parts or bool(contents.imports and {"test", "tests", "ci"}.intersection(words))
 
 
 def is_entry(key: str) -> bool:
@@ -86,6 +108,10 @@ def _subject(name: str, verb: Verb | None) -> str:
     return "" if all(word.rstrip("0123456789") in SHELVES for word in words) else " ".join(words)
 
 
+def _bare(stem: str) -> str:
+    return " ".join(word for word in split(stem) if word not in _MANNERS) or stem
+
+
 def _subject_of_import(key: str) -> str:
     return next(
         filter(
@@ -98,7 +124,7 @@ def _subject_of_import(key: str) -> str:
 def _action(file: PurePosixPath, titles: Sequence[str], comment: str, contents: Contents) -> tuple[str, Verb | None]:
     """The file's name decides, then its folders, its first play, its comment and at last what its tasks do."""
     stem = split(file.stem)
-    titled = _leading_verb(titles[0]) if titles else None
+    titled = _leading_verb(titles[0]) if titles and contents.plays <= 3 else None
     named = sorted(verbs(stem), key=lambda verb: not (titled and titled.actions == verb.actions))
     by_tasks = _action_of_tasks(contents)
     if not named and stem and stem[-1] in _SWITCHES:
@@ -174,8 +200,10 @@ def _environment(file: PurePosixPath, titles: Sequence[str], hosts: Sequence[str
 def _opening_comment(text: str) -> str:
     """The comment above the first play, without rules, licences, commands and pointers to other files."""
     opening = re.match(r"(?:[ \t]*(?:#.*|---.*|%.*)?\n)*", text)
-    lines = [line.strip("#=-* \t") for line in re.findall(r"#.*", opening[0] if opening else "")]
-    noise = r"^!|://|\.ya?ml\b|ansible-playbook|copyright|licen[sc]e|^(vim?|code|author|usage):|yamllint|noqa"
+    blocks = re.split(r"\n[ \t#]*\n", opening[0] if opening else "")
+    own = "\n".join(block for block in blocks if not re.search(r"the License|WARRANT", block))
+    lines = [line.strip("#=-* \t") for line in re.findall(r"#.*", own)]
+    noise = r"^!|://|\.ya?ml\b|ansible-playbook|copyright|licen[sc]e|^(vim?|code|author|usage|name|hosts):|\w=|yamllint|noqa"
     sentences = [sentence for line in lines for sentence in re.split(r"(?<=[.;!])\s+", line)]
     kept = [sentence for sentence in sentences if not re.search(noise, sentence, re.I)]
     return one_line(" ".join(kept)).rstrip(".;")

@@ -10,19 +10,21 @@ from hardwon.catalog.read.words import word_set
 
 _BUILT_IN = word_set("""
     and else environment false group_names groups hostvars if in inventory_dir inventory_file inventory_hostname
-    inventory_hostname_short is item loop none not omit or play_hosts playbook_dir role_name role_path true vars
+    inventory_hostname_short is item loop none not omit or play_hosts playbook_dir role_name role_names role_path
+    role_uuid true vars
 """)
 _FACTS = ("ansible_", "getent_")
 _EXPRESSION = re.compile(r"\{\{(.{1,500}?)\}\}", re.S)
+_RAW = re.compile(r"\{%-?\s*raw\s*-?%\}.*?\{%-?\s*endraw\s*-?%\}|\{#.*?#\}", re.S)
 _QUOTED = re.compile(r"'[^']*'|\"[^\"]*\"")
 # A name that is no attribute, filter, test, function or keyword argument.
-_NAME = re.compile(r"(?<![\w.])(\|\s*|is\s+(?:not\s+)?)?([A-Za-z_]\w*)\b(?!\s*(?:\(|=[^=]))")
+_NAME = re.compile(r"(\|\s*|\bis\s+(?:not\s+)?)?(?<![\w.])([A-Za-z_]\w*)\b(?!\s*(?:\(|=[^=]))")
 _OPTIONAL = re.compile(r"(\w+)[\w.\[\]'\"]{0,80}\s*(?:\|\s*(?:default|d)\b|is\s+(?:not\s+)?(?:un)?defined)")
 _LOCAL = re.compile(r"\{%-?\s*(?:for|set)\s+([\w, ]{1,80}?)\s*(?:\bin\b|=)")
 
 
 def inventory_variables(files: Files) -> set[str]:
-    """The names that `group_vars`, `host_vars` and YAML inventories define."""
+    """The names that `group_vars`, `host_vars` and inventories define."""
     names: set[str] = set()
     for key, document in files.items():
         if re.search(r"(^|/)(group|host)_vars/", key):
@@ -34,8 +36,10 @@ def inventory_variables(files: Files) -> set[str]:
 
 def required_variables(contents: Contents, inventory: set[str]) -> list[str]:
     """Its prompts without a default, and what it uses that nothing defines."""
-    text = "\n".join(_texts(contents.bodies))
+    text = "\n".join(_RAW.sub("", text) for text in _texts(contents.bodies))
     local = {name for names in _LOCAL.findall(text) for name in re.findall(r"\w+", names)}
+    # A quoted "{{" is no expression: `{{ '{{' }} .Name {{ '}}' }}`.
+    text = re.sub(r"""(['"])(\{\{|\}\})\1""", "''", text)
     known = contents.defined | inventory | local | set(_OPTIONAL.findall(text))
     used = [
         name

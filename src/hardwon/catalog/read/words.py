@@ -5,6 +5,8 @@ import unicodedata
 from collections.abc import Iterable
 from functools import lru_cache
 
+from hardwon.text.tokens import stems
+
 _HUMP = re.compile(r"(?<=[a-z]{2})(?=[A-Z][a-z]{2})")
 _WORD = re.compile(r"[^\W_]+")
 
@@ -28,8 +30,9 @@ FILLER = word_set("""
     tonight too up us using ve very via want wants was we were will with would you your
 """)
 GENERIC = word_set("""
-    ansible app application box cluster config configuration container daemon default fresh host instance job latest
-    machine main new node play playbook role server service site software stack system task tool version vm
+    ansible app application box cluster component config configuration container daemon default entire environment
+    everything fresh host instance job latest machine main new node play playbook role server service site software
+    stack system task tool version vm whole
 """)
 """They say little about which service is meant: "the plex server" is plex."""
 
@@ -87,19 +90,8 @@ def root(word: str) -> str:
 
 @lru_cache(maxsize=50_000)
 def stem(word: str) -> str:
-    """Without its inflection or a trailing number: `stopping` gives `stop`, and `mailman3` gives `mailman`."""
-    if len(word) > 4:
-        word = re.sub(r"(?<=[a-z]{4})\d+$", "", word)
-        word = re.sub(r"ie[sd]$", "y", word)
-    if len(word) > 3:
-        word = re.sub(r"(?<![su])s$", "", word)
-    word = re.sub(r"^(.*[aeiouy].*?)(?:([bdgmnpt])\2)?(?:ing|(?<!e)ed)$", _undoubled, word)
-    return word.removesuffix("e") if len(word) > 3 else word
-
-
-def _undoubled(found: re.Match[str]) -> str:
-    bare = found[1] + (found[2] or "")
-    return bare if len(bare) > 2 else found[0]
+    """Snowball's, of the word without a trailing number: `mailman3` gives `mailman`."""
+    return "".join(stems([re.sub(r"(?<=[a-z]{4})\d+$", "", word)]))
 
 
 GENERIC_ROOTS = frozenset(map(root, GENERIC))
