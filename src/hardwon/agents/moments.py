@@ -6,7 +6,8 @@ TYPE_CHECKING = False  # importing `typing` or `dataclasses` would cost a tenth 
 if TYPE_CHECKING:
     from typing import Literal
 
-    Kind = Literal["start", "prompt", "command", "file", "stop"]
+    Kind = Literal["start", "prompt", "command", "file", "compaction", "stop"]
+    """At `compaction` the agent loses what it was told, and cannot be told anything."""
 
 
 class Moment:

@@ -24,6 +24,8 @@ def understand(payload: Payload) -> Moment | None:
     name = event_name(payload)
     if name in ("SessionStart", "SubagentStart"):
         return moment(payload, "start", lost_context=payload.get("source") in ("compact", "clear"))
+    if name == "PreCompact":
+        return moment(payload, "compaction")
     if name == "UserPromptSubmit":
         return moment(payload, "prompt", prompt=string(payload, "prompt"))
     if name in ("Stop", "SessionEnd", "SubagentStop"):

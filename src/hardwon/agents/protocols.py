@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from typing import Any, Protocol
 
 from hardwon.agents.moments import Moment
+from hardwon.agents.wiring.edits import Part
 
 
 class Files(Protocol):
@@ -32,6 +33,15 @@ class Hooks(Protocol):
     def reply(self, payload: dict[str, Any], text: str) -> dict[str, Any]:
         """The output that puts `text` before the model."""
         ...
+
+
+class Settings(Protocol):
+    """An agent that can install our plug-in also has `has_plugin()`."""
+
+    NEXT_STEP: str
+    """What the person must do before a change takes effect."""
+
+    def parts(self) -> list[Part]: ...
 
 
 class Packed(Protocol):

@@ -8,8 +8,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from hardwon.interfaces.install.json_text import rewrite
-from hardwon.interfaces.install.launcher import Launcher, is_our_hook, shell_line
+from hardwon.agents.registry import AGENTS
+from hardwon.agents.wiring.json_text import rewrite
+from hardwon.agents.wiring.launcher import Launcher, is_our_hook, shell_line, this_launcher
+from hardwon.home import default_home
 from hardwon.interfaces.install.wiring import apply, choose, plan
 
 HERE = Launcher(("/opt/my tools/mem",), "/data/it's here")
@@ -21,6 +23,8 @@ THEIRS = {
     ),
     ".claude.json": '{"numStartups": 1.50, "mcpServers": {"docs": {"command": "docs"}}}\n',
     ".codex/config.toml": 'model = "x"  # why\r\n\r\n[mcp_servers.docs]\r\ncommand = "docs"\r\n\r\n# the end\r\n',
+    ".gemini/settings.json": '// mine\n{\n  /* why */ "ui": {"url": "http://x"},\n  "hooks": {"X": []} // soon\n}\n',
+    ".copilot/mcp-config.json": '{"mcpServers": {"docs": {"command": "docs"}}}',
 }
 
 
@@ -28,7 +32,7 @@ THEIRS = {
 def user(tmp_path, monkeypatch):
     for name in ("HOME", "USERPROFILE"):
         monkeypatch.setenv(name, str(tmp_path))
-    for name in ("CLAUDE_CONFIG_DIR", "CODEX_HOME", "PI_CODING_AGENT_DIR"):
+    for name in ("CLAUDE_CONFIG_DIR", "CODEX_HOME", "PI_CODING_AGENT_DIR", "GEMINI_CLI_HOME", "COPILOT_HOME"):
         monkeypatch.delenv(name, raising=False)
     monkeypatch.setenv("PATH", "")
     return tmp_path
@@ -45,9 +49,7 @@ def read(user):
 
 
 def wire(launcher, *names):
-    return [
-        apply(change) for agent in choose(names or ("claude-code", "codex", "pi")) for change in plan(agent, launcher)
-    ]
+    return [apply(change) for agent in choose(names or list(AGENTS)) for change in plan(agent, launcher)]
 
 
 def test_install_adds_hooks_and_servers_beside_the_users_own(user):
@@ -55,9 +57,10 @@ def test_install_adds_hooks_and_servers_beside_the_users_own(user):
     assert not any(change.problem for change in wire(HERE))
     files = read(user)
     hooks = json.loads(files[".claude/settings.json"])["hooks"]
-    assert set(hooks) == {"SessionStart", "PostToolUse", "PostToolUseFailure", "Stop", "SessionEnd"}
+    assert {"SessionStart", "UserPromptSubmit", "PostToolUseFailure"} < set(hooks)
+    assert json.loads(files[".claude/settings.json"])["permissions"]["allow"][1:3] == ["Read", "mcp__hardwon__search"]
     assert [is_our_hook(group["hooks"][0]["command"]) for group in hooks["Stop"]] == [False, True]
-    assert json.loads(files[".codex/hooks.json"])["hooks"]["PostToolUse"][0]["matcher"] == "Bash"
+    assert json.loads(files[".codex/hooks.json"])["hooks"]["PostToolUse"][0]["matcher"] == "Bash|apply_patch"
     server = {"command": "/opt/my tools/mem", "args": ["mcp"], "env": {"MEM_HOME": "/data/it's here"}}
     assert json.loads(files[".claude.json"])["mcpServers"] == {
         "docs": {"command": "docs"},
@@ -67,7 +70,18 @@ def test_install_adds_hooks_and_servers_beside_the_users_own(user):
     assert files[".codex/config.toml"].startswith(THEIRS[".codex/config.toml"])
 
 
-@pytest.mark.parametrize("files", [THEIRS, {}, {".codex/config.toml": 'model = "x"', ".claude.json": '\ufeff{"a": 1}'}])
+@pytest.mark.parametrize(
+    "files",
+    [
+        THEIRS,
+        {},
+        {
+            ".gemini/settings.json": "{\n// none\n}",
+            ".codex/config.toml": 'model = "x"',
+            ".claude.json": '\ufeff{"a": 1}',
+        },
+    ],
+)
 def test_a_second_install_changes_nothing_and_uninstall_restores_every_byte(user, files):
     write(user, files)
     wire(HERE)
@@ -108,6 +122,10 @@ def test_other_spellings_of_codex_servers_are_understood(user, config):
     [
         (".claude/settings.json", '{"hooks": {,}'),
         (".claude/settings.json", '{"hooks": {"Stop": 3}}'),
+        (".claude/settings.json", '{"permissions": {"allow": "all"}}'),
+        (".claude/settings.json", "{} // Claude Code takes no comments"),
+        (".gemini/settings.json", '{"mcpServers": 1}'),
+        (".copilot/hooks/hardwon.json", '{"hooks": {"agentStop": [{"bash": "say done"}]}}'),
         (".claude.json", "[]"),
         (".codex/config.toml", "model = "),
         (".codex/config.toml", "mcp_servers = 1"),
@@ -119,7 +137,7 @@ def test_a_file_that_is_not_understood_is_left_alone_and_the_others_are_done(use
     changes = wire(HERE)
     assert [change.path for change in changes if change.problem] == [user / name]
     assert read(user)[name] == text
-    assert len(read(user)) == 5
+    assert len(read(user)) == 10
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="links and modes are POSIX")
@@ -131,6 +149,15 @@ def test_a_linked_file_stays_linked_and_private(user):
     assert (user / ".claude.json").is_symlink()
     assert "hardwon" in read(user)["dotfiles/claude.json"]
     assert os.stat(user / ".claude.json").st_mode & 0o777 == 0o640
+
+
+def test_a_moved_store_and_model_are_named_to_the_server(user, monkeypatch):
+    monkeypatch.delenv("MEM_HOME")
+    monkeypatch.setenv("XDG_DATA_HOME", str(user / "data"))
+    monkeypatch.setenv("HF_HOME", str(user / "models"))
+    wire(this_launcher(), "codex")
+    env = tomllib.loads(read(user)[".codex/config.toml"])["mcp_servers"]["hardwon"]["env"]
+    assert (env["MEM_HOME"], env["HF_HOME"]) == (default_home(), str(user / "models"))
 
 
 def test_a_file_that_the_agent_changed_meanwhile_is_not_overwritten(user):

@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 import json
+import os
 
 from hardwon.agents import payloads
+from hardwon.agents.copilot.files import home
 from hardwon.agents.copilot.output import EDITORS, POLLS, SHELLS, shell_result
 from hardwon.agents.moments import Moment
 from hardwon.agents.own_output import cut_recalled
@@ -19,18 +21,19 @@ def understand(payload: Payload) -> Moment | None:
     if not string(payload, "sessionId"):
         raise ValueError("the input is no hook event")
     # Inside a subagent its own id is given as the session's, and its parent's not at all.
-    where = {"session_id": string(payload, "agentId", "sessionId"), "cwd": payload.get("cwd")}
+    subagent = string(payload, "agentId")
+    where = {"session_id": subagent or payload["sessionId"], "agent_id": subagent, "cwd": payload.get("cwd")}
     if "toolResult" in payload:
         return _after_tool(payload, where)
-    if "stopReason" in payload:
-        return payloads.stop(where, string(payload, "transcriptPath"))
-    if "reason" in payload:
-        from hardwon.agents.copilot.files import home
-
-        return payloads.stop(where, f"{home()}/session-state/{payload['sessionId']}/events.jsonl")
-    if "prompt" in payload:
-        return payloads.moment(where, "prompt", prompt=cut_recalled(string(payload, "prompt"))[0].strip())
-    return payloads.moment(where, "start") if "source" in payload or "agentId" in payload else None
+    if "stopReason" in payload or "reason" in payload:
+        usual = os.path.join(home(), "session-state", payload["sessionId"], "events.jsonl")
+        return payloads.stop(where, string(payload, "transcriptPath") or usual)
+    if "trigger" in payload:
+        return payloads.moment(where, "compaction")
+    if "prompt" in payload:  # it brings the brief, since no start is reported after a compaction
+        prompt = cut_recalled(string(payload, "prompt"))[0].strip()
+        return payloads.moment(where, "prompt", prompt=prompt, starts=not subagent)
+    return payloads.moment(where, "start") if subagent else None
 
 
 def reply(payload: Payload, text: str) -> Payload:

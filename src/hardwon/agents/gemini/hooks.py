@@ -22,6 +22,8 @@ def understand(payload: Payload) -> Moment | None:
     name, tool, given = payloads.event_name(payload), string(payload, "tool_name"), payload.get("tool_input")
     if name == "BeforeAgent":
         return payloads.moment(payload, "prompt", prompt=cut_hooks(string(payload, "prompt"))[0], starts=True)
+    if name == "PreCompress" and payload.get("trigger") == "manual":
+        return payloads.moment(payload, "compaction")
     if name in ("AfterAgent", "SessionEnd"):
         return payloads.stop(payload, string(payload, "transcript_path"))
     if name == "AfterTool" and tool == SHELL:

@@ -1,1 +1,1 @@
-"""Wiring hardwon into Claude Code, Codex and pi, and taking it out again."""
+"""Wiring hardwon into agents, checking that, and taking it out again."""

@@ -1,40 +1,23 @@
-"""Which files wire each agent, and planning and making the changes to them."""
+"""Planning and making the changes to the files that wire an agent."""
 
 import codecs
 import difflib
 import os
 import shutil
 import tempfile
-from collections.abc import Callable, Sequence
-from functools import partial
+from collections.abc import Sequence
 from pathlib import Path
 
 from msgspec import Struct
 from tomlkit.exceptions import TOMLKitError
 
+from hardwon.agents.registry import AGENTS, Agent
+from hardwon.agents.wiring.edits import Part
+from hardwon.agents.wiring.launcher import Launcher
 from hardwon.config import did_you_mean
 from hardwon.errors import HardwonError
-from hardwon.interfaces.install import settings
-from hardwon.interfaces.install.launcher import Launcher
 from hardwon.redact import redact
 from hardwon.text.plain import clip
-
-
-class Part(Struct, frozen=True):
-    name: str
-    path: Path
-    edit: Callable[[str, Launcher | None], str]
-
-
-class Agent(Struct, frozen=True):
-    name: str
-    program: str
-    folder: Path
-    parts: tuple[Part, ...]
-    next_step: str
-
-    def is_present(self) -> bool:
-        return self.folder.is_dir() or shutil.which(self.program) is not None
 
 
 class FileChange(Struct, frozen=True):
@@ -46,55 +29,45 @@ class FileChange(Struct, frozen=True):
     before: str = ""
     after: str = ""
     problem: str = ""
+    optional: bool = False
 
     @property
     def needed(self) -> bool:
         return self.before != self.after
 
 
-def known_agents() -> list[Agent]:
-    claude, codex = _folder("CLAUDE_CONFIG_DIR", "~/.claude"), _folder("CODEX_HOME", "~/.codex")
-    pi = _folder("PI_CODING_AGENT_DIR", "~/.pi/agent")
-    claude_parts = (
-        Part("hooks", claude / "settings.json", partial(settings.hooks_json, "claude-code")),
-        Part("MCP server", _folder("CLAUDE_CONFIG_DIR", "~") / ".claude.json", settings.mcp_json),
-    )
-    codex_parts = (
-        Part("hooks", codex / "hooks.json", partial(settings.hooks_json, "codex")),
-        Part("MCP server", codex / "config.toml", settings.mcp_toml),
-    )
-    pi_parts = (Part("extension", pi / "extensions" / "hardwon.ts", settings.pi_extension),)
-    return [
-        Agent("claude-code", "claude", claude, claude_parts, "Restart Claude Code."),
-        Agent(
-            "codex", "codex", codex, codex_parts, "Codex skips a new or changed hook until you trust it: open /hooks."
-        ),
-        Agent("pi", "pi", pi, pi_parts, "Restart pi."),
-    ]
-
-
-def _folder(variable: str, default: str) -> Path:
-    return Path(os.path.abspath(os.path.expanduser(os.environ.get(variable) or default)))
-
-
 def choose(names: Sequence[str]) -> list[Agent]:
     """The agents of these names, or without names all that this user has."""
-    agents = {agent.name: agent for agent in known_agents()}
     for name in names:
-        if name not in agents:
-            raise HardwonError(f'There is no agent "{name}"{did_you_mean(name, agents)}.')
-    return [agents[name] for name in dict.fromkeys(names)] or [agent for agent in agents.values() if agent.is_present()]
+        if name not in AGENTS:
+            raise HardwonError(f'There is no agent "{name}"{did_you_mean(name, AGENTS)}.')
+    present = (a for a in AGENTS.values() if os.path.isdir(a.files.home()) or shutil.which(a.program))
+    return [AGENTS[name] for name in dict.fromkeys(names)] or list(present)
+
+
+def has_plugin(agent: Agent) -> bool:
+    return getattr(agent.settings, "has_plugin", bool)()
+
+
+def is_wired(agent: Agent) -> bool:
+    return has_plugin(agent) or any(change.needed and not change.optional for change in plan(agent, None))
 
 
 def plan(agent: Agent, launcher: Launcher | None) -> list[FileChange]:
-    """The changes that wire `agent` to `launcher`, or with `None` unwire it. Nothing is written."""
-    return [_plan(agent.name, part, launcher) for part in agent.parts]
+    """The changes that wire `agent` to `launcher`, or with `None` unwire it, to be made in this order."""
+    changes: list[FileChange] = []
+    for part in agent.settings.parts():
+        earlier = [change for change in changes if change.path == part.path]
+        if not (earlier and earlier[-1].problem):
+            change = _plan(agent.name, part, launcher, earlier[-1].after if earlier else None)
+            changes = [kept for kept in changes if not (change.problem and kept in earlier)] + [change]
+    return changes
 
 
-def _plan(agent: str, part: Part, launcher: Launcher | None) -> FileChange:
+def _plan(agent: str, part: Part, launcher: Launcher | None, planned: str | None) -> FileChange:
     try:
-        before = _read(part.path).decode("utf-8-sig")
-        return FileChange(agent, part.name, part.path, before, part.edit(before, launcher))
+        before = _read(part.path).decode("utf-8-sig") if planned is None else planned
+        return FileChange(agent, part.name, part.path, before, part.edit(before, launcher), optional=part.optional)
     except OSError as error:
         problem = f"it cannot be read ({error.strerror})"
     except UnicodeError:

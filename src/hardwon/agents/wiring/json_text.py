@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 _DECODER = json.JSONDecoder()
 _SPACE = re.compile(r"[ \t\r\n]*")
+_STRING_OR_COMMENT = re.compile(r'("(?:[^"\\]|\\.)*+")|//[^\r\n]*|/\*.*?\*/', re.DOTALL)
 
 
 class _Item(NamedTuple):
@@ -17,20 +18,30 @@ class _Item(NamedTuple):
 
 
 def rewrite(text: str, wanted: Any) -> str:
-    """`text`, which must be valid JSON or blank, made to hold `wanted`. New parts take the file's own indentation."""
+    """`text`, blank or JSON that may have comments, made to hold `wanted`. New parts take the file's indentation."""
     if not text.strip():
         return json.dumps(wanted, indent=2, ensure_ascii=False) + "\n"
     indented = re.search(r"\n([ \t]+)", text)
     step, newline = indented[1] if indented else "  ", "\r\n" if "\r\n" in text else "\n"
-    body = text.strip()
-    return text.replace(body, _rewrite(body, json.loads(body), wanted, step, newline), 1)
+    bare = without_comments(text)
+    start, end = _skip(bare, 0), len(bare.rstrip())
+    return text[:start] + _rewrite(text[start:end], json.loads(bare), wanted, step, newline) + text[end:]
+
+
+def without_comments(text: str) -> str:
+    """With spaces in their place, so that all else stays where it is."""
+    if "//" not in text and "/*" not in text:
+        return text
+    return _STRING_OR_COMMENT.sub(lambda found: found[1] or re.sub(r"[^\n]", " ", found[0]), text)
 
 
 def _rewrite(text: str, old: Any, new: Any, step: str, margin: str) -> str:
     """`margin` is the line break and indentation of the line on which this value starts."""
     if old == new:
         return text
-    if not (old and new and type(old) is type(new) and isinstance(new, dict | list)):
+    if not (type(old) is type(new) and isinstance(new, dict | list)) or not (
+        (old and new) or text != without_comments(text)
+    ):
         return _dump(new, step, margin)
     items, end = _items(text)
     inner = margin + step
@@ -39,7 +50,8 @@ def _rewrite(text: str, old: Any, new: Any, step: str, margin: str) -> str:
         parts += [f"{inner}{json.dumps(key)}: {_dump(new[key], step, inner)}" for key in new if key not in old]
     else:
         kept = {json.dumps(item.value): item.lead + item.text for item in items}
-        parts = [kept.get(json.dumps(value)) or inner + _dump(value, step, inner) for value in new]
+        lead = inner if "\n" in text or not all(isinstance(value, str) for value in new) else " "
+        parts = [kept.get(json.dumps(value)) or lead + _dump(value, step, inner) for value in new]
     return text[0] + ",".join(parts) + text[end:]
 
 
@@ -48,15 +60,17 @@ def _dump(value: Any, step: str, margin: str) -> str:
 
 
 def _items(text: str) -> tuple[list[_Item], int]:
-    """The members of an object or an array that is not empty, and where the last one ends."""
-    items, start = [], 1
+    """The members of an object or an array, and where the last one ends."""
+    items, start, written, text = [], 1, text, without_comments(text)
+    if _skip(text, 1) == len(text) - 1:
+        return [], 1
     while True:
         key, at = None, _skip(text, start)
         if text[0] == "{":
             key, at = _DECODER.raw_decode(text, at)
             at = _skip(text, _skip(text, at) + len(":"))
         value, end = _DECODER.raw_decode(text, at)
-        items.append(_Item(key, text[start:at], value, text[at:end]))
+        items.append(_Item(key, written[start:at], value, written[at:end]))
         start = _skip(text, end) + 1
         if text[start - 1] != ",":
             return items, end
