@@ -19,6 +19,7 @@ minilm._open = functools.cache(minilm._open)  # each command would load the same
 
 os.environ.setdefault("XDG_CACHE_HOME", str(Path.home() / ".cache"))  # models stay where they are when HOME moves
 AGENT_FOLDERS = ("CLAUDE_CONFIG_DIR", "CODEX_HOME", "PI_CODING_AGENT_DIR", "PI_CODING_AGENT_SESSION_DIR")
+AGENT_FOLDERS += ("GEMINI_CLI_HOME", "COPILOT_HOME", "OPENCODE_DB")
 
 
 @pytest.fixture(autouse=True)

@@ -35,6 +35,9 @@ def answer(home: str, agent: Agent, moment: Moment) -> str:
 
             request(os.path.abspath(home), [path for path in moment.transcripts if exists(path)])
         return ""
+    if moment.kind == "compaction":
+        Ledger(home, agent.name, moment.session, moment.subagent).lose_context()
+        return ""
     if moment.starts:
         start = Moment("start", moment.folder, session=moment.session)
         prompt = Moment("prompt", moment.folder, session=moment.session, prompt=moment.prompt)

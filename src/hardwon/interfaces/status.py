@@ -7,7 +7,7 @@ from msgspec.structs import replace
 
 from hardwon.brief.show import brief
 from hardwon.home import current_generation, default_home, is_paused
-from hardwon.interfaces.install.wiring import choose, plan
+from hardwon.interfaces.install.wiring import choose, is_wired
 from hardwon.store.events import TRANSCRIPT
 from hardwon.store.filing import project_at
 from hardwon.store.store import Store
@@ -30,7 +30,7 @@ class Status(Struct, frozen=True):
 def status(read_store: Callable[[], Store], folder: str) -> Status:
     """A home that does not exist yet is not made."""
     home = default_home()
-    connected = [agent.name for agent in choose([]) if any(change.needed for change in plan(agent, None))]
+    connected = [agent.name for agent in choose([]) if is_wired(agent)]
     found = Status(home, is_paused(home), connected)
     if current_generation(home):
         records = (store := read_store()).records
