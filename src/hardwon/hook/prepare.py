@@ -17,9 +17,7 @@ WORTH_ON_A_FILE = 0.3
 
 
 def _places(records: Records, _: str) -> Rows:
-    projects = records.projects()
-    yield from ((folder, "folder", key) for folder, key in projects.folders().items())
-    yield from ((remote, "remote", project.key) for project in projects for remote in project.remotes)
+    return iter(records.projects().places())
 
 
 def _names(records: Records, _: str) -> Rows:

@@ -19,4 +19,4 @@ def on_prompt(home: str, project: str, moment: Moment) -> list[Item]:
     only = Filter(project=frozenset([project]), kind=frozenset(KINDS))
     found = indexes.lexical(MEMORY).search(dict.fromkeys(content_tokens(moment.prompt[:1000]), 1.0), only, 3)
     nodes = [node for node in indexes.records.nodes_with([id_ for id_, _ in found]) if worth(node)]
-    return [Item(n.id, line([n])) for n in nodes if len(asked & terms(n.text)) >= max(2, len(asked) * 0.4)]
+    return [Item(n.id, line([n]), score=0.5) for n in nodes if len(asked & terms(n.text)) >= max(2, len(asked) * 0.4)]

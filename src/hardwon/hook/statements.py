@@ -3,7 +3,9 @@
 import re
 from collections.abc import Sequence
 
+from hardwon.brief.applies import applies_to
 from hardwon.text.plain import clip, one_line
+from hardwon.text.words import words
 from hardwon.types.nodes import Node
 
 KINDS = ("note", "point", "evidence")
@@ -26,3 +28,9 @@ def line(nodes: Sequence[Node]) -> str:
     text = one_line(re.sub(r"(?m)^\s*(?:[-*]|\d+\.) |\*\*", "", "\n".join(node.text for node in nodes)))
     who = clip(one_line(first.author), 24) or SPEAKERS.get(first.details.get("role", ""), "")
     return f"- {clip(text, LONGEST)} ({', '.join(filter(None, (who, first.time[:10], first.id[:8])))})"
+
+
+def statement_cues(nodes: Sequence[Node]) -> list[str]:
+    """The files and words that can bring a statement up."""
+    text = " ".join(node.text for node in nodes)
+    return list(dict.fromkeys([*applies_to(text).files, *nodes[0].details.get("files", ()), *words(text)]))

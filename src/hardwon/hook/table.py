@@ -6,7 +6,7 @@ import sqlite3
 from hardwon.errors import NotFound
 from hardwon.home import current_generation
 from hardwon.hook.wording import Item, brief_lines, fix
-from hardwon.places import is_within, locate
+from hardwon.places import project_at
 
 SHARED = "0" * 24
 
@@ -27,17 +27,8 @@ class Table:
         self._db.close()
 
     def project_at(self, folder: str) -> str:
-        """Only the sure signs: a project that has moved is recognised once a transcript from there is ingested."""
-        root, remote = locate(folder)
-        places = self._db.execute("SELECT place, kind, project FROM places").fetchall()
-        remotes = {place: project for place, kind, project in places if kind == "remote"}
-        folders = {place: project for place, kind, project in places if kind == "folder"}
-        if remote in remotes:
-            return remotes[remote]
-        if os.path.exists(os.path.join(root, ".git")):
-            # Another repository may have been cloned where this project used to be.
-            return "" if remote and folders.get(root) in remotes.values() else folders.get(root, "")
-        return folders.get(max((known for known in folders if is_within(root, known)), key=len, default=""), "")
+        """Its key, or nothing."""
+        return project_at(self._db.execute("SELECT place, kind, project FROM places"), folder) or ""
 
     def brief(self, project: str) -> list[tuple[Item, list[str]]]:
         """Each line, with what it needs of the working tree. Outside any project, the rules for everywhere."""
