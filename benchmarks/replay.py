@@ -1,79 +1,93 @@
-"""Replay each project's transcripts in time order: would an earlier fix have been served, and did it then work?
+"""Replay each project's transcripts in time order: would an earlier fix have been told, and did it then work?
 
-    python benchmarks/replay.py DATA
+    python benchmarks/replay.py FOLDER
 
-DATA/transcripts holds a folder for each project. If DATA/labels/fixes.jsonl exists, the fixes that are served after
-ingesting everything are also compared with it. Its rows are {file, line, command, verdict, fix_any}.
+FOLDER holds a folder for each project, with its transcripts anywhere below.
 """
 
 import argparse
-import json
-import tempfile
-from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
-from contextlib import closing, suppress
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from pathlib import Path
-from typing import Any
 
 import msgspec
 
-from hardwon import features
 from hardwon.agents.transcripts.reader import NotATranscript, open_transcript
-from hardwon.catalog.context import context
-from hardwon.failures.fold import TYPES
+from hardwon.failures.events import EVENTS
+from hardwon.failures.fit import fits
+from hardwon.failures.mining.chances import Weights
 from hardwon.failures.mining.miner import CaseMiner
-from hardwon.failures.track_record import essence, known_failures
-from hardwon.ingest.run import ingest
-from hardwon.text.plain import one_line
+from hardwon.failures.sightings import sightings
+from hardwon.failures.track_record import known_failures
+from hardwon.failures.types import Sighting
 from hardwon.types.events import Event
+from hardwon.types.turns import Turn
 
-REPLAY = ("failures", "met before", "fix served", "then fixed", "by that fix")
-LABELS = ("real fixes", "served", "right")
+Talks = dict[str, list[Turn]]
+"""By the transcript's path within its project."""
+COLUMNS = ("failures", "met before", "fixed before", "fix told", "then fixed", "by that fix")
+SHAPES = {kind.name: kind.shape for kind in EVENTS}
 
 
-def mined(folder: Path) -> list[Event[Any]]:
-    """A project's findings in time order. Those that a forked transcript repeats count once."""
-    events: dict[str, Event[Any]] = {}
+def read_talks(folder: Path) -> Talks:
+    talks = {}
     for path in sorted(folder.rglob("*.jsonl")):
         with suppress(NotATranscript):
-            miner = CaseMiner()
-            for found in (found for turn in open_transcript(path).turns() for found in miner.feed(turn)):
-                data = msgspec.convert(found.data, TYPES[found.type])
-                events.setdefault(
-                    found.id, Event(found.type, found.id, data, str(path), found.sources, found.time, 0, "", "")
+            talks[path.relative_to(folder).as_posix()] = list(open_transcript(path).turns())
+    return talks
+
+
+def mined(talks: Talks, weights: Weights | None = None) -> list[Sighting]:
+    """A project's failures in time order. Those that a forked transcript repeats count once."""
+    seen, logged = [], set()
+    for path, turns in talks.items():
+        miner = CaseMiner(weights)
+        found = [found for turn in turns for found in miner.feed(turn) if found.id not in logged]
+        logged.update(one.id for one in found)
+        seen += sightings(
+            [
+                Event(
+                    one.type,
+                    one.id,
+                    msgspec.convert(one.data, SHAPES[one.type]),
+                    path,
+                    one.sources,
+                    one.time,
+                    0,
+                    "",
+                    "",
                 )
-    return sorted(events.values(), key=lambda event: (event.time, event.id))
+                for one in found
+            ]
+        )
+    return sorted(seen, key=lambda one: (one.time, one.turn))
 
 
-def replay(events: Sequence[Event[Any]]) -> Counter[str]:
+def replay(talks: Talks) -> Counter[str]:
     """Ask at each conversation's first meeting with a failure, knowing only the other conversations' past."""
-    counts, asked = Counter[str](), set()
-    for event in events:
-        if event.type != "failure" or (key := (event.about, event.data.symptom.signature)) in asked:
-            continue
-        asked.add(key)
-        past = [earlier for earlier in events if earlier.time < event.time and earlier.about != event.about]
-        known = next((failure for failure in known_failures(past) if failure.signature == key[1]), None)
-        counts.update({"failures": 1, "met before": known is not None})
-        if known and known.cases and not known.cases[0].doubt:
-            served = known.cases[0].steps
-            later = [e.data.steps for e in events if e.type == "case" and (e.about, e.data.symptom.signature) == key]
-            same = any(essence(served) <= essence(steps) for steps in later[:1])
-            counts.update({"fix served": 1, "then fixed": bool(later), "by that fix": same})
-    return counts
-
-
-def compared(transcripts: Path, project: Path, labels: Iterable[dict[str, Any]]) -> Counter[str]:
+    outputs = {turn.id: turn.text for turns in talks.values() for turn in turns}
+    histories: dict[str, list[Sighting]] = defaultdict(list)
+    for seen in mined(talks):
+        histories[seen.signature].append(seen)
     counts = Counter[str]()
-    with tempfile.TemporaryDirectory() as home, closing(features.open_store(home)) as store:
-        ingest(store, [project], project=project.name, embed=False)
-        for label in labels:
-            turns = open_transcript(transcripts / label["file"]).turns()
-            output = next((turn.text for turn in turns if turn.line == label["line"] and turn.call), "")
-            answer = context(store, output, command=label["command"], project=project.name)
-            steps = one_line("\n".join(step.text for step in answer.cases[0].steps)) if answer.tier == 1 else ""
-            right = any(one_line(quote) in steps for quote in label["fix_any"])
-            counts.update({"real fixes": label["verdict"] == "fixed", "served": answer.tier == 1, "right": right})
+    for history in histories.values():
+        for first in {seen.transcript: seen for seen in reversed(history)}.values():
+            past = [seen for seen in history if seen.time < first.time and seen.transcript != first.transcript]
+            fixes = [fix for known in known_failures("", past) for fix in known.cases]
+            told = [
+                fix
+                for fix in fixes
+                if not (fix.doubt or fix.harm) and fits(fix.needs, first.command, outputs[first.turn])
+            ]
+            counts.update(
+                {"failures": 1, "met before": bool(past), "fixed before": bool(fixes), "fix told": bool(told)}
+            )
+            own = next((seen for seen in history if seen.transcript == first.transcript and seen.cures), None)
+            if told and own:
+                (after,) = known_failures("", [*past, own])
+                same = any(fix.id == told[0].id and fix.worked > told[0].worked for fix in after.cases)
+                counts.update({"then fixed": 1, "by that fix": same})
     return counts
 
 
@@ -86,22 +100,12 @@ def table(columns: Sequence[str], rows: dict[str, Counter[str]]) -> Iterator[str
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("data", type=Path)
-    data = parser.parse_args().data
-    transcripts, labelled = data / "transcripts", data / "labels" / "fixes.jsonl"
-    if not transcripts.is_dir():
-        parser.error(f"{transcripts} is no folder")
-    projects = sorted(path for path in transcripts.iterdir() if path.is_dir())
-    print(*table(REPLAY, {project.name: replay(mined(project)) for project in projects}), sep="\n")
-    if labelled.exists():
-        labels = [json.loads(line) for line in labelled.read_text(encoding="utf-8").split("\n") if line.strip()]
-        rows = {
-            project.name: compared(
-                transcripts, project, (row for row in labels if Path(row["file"]).parts[0] == project.name)
-            )
-            for project in projects
-        }
-        print("", *table(LABELS, rows), sep="\n")
+    parser.add_argument("folder", type=Path)
+    folder = parser.parse_args().folder
+    if not folder.is_dir():
+        parser.error(f"{folder} is no folder")
+    projects = sorted(path for path in folder.iterdir() if path.is_dir())
+    print(*table(COLUMNS, {project.name: replay(read_talks(project)) for project in projects}), sep="\n")
 
 
 if __name__ == "__main__":

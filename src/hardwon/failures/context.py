@@ -9,10 +9,13 @@ from msgspec.structs import replace
 from hardwon.errors import HardwonError
 from hardwon.failures.context_text import fitted
 from hardwon.failures.events import FEEDBACK
+from hardwon.failures.fit import fits
+from hardwon.failures.fix_text import outlined
 from hardwon.failures.fold import failures
 from hardwon.failures.lookup import (
     DESCRIBED,
     PASTED,
+    SAID,
     Question,
     closest_first,
     located,
@@ -38,6 +41,7 @@ EVIDENCE_FLOOR = 0.45
 """Above a query's, since nobody asked for this evidence and most errors share a word or two with some."""
 LONGEST_DESCRIPTION = 3
 """In lines. More than that without a failure in it is the output of something that worked."""
+ELSEWHERE = "it was for other code, or for another namespace, host or database"
 SkillFinder = Callable[[Store, str, int], Sequence[SkillHit]]
 
 
@@ -63,6 +67,7 @@ def look_up(
     key = records.projects().find(project) if project else None
     signed = sign(text, command, exit_code, suspects=False)
     same = same_failure(records, signed.signature, key, prefer) if signed.signature and not signed.vague else []
+    same = [known for fix in same if (known := _here(fix, command, text))]
     if verified := [fix for fix in same if not fix.doubt]:
         if len(verified) > 1:
             verified = closest_first(records, verified, excerpt(text, command, exit_code))
@@ -73,6 +78,13 @@ def look_up(
     question = replace(question, projects=frozenset({key}) if key else None, prefer=prefer)
     similar = _similar(store, question, signed, same, project)
     return fitted(replace(similar, skills=tuple(skills(store, question.words, MOST_HITS))), budget)
+
+
+def _here(fix: KnownFix, command: str, output: str) -> KnownFix | None:
+    """A fix for other code or another place is in doubt. A harmful one is not even shown."""
+    if fits(fix.needs, command, output):
+        return fix
+    return None if fix.harm else replace(fix, doubt=fix.doubt or ELSEWHERE)
 
 
 def _question(text: str, command: str, exit_code: int | None, signed: Signature) -> Question | None:
@@ -99,13 +111,11 @@ def _similar(store: Store, question: Question, signed: Signature, same: list[Kno
     from hardwon.search.query import query
 
     records = store.records
-    similar = [
-        fix
-        for fix in similar_failures(store.indexes, records, store.embedder, question)
-        if fix.signature != signed.signature
-    ]
     ask = partial(query, store, question.words, project=project, k=MOST_HITS)
-    evidence = ask(levels=("L0",), kinds=("evidence", "note"), floor=EVIDENCE_FLOOR, prefer=question.prefer)
+    evidence = ask(levels=("L0",), kinds=SAID, floor=EVIDENCE_FLOOR, prefer=question.prefer)
+    found = similar_failures(store.indexes, records, store.embedder, question, evidence.hits)
+    # A harmful step is shown for the very failure that it fixed, and never on a mere likeness.
+    similar = [outlined(fix) for fix in found.fixes if fix.signature != signed.signature and not fix.harm]
     references = ask(levels=("R",))
     cases = [*same[:1], *similar][:MOST_CASES]
     pages = [] if cases else references.hits
@@ -119,6 +129,7 @@ def _similar(store: Store, question: Question, signed: Signature, same: list[Kno
         evidence=tuple(evidence.hits),
         references=tuple({hit.id: hit for hit in pages}.values())[:MOST_HITS],
         notices=tuple(dict.fromkeys([*evidence.notices, *references.notices])),
+        lead="evidence" if evidence.hits and not same and (found.evidence_leads or not cases) else "cases",
     )
 
 

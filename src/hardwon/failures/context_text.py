@@ -11,6 +11,7 @@ NOTHING = "Nothing is known about this."
 SHORTEST_PASSAGE = 80
 HEADINGS = {
     "same": "This failure was fixed before.",
+    "met": "This failure was met before, but no fix for it is verified now:",
     "cases": "No verified fix for this very failure. These cases are only similar:",
     "evidence": "Said in earlier conversations, and perhaps related:",
     "references": "From the reference docs:",
@@ -20,9 +21,12 @@ HEADINGS = {
 
 def render(context: Context) -> str:
     """Plain text for a person or an agent."""
+    same = [_case(fix) for fix in context.cases if fix.signature == context.signature]
+    similar = (HEADINGS["cases"], [_case(fix) for fix in context.cases if fix.signature != context.signature])
+    said = (HEADINGS["evidence"], [_passage(hit) for hit in context.evidence])
     sections = (
-        (HEADINGS["same" if context.tier == 1 else "cases"], [_case(fix) for fix in context.cases]),
-        (HEADINGS["evidence"], [_passage(hit) for hit in context.evidence]),
+        (HEADINGS["same" if context.tier == 1 else "met"], same),
+        *((said, similar) if context.lead == "evidence" else (similar, said)),
         (HEADINGS["references"], [_passage(hit) for hit in context.references]),
         (
             HEADINGS["skills"],
@@ -34,13 +38,13 @@ def render(context: Context) -> str:
 
 def fitted(found: Context, budget: int) -> Context:
     """As much as renders within `budget` tokens. The best of each kind goes in before the second of any."""
-    kept = Context(found.tier, found.signature, notices=found.notices)
+    kept = Context(found.tier, found.signature, notices=found.notices, lead=found.lead)
     offers = [
         (rank, part, item)
-        for part in ("cases", "references", "evidence", "skills")
+        for part in dict.fromkeys((found.lead, "cases", "references", "evidence", "skills"))
         for rank, item in enumerate(getattr(found, part))
     ]
-    offers.sort(key=lambda offer: offer[0] and offer[0] + (offer[1] != "cases") * len(found.cases))
+    offers.sort(key=lambda offer: offer[0] and offer[0] + (offer[1] != found.lead) * len(getattr(found, found.lead)))
     for index, (_, part, item) in enumerate(offers):
         room = budget - count_tokens(render(kept))
         share = room if index == len(offers) - 1 else room * 2 // 3

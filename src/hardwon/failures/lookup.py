@@ -11,13 +11,14 @@ from msgspec.structs import replace
 from hardwon.errors import Unavailable
 from hardwon.failures.fold import failures
 from hardwon.failures.types import Case, KnownFix
-from hardwon.models.embedder import Embedder
+from hardwon.models.embedder import Embedder, embed_queries
 from hardwon.store.indexes import Indexes
 from hardwon.store.records import Records
 from hardwon.text.tokens import content_tokens
 from hardwon.types.answers import Hit
 from hardwon.types.indexed import MEMORY, Filter, Indexed
 
+SAID = ("evidence", "note")
 CANDIDATES = 20
 MOST_TERMS = 60
 WORDS_WEIGHT = 0.3
@@ -26,6 +27,7 @@ DOUBT_PENALTY = 0.05
 SHARED_WORDS = 2
 BEHIND_BEST = 0.2
 """A case that scores this far below the best one is not worth its tokens."""
+BEHIND_EVIDENCE = 0.1
 
 
 class Floor(Struct, frozen=True):
@@ -70,10 +72,19 @@ def closest_first(records: Records, fixes: Sequence[KnownFix], output: str) -> l
     return [fix for tie in ties for fix in (sorted(tie, key=distance) if len(tie) > 1 else tie)]
 
 
+class Similar(Struct, frozen=True):
+    fixes: list[KnownFix]
+    """The best fix of each failure that is like the question, the likest first."""
+    evidence_leads: bool
+
+
 def similar_failures(
-    indexes: Indexes, records: Records, embedder: Embedder | None, question: Question
-) -> list[KnownFix]:
-    """The best fix of each failure that is like the question, the likest first. Without vectors, words decide."""
+    indexes: Indexes, records: Records, embedder: Embedder | None, question: Question, evidence: Sequence[Hit]
+) -> Similar:
+    """The evidence that a search found is scored as the cases are, so that the best of both can lead.
+
+    Without vectors, words decide.
+    """
     from hardwon.failures.symptoms import tool_words
 
     only = Filter(project=question.projects, kind=frozenset({"case"}))
@@ -88,7 +99,7 @@ def similar_failures(
     rarity = {term: math.log(1 + (total + 1) / (count + 1)) for term, count in zip(terms, counts, strict=True)}
     asked = set(content_tokens(question.words))
     own = {term: weight for term, weight in rarity.items() if term in asked}
-    cosines = _cosines(indexes, embedder, question.meaning, only)
+    cosines, nearest_said = _cosines(indexes, embedder, question, only)
     entries = records.entries({*cosines, *worded})
     scores = {}
     for fix in fixes_of(records, entries.values()):
@@ -98,10 +109,13 @@ def similar_failures(
         held -= tool if question.floor is DESCRIBED else set()
         score = cosines.get(fix.id, min(cosines.values(), default=0.0)) + WORDS_WEIGHT * _share(held, rarity)
         if score >= question.floor.score or _share(held, own) >= question.floor.words:
-            scores[fix] = score - DOUBT_PENALTY * bool(fix.doubt)
+            scores[fix] = score - DOUBT_PENALTY * (bool(fix.doubt) + (not fix.reusable))
+    said = max(
+        (nearest_said + WORDS_WEIGHT * _share(set(content_tokens(hit.text)), own) for hit in evidence), default=0.0
+    )
     best = max(scores.values(), default=0.0)
-    close = [fix for fix, score in scores.items() if score >= best - BEHIND_BEST]
-    return sorted(close, key=lambda fix: (fix.project != question.prefer, -scores[fix], fix.id))
+    close = [fix for fix, score in scores.items() if score >= max(best - BEHIND_BEST, said - BEHIND_EVIDENCE)]
+    return Similar(sorted(close, key=lambda fix: (fix.project != question.prefer, -scores[fix], fix.id)), said > best)
 
 
 def fixes_of(records: Records, entries: Iterable[Indexed]) -> list[KnownFix]:
@@ -134,14 +148,19 @@ def located(records: Records, fixes: Sequence[KnownFix]) -> tuple[KnownFix, ...]
     return tuple(replace(fix, project=projects.name(fix.project), source=sources.get(fix.id)) for fix in fixes)
 
 
-def _cosines(indexes: Indexes, embedder: Embedder | None, text: str, only: Filter) -> dict[str, float]:
-    if embedder is None or indexes.vectors(MEMORY).model != embedder.name:
-        return {}
+def _cosines(
+    indexes: Indexes, embedder: Embedder | None, question: Question, only: Filter
+) -> tuple[dict[str, float], float]:
+    """Those of the nearest cases, and that of the nearest evidence or note."""
+    if embedder is None or (vectors := indexes.vectors(MEMORY)).model != embedder.name:
+        return {}, 0.0
     try:
-        return dict(indexes.vectors(MEMORY).search(embedder.embed([text])[0], only, CANDIDATES))
+        meaning, words = embed_queries(embedder, [question.meaning, question.words])
+        said = vectors.search(words, replace(only, kind=frozenset(SAID)), 1)
+        return dict(vectors.search(meaning, only, CANDIDATES)), max((cosine for _, cosine in said), default=0.0)
     except Unavailable:
         # The search for evidence meets the same trouble, and reports it.
-        return {}
+        return {}, 0.0
 
 
 def _share(held: set[str], rarity: dict[str, float]) -> float:

@@ -3,32 +3,51 @@
 from collections import defaultdict
 from collections.abc import Iterable
 
+from hardwon.failures.fix_text import instead
+from hardwon.failures.symptoms import task_words
 from hardwon.failures.types import KnownFailure, KnownFix
 from hardwon.text.plain import clip, one_line
-from hardwon.types.points import Point
+from hardwon.types.points import Applies, Point
 
 FEWEST_CONVERSATIONS = 2
-LONGEST_COMMAND = 110
+LONGEST_LINE = 260
+LONGEST_ERROR = 80
 
 
 def traps(known: Iterable[KnownFailure]) -> list[Point]:
     """Of one project, those met in the most conversations first. None holds a harmful step."""
-    alike: dict[str, list[tuple[KnownFailure, KnownFix]]] = defaultdict(list)
+    lines: dict[str, list[tuple[KnownFailure, str]]] = defaultdict(list)
     for failure in known:
         fix = failure.cases[0] if failure.cases else None
-        if fix and failure.conversations >= FEWEST_CONVERSATIONS and (line := _line(fix)):
-            alike[line].append((failure, fix))
-    ranked = sorted(alike.items(), key=lambda item: max((one.conversations, one.time) for one, _ in item[1]))
+        if fix and failure.conversations >= FEWEST_CONVERSATIONS and 0 < len(line := _line(fix)) <= LONGEST_LINE:
+            lines[fix.steps[0].text].append((failure, line))
+    chosen = [max(alike, key=lambda found: _weight(found[0])) for alike in lines.values()]
     return [
-        Point(group[0][1].id, "trap", line, time=max(one.time for one, _ in group), cites=(group[0][1].id,))
-        for line, group in reversed(ranked)
+        _point(failure, line) for failure, line in sorted(chosen, key=lambda found: _weight(found[0]), reverse=True)
     ]
 
 
+def _weight(failure: KnownFailure) -> tuple[int, int, str, str]:
+    return failure.conversations, failure.seen, failure.time, failure.signature
+
+
 def _line(fix: KnownFix) -> str:
-    if fix.doubt or fix.harm or len(fix.steps) > 1 or fix.steps[0].kind != "command":
+    """A brief is read anywhere, so a fix that holds for one namespace, host or database is no trap."""
+    if fix.doubt or fix.harm or not fix.reusable or fix.needs.startswith("@") or len(fix.steps) > 1:
         return ""
-    failing, working = one_line(fix.command), one_line(fix.steps[0].text)
-    if len(working) > LONGEST_COMMAND:
+    step = fix.steps[0]
+    if step.kind != "command" or "\n" in step.text or "`" in step.text:
         return ""
-    return f'`{clip(failing, LONGEST_COMMAND)}` fails with "{clip(one_line(fix.error), 80)}"; `{working}` fixes it.'
+    error = clip(one_line(fix.error.partition("\n")[0]), LONGEST_ERROR)
+    if both := instead(fix):
+        return both.replace("` fails here;", f"` fails here ({error});", 1)
+    return f'When `{_task(fix)}` fails with "{error}", `{step.text}` fixes it.'
+
+
+def _point(failure: KnownFailure, line: str) -> Point:
+    fix = failure.cases[0]
+    return Point(fix.id, "trap", line, time=failure.time, cites=(fix.id,), applies=Applies(commands=(_task(fix),)))
+
+
+def _task(fix: KnownFix) -> str:
+    return task_words(fix.wrong or fix.command)

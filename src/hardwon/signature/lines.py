@@ -31,8 +31,11 @@ ADVICE = (
     "this is probably not", "this is most likely", "make sure", "if you", "you can", "detail: failing row",
     "> run with", "-> [help", "[help", "require stack", "call stack", "stack backtrace", "stack trace", "stacktrace",
     "traceback (", "during handling of", "the above exception", "in file included", "emitted 'error'", "i ", "to fix",
-    "for further", "error details:", "node.js v",
+    "for further", "error details:", "node.js v", "version: ",
 )  # fmt: skip
+
+
+PROGRESS = ("[started]", "[completed]", "[skipped]")
 
 
 def plain(text: str) -> str:
@@ -104,6 +107,8 @@ def is_quoted_source(line: str) -> bool:
 def is_advice(line: str) -> bool:
     """What a tool says after any failure of a kind: `hint: …`, `For more information…`."""
     low = without_label(line).lower()
+    program, labelled, rest = low.partition(" error ")  # "mise ERROR Run with --verbose"
+    low = rest if labelled and program.isalpha() else low
     return low.startswith(ADVICE) and "ld: " not in low  # rustc passes on the linker's error as a note
 
 
@@ -111,6 +116,8 @@ def is_routine(line: str) -> bool:
     """Progress and good news, which come and go around a failure: `Copying a`, `b: OK`, `Done in 2s`."""
     words = line.lower().split()
     if not words or words[-1] in ("ok", "done", "passed", "total") or " -> " in line or " version " in line:
+        return True
+    if words[0] in PROGRESS or (len(words) < 3 and line[0] == "[" and line[-1] == "]"):
         return True
     if words[1:3] in (["entering", "directory"], ["leaving", "directory"]):
         return True

@@ -174,7 +174,9 @@ def _rest_of_report(output: Output, cause: int, found: list[int]) -> list[int]:
         low = output[number].lower()
         if low.endswith(":") and ("caused by" in low or output.weight(number) >= REASON):
             rest += [n for n in output.after(number, 1) if not _is_scenery(output, n) and not is_advice(output[n])]
-        elif number > cause and output.weight(number) >= LABELLED and cues.gives_reason(low):
+        elif number > cause and (
+            low.startswith("reason: ") or (output.weight(number) >= LABELLED and cues.gives_reason(low))
+        ):
             rest.append(number)
     return [number for number in rest if number not in found][:2]
 
@@ -205,6 +207,7 @@ def _last_words(output: Output, order: list[int]) -> list[int]:
     verdicts = [n for n in order if output.weight(n) == VERDICT]
     end = min((n for n in verdicts if verdicts[0] - n < NEARBY), default=len(output))
     said = [n for n in output.before(end, NEARBY) if has_words(output[n]) and not _is_scenery(output, n)]
+    said = [n for n in said if not output[n].startswith("hint:")] or said
     news = list(takewhile(lambda n: not is_routine(output[n]), dropwhile(lambda n: is_routine(output[n]), said)))
     hints = [n for n in news if output.weight(n) == HINT]
     found = hints[:2] or news[:3] or said[:1]

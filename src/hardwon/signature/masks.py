@@ -26,6 +26,7 @@ SPELLINGS = (
         'fatal: [web1]: FAILED! => {"msg": "no"}',
     ),
     (("━",), r" ?━+", "", "a.ts format ━━━━"),
+    (("....",), r"\.{4,}", " ", "ruff.....Failed"),
     (("make[",), r"make\[\d+\]", "make", "make[2]: ***"),
     (("*** [",), r"\*\*\* \[\S+:\d+: ", "*** [", "make: *** [Makefile:12: all] Error 1"),
     (("[*] ",), r"\[\*\] ", "", "F401 [*] `os` imported but unused"),

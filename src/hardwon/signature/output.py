@@ -13,6 +13,8 @@ HITS_PER_NEEDLE = 150
 # Where a CI runner says that a step failed, and where it starts one.
 STEP_FAILED = r'The command ".{0,999}" (?:failed and )?exited with [1-9]|##\[error\]Process completed'
 STEP_STARTS = ("travis_time:start:", "##[group]Run ")
+NEXT_HOOK = r"(?m)\.{4}(?:Passed|Failed|\(no files to check\)Skipped|Skipped)$"
+POWERSHELL_BOX = r"(?m)^([\w.-]{1,80}:).*\nLine \|\n(?: *\d+ \|.*\n){1,20} *\| *~+ *\n *\| "
 
 
 class Output:
@@ -59,6 +61,21 @@ def failing_steps(text: str) -> str:
             done = text.find("\n", failed.end()) + 1 or len(text)
             steps.append(text[start:done])
     return ("".join(steps) or text).strip("\n")
+
+
+def failing_hook(text: str) -> str:
+    """Of a report with a dotted line for each hook, what the first that failed printed. Else all of `text`."""
+    failed = text.find("....Failed\n")
+    if failed < 0:
+        return text
+    start, after = text.rfind("\n", 0, failed) + 1, text.find("\n", failed)
+    following = re.compile(NEXT_HOOK).search(text, after)
+    return text[start : text.rfind("\n", 0, following.start()) if following else None]
+
+
+def unboxed(text: str) -> str:
+    """PowerShell 7 draws the source between an error's name and its message."""
+    return re.sub(POWERSHELL_BOX, r"\1 ", text) if "\nLine |\n" in text else text
 
 
 def _candidates(text: str) -> list[int]:

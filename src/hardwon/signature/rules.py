@@ -9,7 +9,7 @@ PLACE = r"[^\s:(]*[\w)]\.[A-Za-z]\w{0,7}(?:: ?\d+|\(\d+[,)]|:\[\d+)|\d+:\d+ "
 TESTS = (
     (
         "fail",
-        r"(?:--- FAIL:|FAIL:|FAILED|\(fail\)|\[FAIL(?:ED)?\]|Failed(?= \S+ \[)) +[^\s(]",
+        r"(?:--- FAIL:|FAIL:|FAILED|\(fail\)|\[FAIL(?:ED)?\](?!.*\[[A-Z]+\]$)|Failed(?= \S+ \[)) +[^\s(]",
         "--- FAIL: TestPay (0.1s)",
     ),
     (
@@ -58,6 +58,7 @@ VERDICTS = (
         r"|as errors|too many errors|compilation error",
         "Found 2 errors",
     ),
+    ("fail", r"^\[failed\] .*\]$|\.{4}failed$", "[FAILED] eslint --fix [FAILED]"),
     ("returned", r"returned [1-9]\d* exit", "collect2: error: ld returned 1 exit status"),
     ("abort", r"^\w+ aborted!|aborting due|compilation aborted|^aborting", "rake aborted!"),
     ("terminated", r"compilation terminated", "compilation terminated."),
@@ -105,7 +106,7 @@ MARKED = (
     (
         "err",
         r"(?:\S+ ){0,3}?[\[(]?(?:ERROR|ERR!|ERR_\w+)\b|npm error|\S*\[error\]|error |(?:\w+ )?Error (?:from|response"
-        r"|in|at|on|while|occurred|near)\b|\d+:\d+ +error ",
+        r"|in|at|on|while|occurred|near)\b|(?:\S+:)?\d+:\d+ +error |\S+\.\w+:\d+ error ",
         LABELLED,
         "Error from server (NotFound): no",
     ),
@@ -116,6 +117,8 @@ MARKED = (
         'level=error msg="no"',
     ),
     ("fatal", r"(?i)(?:\S+ ){0,3}?\W?fatal\b[:\] ]|.*level=fatal", LABELLED, "fatal: bad object"),
+    ("were modified by", r"- files were modified by this hook", RAISED, "- files were modified by this hook"),
+    ("blocked", r"(?i)blocked(?: by |:)|.* is blocked\. ", LABELLED, "BLOCKED by the safety hook"),
     ("went wrong", r"\* What went wrong:", LABELLED, "* What went wrong:"),
     ("is invalid", r".* is invalid:", SURE, 'The Service "api" is invalid: no port'),
     ("emerg", r".*\[emerg\]", LABELLED, "nginx: [emerg] unknown directive"),
@@ -161,6 +164,9 @@ ASSERTIONS = ("assert", "expect", " got", "want", "should", "equal", "==", "!=",
 MENTIONS = ("error", "error:", "fail", "exception", "fatal")
 
 HARMLESS_STARTS = (
+    "[started]",
+    "[completed]",
+    "[skipped]",
     "✓",
     "✔",
     "√",

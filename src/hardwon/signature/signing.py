@@ -9,15 +9,16 @@ from hardwon.signature import cues
 from hardwon.signature.lines import is_routine, plain, without_label
 from hardwon.signature.locate import explain, names_something, ranked, runners_up, shows_failure, stands_alone
 from hardwon.signature.masks import normalise
-from hardwon.signature.output import Output, failing_steps
+from hardwon.signature.output import Output, failing_hook, failing_steps, unboxed
 from hardwon.signature.rules import EMPTY_WORDS, SURE, TEST, VERDICT
 from hardwon.signature.status import hides_status, unwrap
 from hardwon.text.shell import readers
 
-VERSION = 1
+VERSION = 2
 """Raise it whenever some output would sign differently: stored cases are then signed again from their excerpts."""
 
 EXCERPT_CHARACTERS = 4000
+TABLE_TABS = 3
 SHORTEST_KEY_LINE = 10
 """A bare `Error:` tells a reader nothing."""
 
@@ -65,7 +66,7 @@ def excerpt(text: str, command: str = "", exit_code: int | None = None) -> str:
 @lru_cache(maxsize=1)  # whoever signs a failure asks for its excerpt next
 def _read(body: str) -> tuple[Output, Output]:
     """All of an output, and its excerpt. Only the excerpt is ever signed, so a stored one signs the same."""
-    whole = Output(failing_steps(plain(body)))
+    whole = Output(unboxed(failing_hook(failing_steps(plain(body)))))
     return whole, whole if len(whole.text) <= EXCERPT_CHARACTERS else Output(_narrow(whole))
 
 
@@ -78,7 +79,12 @@ def _may_have_failed(body: str, command: str, exit_code: int | None) -> bool:
     # What a reader prints is someone else's text. Only its own complaint counts, as in `cat: x: No such file`.
     complaints = tuple(f"{job.program}: " for job in jobs)
     if exit_code:
-        return any(text in body for text in (*complaints, "fatal: ", "error: ", "not found", "o such file"))
+        return any(
+            text in body for text in (*complaints, "fatal: ", "error: ", "not found", "o such file", "parse error")
+        )
+    first = body[:300].lstrip().partition("\n")[0]
+    if first.startswith(complaints) and " option" in first:
+        return True
     if exit_code is None and body.startswith("fatal: "):
         return True
     return exit_code is None and any(f"\n{text}" in f"\n{body}" or f"{text}error" in body for text in complaints)
@@ -88,6 +94,8 @@ def _is_vague(output: Output, found: list[int]) -> bool:
     """Whether there is at most a verdict: the other lines only report progress or count what ran."""
     if all(not output.weight(number) and is_routine(output[number]) for number in found):
         return True
+    if all(output[number].count("\t") >= TABLE_TABS and output.weight(number) < SURE for number in found):
+        return True  # a table of statuses, as from `gh pr checks`
     if all(output[number].lstrip().startswith(EMPTY_WORDS) for number in found):
         return True
     others = [output[number] for number in found if output.weight(number) != VERDICT]

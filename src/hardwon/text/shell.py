@@ -18,7 +18,7 @@ _TOKEN = (
     r"(?s)(?P<comment>#[^\n]*)"
     r"|(?P<redirect>[\d&]?>>?(?:&[\d-]|[ \t]*[^\s;&|()]+))"
     r"|(?P<separator>&&|\|\||[;&|\n()])"
-    r"""|(?P<word>(?:'[^']*'|"(?:[^"\\]|\\.)*"|\$\([^()]*\)|\\.|[^\s;&|()>])+)"""
+    r"""|(?P<word>@'\n.*?\n'@|(?:'[^']*'|"(?:[^"\\]|\\.)*"|\$\([^()]*\)|\\.|[^\s;&|()>])+)"""
 )
 _KEYWORDS = frozenset({"if", "then", "else", "elif", "fi", "do", "done", "while", "until", "{", "}", "!"})
 
@@ -135,7 +135,7 @@ def _jobs(command: str, depth: int) -> list[Job]:
     if "<<" in line:
         bodies = [found.group(4) for found in re.finditer(_HERE_DOCUMENT, line)]
         line = re.sub(_HERE_DOCUMENT, r" << \3", line)
-    line = line.replace("\\\n", " ") + "\n"
+    line = line.replace("\\\n", " ").replace(" `\n", " ") + "\n"
     jobs: list[Job] = []
     words: list[str] = []
     writes, piped, script, start, end = False, False, "", -1, 0

@@ -1,10 +1,11 @@
-"""The update rate, and what a store holds."""
+"""What hints were worth, the update rate, and what a store holds."""
 
 from collections import Counter
 
 import msgspec
 from msgspec import Struct
 
+from hardwon.failures.payoff import Payoff, payoff
 from hardwon.gate.llm.events import USAGE
 from hardwon.home import is_paused
 from hardwon.store.events import TRANSCRIPT
@@ -34,6 +35,7 @@ class Stats(Struct, frozen=True):
     """By index: the nodes that it has yet to take in."""
     llm: dict[str, int]
     paused: bool
+    fixes: Payoff
 
 
 class _Decided(Struct):
@@ -74,6 +76,7 @@ def stats(store: Store, project: str | None = None) -> Stats:
         pending=pending if store.embedder else pending | {"vectors": 0},
         llm=_model_use(store),
         paused=is_paused(str(store.home)),
+        fixes=payoff(store, project),
     )
 
 

@@ -217,7 +217,7 @@ def test_feeding_again_from_resume_after_any_turn_finds_the_same(mine, tmp_path)
     assert [found.type for found in whole.values()].count("case") == 3
     for cut in range(1, len(turns)):
         first, second, logged = CaseMiner(), CaseMiner(), {}
-        found = [found for turn in turns[:cut] for found in first.feed(turn)] + first.flush()
+        found = [found for turn in turns[:cut] for found in first.feed(turn)]
         start = (first.resume or turns[cut].resume).offset
         found += [found for turn in turns if turn.resume.offset >= start for found in second.feed(turn)]
         for finding in found:

@@ -7,15 +7,17 @@ _MISUSE = re.compile(
     r"not found|no such|no match|unknown|unrecogni[sz]ed|invalid|illegal|usage:|permi(?:ssion|tted)|not allowed|denied"
     r"|(?:cannot|can't|could not|unable to) (?:run|find|open|exec|access|stat)|exec format|not a (?:git|dir)"
     r"|missing (?:script|argument|operand)|no (?:tests?|module|upstream)|must (?:be|specify)|is required|did you mean"
-    r"|too (?:many|few)|ignored by|unexpected argument|rejected\]",
+    r"|too (?:many|few)|ignored by|unexpected argument|rejected\]|does not exist|did not match|parse ?r?error"
+    r"|not recognized|cannot be (?:found|loaded)|couldn't (?:find|exec)|not resolve to",
     re.I,
 )
 # "--- FAIL: TestTotal", "FAILED tests/test_cart.py::test_total"
 _TEST_FAILED = re.compile(
-    r"\bFAIL:|FAILED \S+::|FAIL +\S+ > |\(fail\)|\.\.\. FAIL|AssertionError|^\s*(?:not ok|●) ", re.M
+    r"\bFAIL:|FAILED \S+::|FAIL +\S+ > |\(fail\)|\.\.\. FAIL|AssertionError|^\s*(?:not ok|●|1\)) ", re.M
 )
 # "src/a.ts(4,2): error", "a.py:3:1: F821"
 _ABOUT_CODE = re.compile(r"^\S+\.\w+[:(]\d+.*(?:cannot find|unknown|invalid|not found|too many)", re.I)
+_LOCATED = re.compile(r"^\S+\.[a-zA-Z]\w*[:(]\d+", re.M)
 # "SyntaxError", "undefined: cfg", "timed out"
 _EARLY = re.compile(
     r"syntax ?error|parse error|indentationerror|unexpected token|build failed|setup failed|compil\w+ (?:error|fail)"
@@ -24,8 +26,9 @@ _EARLY = re.compile(
 )
 # "connection refused", "429"
 _OUTSIDE = re.compile(
-    r"permission denied|not permitted|refused|no such host|could not resolve|unreachable|timed out|rate limit"
-    r"|already in use|connection reset|error connecting|\b(?:429|502|503|ECONN\w+|ETIMEDOUT|ENOTFOUND)\b",
+    r"permission denied|not permitted|refused|no such host|could not resolve|unreachable|timed out|timeout of"
+    r"|rate limit|already in use|connection reset|error connecting|(?:failed|unable) to connect"
+    r"|\b(?:429|502|503|ECONN\w+|ETIMEDOUT|ENOTFOUND)\b",
     re.I,
 )
 # "ls: cannot access 'dist': No such file or directory"
@@ -37,6 +40,16 @@ def is_misuse(error: str, output: str, program: str) -> bool:
     if _TEST_FAILED.search(output) or _ABOUT_CODE.match(error):
         return False
     return bool(_MISUSE.search(error)) or error.startswith(f"{program}: ")
+
+
+def is_about_code(error: str, output: str) -> bool:
+    """Did a test fail, or does a compiler or a linter point into a file? Then the command did its work."""
+    return bool(_TEST_FAILED.search(output) or _LOCATED.search(error) or " --> " in output)
+
+
+def is_guard(error: str) -> bool:
+    """Was the command stopped on purpose, by a hook or a policy that protects something?"""
+    return bool(re.match(r"(?i)blocked\b|.* is blocked\. ", error))
 
 
 def stops_early(error: str) -> bool:

@@ -1,27 +1,36 @@
 """Following each failure of a transcript until it is fixed, goes away by itself or is left behind."""
 
+import re
 from dataclasses import dataclass, field
 
-import msgspec
-
-from hardwon import signature
-from hardwon.failures.events import CASE, EXPLANATION, FAILURE
-from hardwon.failures.mining.objections import doubt_about
+from hardwon.failures.abridge import names_in
+from hardwon.failures.events import CASE, EXPLANATION, FAILURE, HINT
+from hardwon.failures.mining import intent
+from hardwon.failures.mining.chances import Signals, Weights, chance, fitted_weights, signals_of
+from hardwon.failures.mining.findings import case_of, finding, symptom_of
 from hardwon.failures.mining.purposes import Purpose
 from hardwon.failures.mining.remarks import remark
-from hardwon.failures.mining.reruns import Rerun, is_own_fix, judge
-from hardwon.failures.mining.runs import Run
-from hardwon.failures.mining.steps import Attempt, Fix, change_of, choose, command_text
-from hardwon.failures.types import Case, Explanation, Failure, Finding, Symptom
+from hardwon.failures.mining.retries import SOON, Retry, evades, retry_of
+from hardwon.failures.mining.runs import MCP, Run
+from hardwon.failures.mining.steps import Attempt, change_of, choose
+from hardwon.failures.types import LIKELY, Explanation, Failure, Finding, HintGiven
 from hardwon.ids import stable_id
-from hardwon.types.events import EventType, T
-from hardwon.types.turns import Position, Turn
+from hardwon.signature.status import hides_status
+from hardwon.types.turns import Call, Position, Turn
 
+VERSION = 2
 PATIENCE = 120
 """Turns after which a failure that did not show again is given up."""
+LEAD_UP = 12
+"""Turns before a failure that can show that it was wanted."""
 EXPLANATION_WAIT = 3
 MOST_REMARKS = 8
 MOST_CHECKS = 3
+POSSIBLE = 0.25
+"""Other work with a lower chance is no case. One below `LIKELY` is kept in doubt, until it is seen again."""
+
+# "(case 8aaae5b6)" from a hook, "[8aaae5b6, shop]" from `mem context`
+_HINTED = re.compile(r"(?:\bcase |^\[)([0-9a-f]{8})\b", re.M)
 
 
 @dataclass(eq=False)
@@ -29,155 +38,186 @@ class _Episode:
     """The latest occurrence of a failure, and what has happened since."""
 
     failed: Run
+    start: Turn
+    """The first turn that it depends on."""
     expires: int
+    expected: bool
     earlier: tuple[Run, ...] = ()
     """Other commands that showed the same failure, the oldest first. Any of them can show that it is gone."""
     changes: list[Attempt] = field(default_factory=list)
     said: list[Turn] = field(default_factory=list)
+    others: set[str] = field(default_factory=set)
+    """The names in the errors around it."""
     runs: int = 0
-    case: Case | None = None
-    """Set once the failure is gone. The episode stays while it may yet come back, or be explained."""
-    held: Finding | None = None
-    """A case that waits for the check to pass, since nothing else ties its steps to the failure."""
+    gone_after: int | None = None
+    """How many of the changes had been made when the same work first got past the error."""
+    checked: int = 0
+    best: float = 0.0
+    case: Finding | None = None
+    """The likeliest so far. The episode stays while a better one may come, or this one be refuted or explained."""
+    passed: bool = False
+    settled: bool = False
+    """The same work got past the error, so no later case can be better."""
+    explained: bool = False
+    names: set[str] = field(default_factory=set)
 
 
 class CaseMiner:
-    """Mines one transcript. A case depends only on the turns from its failure on, so feeding can resume there."""
+    """Mines one transcript. A case depends only on the turns from shortly before its failure, so feeding can resume."""
 
-    def __init__(self) -> None:
+    def __init__(self, weights: Weights | None = None) -> None:
+        self._weights = weights or fitted_weights()
         self._episodes: list[_Episode] = []
+        self._lead_up: dict[int, Turn] = {}
         self._turns = 0
 
     @property
     def resume(self) -> Position | None:
         """Where the oldest failure that is still open can be read again."""
-        turns = (run.turn for episode in self._episodes for run in (*episode.earlier, episode.failed))
+        turns = (*(episode.start for episode in self._episodes), *self._lead_up.values())
         return min((turn.resume for turn in turns), key=lambda position: position.offset, default=None)
 
     def feed(self, turn: Turn) -> list[Finding]:
+        if turn.role == "recalled":
+            found = _HINTED.search(turn.text)
+            return [finding(HINT, turn, (), HintGiven(found[1], turn.line))] if found else []
         self._turns += 1
         self._episodes = [episode for episode in self._episodes if episode.expires >= self._turns]
+        self._lead_up.pop(self._turns - LEAD_UP, None)
         call = turn.call
         if call is None:
             return self._heard(turn)
-        if call.kind == "command" and call.outcome != "refused":
-            return self._ran(Run(turn, call))
         if call.kind == "edit" and call.outcome in ("ok", "unknown"):
+            self._lead_up[self._turns] = turn
             self._note(Attempt(turn, call.text, call.path or call.tool))
-        return []
+        return self._ran(Run(turn, call)) if self._matters(call) else []
 
     def flush(self) -> list[Finding]:
-        """The end of a file decides nothing, so a file read in parts gives the same findings as the whole."""
         return []
+
+    def weigh(self, retry: Retry, signals: Signals) -> float:
+        """The chance that a proposal is the real fix."""
+        return chance(signals, self._weights["real"])
+
+    def _matters(self, call: Call) -> bool:
+        if call.outcome == "refused" or not (call.kind == "command" or call.tool.startswith(MCP)):
+            return False
+        return bool(call.outcome != "ok" or self._episodes or self._lead_up or call.background) or hides_status(
+            call.text
+        )
 
     def _note(self, change: Attempt) -> None:
         for episode in self._episodes:
             episode.changes.append(change)
 
     def _heard(self, turn: Turn) -> list[Finding]:
-        findings = []
+        findings, agent = [], turn.role == "agent"
+        if agent and intent.announces(turn.text):
+            self._lead_up[self._turns] = turn
         for episode in list(self._episodes):
-            if episode.case is None:
-                episode.said.append(turn)
-            elif episode.case.passed:
+            if episode.case and episode.passed and not episode.explained:
+                episode.explained = True
+                if (
+                    text := agent
+                    and self._turns - episode.checked <= EXPLANATION_WAIT
+                    and remark(turn.text, episode.names, episode.others)
+                ):
+                    sources = (turn.id, episode.case.id)
+                    findings.append(finding(EXPLANATION, episode.failed.turn, sources, Explanation(sources[1], text)))
+            if episode.settled and episode.passed:
                 self._episodes.remove(episode)
-                findings += _explanation(episode.failed, episode.case, turn)
+            else:
+                if agent and not (episode.said or episode.runs) and intent.welcomes(turn.text, episode.failed):
+                    episode.expected = True
+                episode.said.append(turn)
         return findings
 
     def _ran(self, run: Run) -> list[Finding]:
-        earlier = self._other_checks(run)
-        findings = [self._failure(run)] if run.signature else []
+        opened, findings = self._open(run) if run.signature else (None, [])
         for episode in list(self._episodes):
-            if run.rivals(episode.failed):
-                findings += self._follow(episode, run)
-        if change := change_of(run):
+            findings += self._follow(episode, run)
+        if self._episodes and (change := change_of(run)):
             self._note(change)
-        if run.signature:
-            self._episodes.append(_Episode(run, self._turns + PATIENCE, earlier))
+        self._episodes += [opened] if opened else []
+        if run.does(Purpose.CHECK) or run.does(Purpose.RUN):
+            self._lead_up.clear()
         return findings
 
-    def _other_checks(self, run: Run) -> tuple[Run, ...]:
-        for episode in self._episodes:
-            if episode.case is None and episode.failed.signature == run.signature:
-                runs = (*episode.earlier, episode.failed)
-                return tuple(other for other in runs if other.culprit != run.culprit)[-MOST_CHECKS:]
-        return ()
-
-    def _failure(self, run: Run) -> Finding:
+    def _open(self, run: Run) -> tuple[_Episode, list[Finding]]:
         """Record an occurrence, and end the episodes that it proves wrong."""
+        lead_up = list(self._lead_up.values())
+        new = _Episode(run, [*lead_up, run.turn][0], self._turns + PATIENCE, intent.was_expected(run, lead_up))
         tried, sources, refutes = (), (), []
         for episode in list(self._episodes):
-            again = episode.failed.signature == run.signature
-            if episode.case is None and again:
-                fix = choose(
-                    [change for change in episode.changes if change.purpose not in (Purpose.RUN, Purpose.RECORD)], run
-                )
+            again = episode.failed.signature == run.signature and not run.probed
+            if again and not episode.settled:
+                sure = [change for change in episode.changes if change.purpose not in (Purpose.RUN, Purpose.RECORD)]
+                fix = choose([] if episode.case else sure, run)
                 tried, sources = fix.steps, tuple(change.turn.id for change in fix.changes)
+                shown = (*episode.earlier, episode.failed)
+                new.earlier = tuple(other for other in shown if other.culprit[0].text != run.culprit[0].text)[
+                    -MOST_CHECKS:
+                ]
+                new.expected = new.expected or episode.expected
+                new.start = episode.start if new.earlier or episode.expected else new.start
                 self._episodes.remove(episode)
-            elif episode.case and not episode.case.passed and (again or run.still_shows(episode.failed)):
-                refutes += [] if episode.held else [stable_id("case", episode.failed.turn.id)]
+            elif episode.case and episode.settled and not episode.passed and (again or run.still_shows(episode.failed)):
+                refutes.append(episode.case.id)
                 self._episodes.remove(episode)
-        return _finding(FAILURE, run.turn, sources, Failure(_symptom(run), tried, tuple(refutes)))
+            elif not again and not run.probed:
+                episode.others |= names_in(run.error)
+                new.others |= names_in(episode.failed.error) if episode.runs < MOST_CHECKS else set()
+        if (run.probed or new.expected) and not refutes:
+            return new, []
+        return new, [
+            finding(FAILURE, run.turn, sources, Failure(symptom_of(run), tried, tuple(refutes), run.turn.line))
+        ]
 
     def _follow(self, episode: _Episode, run: Run) -> list[Finding]:
+        if (episode.settled and episode.passed) or run.is_shell != episode.failed.is_shell:
+            return []
         episode.runs += 1
-        if episode.case and episode.case.passed:
+        changes = episode.changes[: episode.gone_after]
+        found = (retry_of(shown, run, changes, episode.runs) for shown in (episode.failed, *episode.earlier))
+        retry = max(filter(None, found), key=lambda one: one.same_work, default=None)
+        if retry is None:
+            if run.passed and (job := run.repeats(episode.failed)) and evades(run, job, episode.failed):
+                episode.expires = min(episode.expires, self._turns + SOON)  # what follows is other work
             return []
-        verdicts = ((judge(run, shown, episode.runs), shown) for shown in (episode.failed, *episode.earlier))
-        verdict, shown = next((found for found in verdicts if found[0] is not Rerun.NONE), (Rerun.NONE, run))
-        if verdict is Rerun.NONE or (episode.case and verdict is Rerun.MOVED_ON):
-            return []
-        if episode.case:
+        over = retry.same_work and run.passed
+        findings = [] if episode.settled or not retry.fix.steps else self._judge(episode, retry)
+        if over and not (episode.settled and episode.passed):
             self._episodes.remove(episode)
-            return [episode.held] if episode.held else []
-        changes = episode.changes
-        if is_own_fix(run, shown, verdict, changes):
-            # A new flag may have been the fix, or the server that was started meanwhile: then both are steps.
-            only_runs = {change.purpose for change in changes} == {Purpose.RUN}
-            unsure = only_runs and verdict is Rerun.PASSED and not shown.missing_program
-            changes = [*changes, Attempt(run.turn, run.command, purpose=Purpose.RUN if unsure else Purpose.CHANGE)]
-        fix = choose(changes, episode.failed)
-        if fix.steps:
-            return self._close(episode, run, fix, passed=verdict is not Rerun.MOVED_ON)
-        if verdict is not Rerun.MOVED_ON:
-            self._episodes.remove(episode)
-        return []
+        elif retry.same_work and not retry.is_step and episode.gone_after is None:
+            episode.gone_after = len(changes)
+        return findings
 
-    def _close(self, episode: _Episode, run: Run, fix: Fix, passed: bool) -> list[Finding]:
-        failed = episode.failed
-        about = (failed.error, *(step.text for step in fix.steps))
-        remarks = ((turn.id, remark(turn.text, about)) for turn in episode.said[:MOST_REMARKS] if turn.role == "agent")
+    def _judge(self, episode: _Episode, retry: Retry) -> list[Finding]:
+        failed, run = episode.failed, retry.run
+        if episode.expected and not _mends_the_setup(retry):
+            return []
+        interrupted = any(turn.role == "user" for turn in episode.said)
+        signals = signals_of(retry, episode.runs, interrupted)
+        real = self.weigh(retry, signals)
+        least = LIKELY if not run.passed else 0.0 if retry.same_work else POSSIBLE
+        if real <= max(least, episode.best) or (episode.best >= LIKELY and episode.passed and not retry.same_work):
+            return []
+        episode.names = names_in("\n".join((failed.error, *(step.text for step in retry.fix.steps))))
+        said = (turn for turn in episode.said[:MOST_REMARKS] if turn.role == "agent")
+        remarks = ((turn.id, remark(turn.text, episode.names, episode.others)) for turn in said)
         speaker, diagnosis = next((found for found in remarks if found[1]), (run.turn.id, ""))
-        doubt = doubt_about(fix, failed, episode.said)
-        episode.case = Case(_symptom(failed), fix.steps, command_text(run.command), passed, doubt, diagnosis)
-        sources = (*(change.turn.id for change in fix.changes), run.turn.id, speaker)
-        finding = _finding(CASE, failed.turn, sources, episode.case)
-        if passed:
-            episode.expires = self._turns + EXPLANATION_WAIT
-        elif not fix.related:
-            episode.held = finding
-            return []
-        return [finding]
+        case = case_of(failed, retry, real, chance(signals, self._weights["reusable"]), diagnosis, interrupted)
+        sources = (*(change.turn.id for change in retry.fix.changes), run.turn.id, speaker)
+        id_ = stable_id(CASE.name, failed.turn.id, run.turn.id) if episode.case else ""
+        episode.case = finding(CASE, failed.turn, sources, case, id_)
+        episode.best, episode.passed, episode.settled = real, run.passed, retry.same_work
+        episode.checked, episode.explained = self._turns, False
+        if run.passed and real >= LIKELY:
+            episode.expires = self._turns + (EXPLANATION_WAIT if retry.same_work else 2 * SOON)
+        return [episode.case]
 
 
-def _explanation(failed: Run, case: Case, turn: Turn) -> list[Finding]:
-    text = remark(turn.text, (failed.error, *(step.text for step in case.steps))) if turn.role == "agent" else ""
-    if not text:
-        return []
-    case_id = stable_id("case", failed.turn.id)
-    return [_finding(EXPLANATION, failed.turn, (turn.id, case_id), Explanation(case_id, text))]
-
-
-def _symptom(run: Run) -> Symptom:
-    return Symptom(
-        command_text(run.command), run.error, run.excerpt, run.signature or "", signature.VERSION, run.exit_code
-    )
-
-
-def _finding(kind: EventType[T], failure: Turn, sources: tuple[str, ...], data: T) -> Finding:
-    sources = tuple(dict.fromkeys((failure.id, *sources)))
-    plain = msgspec.json.decode(msgspec.json.encode(data))
-    return Finding(kind.name, stable_id(kind.name, failure.id), sources, failure.time, failure.line, plain)
-
-
-VERSION = 1
+def _mends_the_setup(retry: Retry) -> bool:
+    """A test that was meant to fail can still fail for want of a tool."""
+    commands = all(step.kind == "command" for step in retry.fix.steps)
+    return commands and retry.same_work and retry.failed.misused

@@ -1,49 +1,45 @@
-"""Reasons not to believe that the steps are what fixed a failure. A wrong fix is worse than none."""
+"""Reasons not to believe a fix that are facts, and need no weighing."""
 
 import re
-from collections.abc import Sequence
 
-from hardwon.failures.mining.error_kinds import is_outside
+from hardwon.failures.abridge import names_in
+from hardwon.failures.mining.alignment import advised
+from hardwon.failures.mining.error_kinds import is_guard, is_outside
+from hardwon.failures.mining.intent import TEST_DEFINITION
 from hardwon.failures.mining.purposes import Purpose
+from hardwon.failures.mining.retries import Retry
 from hardwon.failures.mining.runs import Run
-from hardwon.failures.mining.steps import FEW_STEPS, Fix, names_in
-from hardwon.types.turns import Turn
+from hardwon.failures.mining.steps import FEW_STEPS, Fix
 
 _SKIP = re.compile(r"\.skip\b|\bt\.Skip|\bxit\(|xfail|@Ignore|@Disabled|#\[ignore|continue-on-error|allow_failure")
-_TEST = re.compile(r"\b(?:def|func|fn|void) ([Tt]est\w+)|\b(?:it|test)\([\"'`]([^\"'`]+)")
 _REMOVES_TEST = re.compile(r"\brm (?:-\w+ )*\S*?([\w.-]*(?:test|spec)[\w.-]*\.\w+)(?!\S)", re.I)
 _OTHER_CODE = re.compile(r"git (?:stash|(?:checkout|switch) \w[\w/~^-]*(?! --|\S))")
-_WELCOMED = re.compile(
-    r"^\W*(?:perfect|excellent|great)\b|as (?:expected|intended|designed)|correctly (?:fail|reject|exit)", re.I
-)
 
 
-def doubt_about(fix: Fix, failed: Run, said: Sequence[Turn]) -> str:
-    """Why the case should not be served as a known fix, or nothing. `said` is all that was said since the failure."""
-    _, purpose = failed.culprit
+def doubt_about(retry: Retry, interrupted: bool) -> str:
+    """Why the case should not be served as a known fix, or nothing. `interrupted`: the person has spoken since."""
+    fix, failed = retry.fix, retry.failed
     if _drops_test(fix, failed):
         return "the failing test was removed or skipped"
-    if purpose in (Purpose.CHECK, Purpose.RUN) and any(_OTHER_CODE.search(step.text) for step in fix.steps):
+    checks_code = failed.culprit[1] in (Purpose.CHECK, Purpose.RUN) and not re.search("branch|stash", failed.error)
+    if checks_code and any(_OTHER_CODE.search(step.text) for step in fix.steps if step.kind == "command"):
         return "the check ran on another branch, or with the work stashed"
-    if purpose is Purpose.RUN and said and said[0].role == "agent" and _WELCOMED.search(said[0].text[:200]):
-        return "the failure seems to have been intended"
+    if is_guard(failed.cause) and not advised(failed, retry.change):
+        return "it gets round a guard in a way that the guard did not suggest"
     if is_outside(failed.cause) and fix.only_edits and not _answers(fix, failed):
         return "the cause lay outside the files that were edited"
-    if sum(step.kind == "command" for step in fix.steps) > FEW_STEPS:
-        return "too many commands ran to tell which one helped"
-    interrupted = any(turn.role == "user" for turn in said)
-    if not fix.related and (
-        interrupted or fix.candidates > FEW_STEPS or (purpose is Purpose.RECORD and fix.only_edits)
-    ):
+    flaky = failed.about_code and is_outside(failed.error)
+    weak = fix.bearing <= interrupted and not retry.corrects and (fix.candidates or not retry.is_step)
+    if weak and (interrupted or flaky or fix.candidates > FEW_STEPS):
         return "no step names anything in the error"
     return ""
 
 
 def _answers(fix: Fix, failed: Run) -> bool:
-    """Does a diff hold a name or a number, such as a port, from the error's own line?"""
+    """Does a diff hold names or a number, such as a port, from the error's own line?"""
     diff = "\n".join(step.text.partition("\n")[2] for step in fix.steps)
     numbers = re.findall(r"\b\d{4,5}\b", failed.cause)
-    return bool(names_in(failed.cause) & names_in(diff)) or any(number in diff for number in numbers)
+    return len(names_in(failed.cause) & names_in(diff)) > 1 or any(number in diff for number in numbers)
 
 
 def _drops_test(fix: Fix, failed: Run) -> bool:
@@ -53,7 +49,7 @@ def _drops_test(fix: Fix, failed: Run) -> bool:
     for path in {change.path for change in fix.changes if change.path}:
         lines = [line for change in fix.changes if change.path == path for line in change.text.split("\n")]
         added, removed = ("\n".join(line for line in lines if line[:1] == sign) for sign in "+-")
-        new_tests, old_tests = (["".join(name) for name in _TEST.findall(text)] for text in (added, removed))
+        new_tests, old_tests = (["".join(name) for name in TEST_DEFINITION.findall(text)] for text in (added, removed))
         if len(new_tests) <= len(old_tests) and len(_SKIP.findall(added)) > len(_SKIP.findall(removed)):
             return True
         if len(new_tests) < len(old_tests) and any(name in failed.excerpt for name in set(old_tests) - set(new_tests)):

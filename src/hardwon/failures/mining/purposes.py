@@ -30,17 +30,17 @@ _LOOKERS = (
     r"cat|bat|head|tail|less|more|nl|ls|ll|tree|find|fd|[ef]?grep|rg|ag|wc|which|whereis|type|command|file|stat|du|df"
     r"|pwd|echo|printf|true|false|test|\[\[?|diff|cmp|comm|sort|uniq|cut|tr|column|tee|xxd|od|hexdump|strings|date"
     r"|sleep|wait|ps|pgrep|lsof|ss|netstat|whoami|id|uname|printenv|readlink|realpath|dirname|basename|man|for|read"
-    r"|exit|open|journalctl|dir|get-\w+|select-\w+"
+    r"|exit|open|journalctl|dir|(?:get|select|write|where|sort|format|measure|out|test)-\w+"
 )
 _GIT_LOOKERS = (
     r"status|diff\S*|log|show\S*|blame|grep|rev-\S+|ls-files|ls-tree|cat-file|merge-base|describe|reflog|shortlog"
     r"|check-\S+|for-each-ref|(?:stash|worktree) (?:list|show)"
-    r"|config(?: -\S+)*(?: [^-\s]\S*)? $|remote (?:get-url|show)"
+    r"|config(?: (?!--unset)-\S+)*(?: [^-\s]\S*)? $|remote (?:get-url|show)"
     r"|(?:branch|tag|remote)(?: -[avrl]+| --(?:show|list|contains|merged|sort).*)* $"
 )
 _CHANGERS = (
     r"mkdir|rmdir|rm|mv|cp|ln|touch|chmod|chown|chgrp|patch|p?kill(?:all)?|unzip|createdb|useradd|usermod|mount"
-    r"|ssh-add|ssh-keygen|ssh-keyscan|sysctl"
+    r"|ssh-add|ssh-keygen|ssh-keyscan|sysctl|(?:remove|new|copy|move)-item|set-(?:content|executionpolicy)|del|rd"
 )
 _CHANGING_VERBS = (
     r"(?:re|un)?install|i|ci|add|remove|rm|delete|update|upgrade|sync|tidy|vendor|download|lock|init|create|apply"
@@ -63,7 +63,11 @@ RULES = (
         r"(?:sed|perl|yq) (?:-\w+ )*-\w*i|find .* -(?:delete|exec (?:sed -i|rm|chmod|mv))",
         "sed -i s/a/b/ f",
     ),
-    (Purpose.PREPARE, r"(?:cd|pushd|popd|source|\.|export|unset|set|ulimit|eval|nvm use|conda activate) ", "cd api"),
+    (
+        Purpose.PREPARE,
+        r"(?:cd|pushd|popd|source|\.|export|unset|set|ulimit|eval|nvm use|conda activate|set-location) |\$\S+ ?\+?=",
+        "cd api",
+    ),
     (Purpose.LOOK, rf"(?:{_LOOKERS}|sed -n|\S+ (?:doc|help)) ", "grep -rn TODO src"),
     (Purpose.LOOK, rf"{_GIT}(?:{_GIT_LOOKERS})(?: |$)", "git config --global user.name"),
     (
@@ -73,7 +77,7 @@ RULES = (
     ),
     (
         Purpose.CHECK,
-        r".* --(?:check|dry-run|noEmit|version|help) |\S*fmt (?:-\w+ )*-l |.*(?:fmt|format):check",
+        r".* --(?:check|dry-run|noEmit|version|help) |\S*fmt (?:-\w+ )*-[ld] |.*(?:fmt|format):check",
         "black --check .",
     ),
     (
@@ -87,7 +91,7 @@ RULES = (
         "rails db:migrate:status",
     ),
     (Purpose.CHECK, r"(?:node|npm|php|ruby|perl|java|python[\d.]*) -(?:v|version) $", "java -version"),
-    (Purpose.LOOK, r".* --?diff |\S*fmt (?:-\w+ )*-d ", "ruff format --diff"),
+    (Purpose.LOOK, r".* --?diff ", "ruff format --diff"),
     (
         Purpose.CHANGE,
         r".* --(?:fix|in-place|autocorrect|(?:snapshot-)?update\S*) |.*(?:jest|test).* -u ",
@@ -121,6 +125,12 @@ def purpose_of(job: Job) -> Purpose:
     if purpose is Purpose.RUN and _SCRIPT_WRITES.search(job.script):
         return Purpose.CHANGE
     return purpose
+
+
+def only_asks(job: Job) -> bool:
+    """Does it print how things stand, and do no work? `ls`, `npm ls`, `gh pr view`."""
+    asks = rf"{_BEFORE_VERB}(?:{_ASKING_VERBS}) |\S+ api (?!.* -[XfF] )"
+    return purpose_of(job) is Purpose.LOOK or bool(re.match(asks, f"{job.text[:160]} "))
 
 
 @lru_cache(maxsize=4096)

@@ -1,76 +1,80 @@
 """A command as it was run: its jobs, whether it failed, and which job was to blame."""
 
 import re
+from collections.abc import Sequence
 from functools import cached_property
 
 from hardwon import signature
-from hardwon.failures.mining.error_kinds import is_absence
+from hardwon.failures.mining.error_kinds import is_about_code, is_absence, is_misuse
 from hardwon.failures.mining.purposes import Purpose, purpose_of
 from hardwon.failures.mining.scope import covers, scope_of
 from hardwon.text.shell import Job, jobs_of
 from hardwon.types.turns import Call, Turn
 
+MCP = "mcp__"
 _MISSING_PROGRAM = re.compile(
     r"command not found: ([\w.+-]+)|([\w.+-]+): (?:command )?not found$|'([\w.+-]+)' is not recognized", re.I
 )
 # "$ tsc --noEmit" of bun and yarn, "> eslint ." of npm, "[lint] $ ruff check" of mise
 _ANNOUNCED = re.compile(r"(?m)^(?:\[\S+\] )?[$>] ([a-z][^@\n]*)$")
-_RULER = re.compile(r"([━─=_])\1{4,}")
+_RULER = re.compile(r"([━─=_.])\1{4,}")
 _PASSIVE = (Purpose.LOOK, Purpose.PREPARE)
 MOST_LINES = 200
 
 
 def error_of(signed: signature.Signature) -> str:
     """The key lines that the signature is made of."""
-    return "\n".join(_RULER.sub("", line).strip() for line in signed.key_lines[: signed.normalised.count("\n") + 1])
+    return "\n".join(_RULER.sub(" ", line).strip() for line in signed.key_lines[: signed.normalised.count("\n") + 1])
 
 
 class Run:
-    """A command turn that ran. `signature` is set if it failed and says why. It may have neither that nor `passed`."""
+    """A command or an MCP call that ran. `signature` is set if it failed and says why.
+
+    It may have neither that nor `passed`.
+    """
 
     def __init__(self, turn: Turn, call: Call) -> None:
-        self.turn = turn
-        self.command = call.text
-        self.jobs = tuple((job, purpose_of(job)) for job in jobs_of(call.text))
-        self.goals: tuple[tuple[Job, Purpose], ...] = tuple(
-            (job, purpose)
-            for job, purpose in self.jobs
-            if purpose not in _PASSIVE and not (job.piped and purpose is not Purpose.CHANGE)
-        ) or tuple((job, purpose) for job, purpose in self.jobs if purpose not in _PASSIVE)
-        """The jobs that do the work, without those that only look or filter, unless one of those was misused."""
-        self.goals = self._misused_looker() or self.goals
+        self.turn, self.call = turn, call
+        self.is_shell = call.kind == "command"
+        self.command = call.text if self.is_shell else f"{call.tool} {call.text}"
+        self.jobs: tuple[tuple[Job, Purpose], ...] = (
+            tuple((job, purpose_of(job)) for job in jobs_of(call.text))
+            if self.is_shell
+            else ((Job(call.tool, _mcp_words(call.text), (), False, False, "", "", self.command), Purpose.RUN),)
+        )
+        active = tuple(job for job in self.jobs if job[1] not in _PASSIVE)
+        self.goals = tuple(job for job in active if not job[0].piped or job[1] is Purpose.CHANGE) or active
+        """The jobs that do the work, without those that only look or filter."""
         self.exit_code = 0 if call.outcome == "ok" else call.exit_code
-        if call.outcome == "failed" and self._found_nothing():
-            self.exit_code = 0
-        # Without an exit code the text must prove it: a call that the user answered in words is "failed" too.
-        signed = signature.sign(turn.text, call.text, self.exit_code, suspects=False) if self.goals else None
+        if call.background and not self.exit_code:  # the agent's notice can say 0 for a run that failed
+            self.exit_code = None
+        if call.outcome == "failed" and (not self.is_shell or self._found_nothing()):
+            self.exit_code = int(not self.is_shell)
+        signed = self._sign()
         self.error = error_of(signed) if signed else ""
         self.cause = self.error.partition("\n")[0]
-        self.signature = signed.signature if signed and not (signed.vague or self._only_looked()) else None
-        finished = self.exit_code == 0 or (call.outcome == "unknown" and bool(turn.text.strip()))
+        self.signature = signed.signature if signed and not (signed.vague or self._asked_for_help()) else None
+        finished = (
+            call.outcome == "ok" or self.exit_code == 0 or (call.outcome == "unknown" and bool(turn.text.strip()))
+        )
         self.passed = finished and not (signed and signed.signature) and not self._ran_no_test()
+
+    def _sign(self) -> signature.Signature | None:
+        """Without an exit code the text must prove it: a call that the user answered in words is "failed" too."""
+        if not self.jobs or (self.exit_code == 0 and not (self.is_shell and (self.goals or self._complainer()))):
+            return None
+        return signature.sign(self.turn.text, self.command if self.is_shell else "", self.exit_code, suspects=False)
+
+    def _complainer(self) -> bool:
+        return self.turn.text[:300].lstrip().startswith(tuple(f"{job.program}: " for job, _ in self.jobs))
 
     def _ran_no_test(self) -> bool:
         """Go passes a package in which the filter matches nothing."""
         idle = self.turn.text.count("[no tests to run]")
         return idle > 0 and idle >= f"\n{self.turn.text}".count("\nok ")
 
-    def _misused_looker(self) -> tuple[tuple[Job, Purpose], ...]:
-        """`grep -P` on macOS is worth a case. `ls` of a missing folder is not."""
-        first = self.turn.text[:300].lstrip().partition("\n")[0]
-        lookers = tuple(job for job in self.jobs if job[1] is Purpose.LOOK and first.startswith(f"{job[0].program}: "))
-        return lookers[-1:] if lookers and not is_absence(first) else ()
-
-    def _only_looked(self) -> bool:
-        """The complaint is a help text that was asked for, or comes from a job that only looked around."""
-        if "--help" in self.command and "usage" in self.turn.text[:2000].lower():
-            return True
-        return self.cause.endswith("== not found") or any(  # zsh, to `echo ===`
-            self.cause.startswith(f"{job.program}: ")
-            or any(self.cause.endswith(f"found: {word}") for word in job.arguments)
-            for job, purpose in self.jobs
-            if purpose is Purpose.LOOK and (job, purpose) not in self.goals
-        )
+    def _asked_for_help(self) -> bool:
+        return "--help" in self.command and "usage" in self.turn.text[:2000].lower()
 
     def _found_nothing(self) -> bool:
         """`make | grep error` exits with 1 when all is well."""
@@ -90,16 +94,69 @@ class Run:
     @cached_property
     def culprit(self) -> tuple[Job, Purpose]:
         """The job that most likely failed. In doubt the last one, since its passing shows that all passed."""
-        missing = [goal for goal in self.goals if goal[0].program == self.missing_program]
-        named = [goal for goal in self.goals if self.cause.startswith(f"{goal[0].program}: ")]
+        return self._suspects[-1]
+
+    @property
+    def guessed(self) -> bool:
+        """Nothing in the output says which of several jobs failed."""
+        return len(self._suspects) > 1
+
+    @cached_property
+    def _suspects(self) -> Sequence[tuple[Job, Purpose]]:
+        missing = [job for job in self.jobs if job[0].program == self.missing_program]
+        speaker = self.cause.partition(" ")[0].removesuffix(":")
+        named = [job for job in self.jobs if speaker == job[0].program and self.cause[len(speaker) :][:1] in ": "]
+        code = is_about_code(self.error, self.excerpt)
+        inline = re.search(r'File "<(?:string|stdin)>"|\[eval\]', self.excerpt)
+        scripted = [job for job in self.jobs if inline and job[0].script and job[1] is not Purpose.RECORD]
+        possible = self.jobs if is_misuse(self.error, self.excerpt, "") else self.goals
+        blamed = [job for job in named or possible if not code and self._quotes(job[0])]
+        first_blamed = [job for job in blamed if job in self.goals][:1] or blamed[:1]
+        launched = [job for job in self.goals if speaker in " ".join(job[0].setting).split()][:1]
+        hooked = [job for job in self.goals if job[0].program == "git" and "commit" in job[0].arguments[:3]]
+        hooked = hooked if hooked and re.search("hook|pre-commit", self.turn.text) else []
         tested = [goal for goal in self.goals if goal[1] in (Purpose.CHECK, Purpose.RUN)]
         mentioned = [goal for goal in self.goals if len(self.goals) > 1 and self._mentions(goal[0], goal in tested)]
-        return (missing or named or mentioned or tested or list(self.goals))[-1]
+        suspects = (missing, scripted, first_blamed, named, launched, hooked, mentioned, tested, self.goals, self.jobs)
+        return next(filter(None, suspects))
+
+    def _quotes(self, job: Job) -> bool:
+        with_task = job.arguments and f"{job.program} {job.arguments[0]} " in f"{self.cause} ".replace('"', " ")
+        return bool(with_task) or any(map(self._blames, (job.program, *job.arguments)))
+
+    def _blames(self, argument: str) -> bool:
+        """Does the error quote it, or end with it?"""
+        if argument.startswith("=="):  # zsh takes it for a program's path
+            return self.cause.endswith(f" {argument[1:]} not found")
+        if re.fullmatch(r"-\w", argument):
+            return self.cause.rstrip("'").endswith((f"-- {argument[1]}", f"-- '{argument[1]}"))
+        parts = (part for part in argument[:300].split(",") if len(part) > 2 and part in self.cause)
+        return any(
+            re.search(rf"""['"`]{re.escape(part)}['"`]|: (?:\./)?{re.escape(part)}(?::|$)""", self.cause)
+            for part in parts
+        )
 
     def _mentions(self, job: Job, anywhere: bool) -> bool:
         """A job that seldom fails is suspected only if the output ends with it."""
         word = (scope_of(job).task or (job.program,))[0]
-        return word in re.findall(r"[a-z]+", self.excerpt[0 if anywhere else -200 :].lower())
+        text = self.excerpt[0 if anywhere else -200 :].lower()
+        return word in text if len(word) > 4 else word in re.findall(r"[a-z]+", text)
+
+    @cached_property
+    def misused(self) -> bool:
+        """The complaint is about how the program was called."""
+        program = self.culprit[0].program
+        return is_misuse(self.error, self.excerpt, program) or (self._blames(program) and not self.about_code)
+
+    @cached_property
+    def about_code(self) -> bool:
+        return is_about_code(self.error, self.excerpt) and not self.culprit[0].script
+
+    @cached_property
+    def probed(self) -> bool:
+        """It only looked, and got an answer. `grep -P` on macOS is a failure; `ls` of a missing folder is not."""
+        absent = is_absence(self.cause) and not self.missing_program
+        return self.culprit[1] is Purpose.LOOK and (absent or not self.misused)
 
     @property
     def conflicted(self) -> bool:
@@ -107,22 +164,26 @@ class Run:
         return self.signature is not None and "CONFLICT (" in self.error
 
     @property
-    def changed_before_failing(self) -> bool:
+    def before_culprit(self) -> tuple[tuple[Job, Purpose], ...]:
         """In `sed -i … && make` the change stays, whatever becomes of `make`."""
-        before = self.jobs[: self.jobs.index(self.culprit)] if self.signature else ()
-        return any(purpose is Purpose.CHANGE for _, purpose in before)
+        return self.before(self.culprit[0]) if self.signature else ()
 
     def does(self, purpose: Purpose) -> bool:
         return any(found is purpose for _, found in self.jobs)
 
+    def before(self, job: Job) -> tuple[tuple[Job, Purpose], ...]:
+        return self.jobs[: [other for other, _ in self.jobs].index(job)]
+
     def rivals(self, failed: "Run") -> list[Job]:
         """The jobs that may stand in for the failed one."""
-        return [job for job, _ in (self.jobs if failed.culprit[1] is Purpose.LOOK else self.goals)]
+        return [job for job, _ in (self.goals if failed.culprit in failed.goals else self.jobs)]
 
     def repeats(self, failed: "Run") -> Job | None:
         """The job of this run that does the failed job's work again, if there is one."""
-        culprit, _ = failed.culprit
-        for job in self.rivals(failed):
+        culprit, purpose = failed.culprit
+        if purpose is Purpose.LOOK or not self.is_shell:
+            return next((job for job, _ in self.jobs if job.text == culprit.text), None)
+        for job in reversed(self.rivals(failed)):
             if job.program == culprit.program == failed.missing_program or covers(job, culprit, failed.turn.text):
                 return job
         return self._runs_script(failed.script) or self._runs_part_of(failed)
@@ -169,3 +230,7 @@ class Run:
     def gist(self) -> str:
         """Without its label, since a laxer run says the same as a warning."""
         return signature.normalise(self.cause).removeprefix("error: ")
+
+
+def _mcp_words(arguments: str) -> tuple[str, ...]:
+    return tuple(re.findall(r"""[^\s"{}\[\],:=]+""", arguments[:2000]))

@@ -6,17 +6,19 @@ from itertools import pairwise
 
 from msgspec import Struct
 
+from hardwon.failures.fit import places_in
 from hardwon.failures.mining.purposes import TESTERS, Purpose, purpose_of
 from hardwon.text.shell import Job
 
 # pytest -k name, go test -run Name, jest -t name
 _FILTER = re.compile(r"-{1,2}(?:run|k|t|m|g|grep|filter|D?tests?|test-?name-?pattern)(?:=|$)", re.I)
 # Flags that change how much is printed or run, and so cannot be why a command works.
-_COSMETIC = re.compile(
+COSMETIC = re.compile(
     r"-{1,2}(?:[vqxs]+|verbose|quiet|silent|tb|count|timeout|no-header|(?:no-)?colou?r|reporter|maxfail|race)(?:=|$)"
 )
 # Flags that say where the work is done: kubectl -n prod, tox -e lint, cargo -p core
 _PLACE = re.compile(r"-(?:[enpwCi]|pl|chdir|-(?:namespace|context|package|project|workspace|env|profile|prefix))$")
+_FOLDER_FLAGS = ("-C", "--cwd", "--dir", "--directory", "--prefix")
 _SUBCOMMAND = re.compile(r"[a-z][a-z:-]*")
 # Tools in which each task does the work of those before it.
 LIFECYCLES = {
@@ -42,8 +44,8 @@ class Scope(Struct, frozen=True):
 
 def places_of(job: Job) -> dict[str, str]:
     words = [part for word in job.arguments for part in (word.split("=", 1) if word[:1] == "-" else [word])]
-    places = {flag: value for flag, value in pairwise(words) if _PLACE.match(flag) and not value.isdigit()}
-    return places | ({"host": job.host} if job.host else {})
+    places = {flag: value for flag, value in pairwise(words) if _PLACE.match(flag) and not value[:1].isdigit()}
+    return places | places_in(job.typed)
 
 
 @lru_cache(maxsize=256)
@@ -53,15 +55,15 @@ def scope_of(job: Job) -> Scope:
     selects = purpose_of(job) is Purpose.CHECK or job.tool in LIFECYCLES
     tester = re.fullmatch(TESTERS, job.program)  # `tests` of `pytest tests` is a folder
     for before, word in zip(("", *job.arguments), job.arguments, strict=False):
-        is_value = before.startswith("-") and before != "--" and "=" not in before and not _COSMETIC.match(before)
+        is_value = before.startswith("-") and before != "--" and "=" not in before and not COSMETIC.match(before)
         if selects and _FILTER.match(word):
             filters.update(filter(None, word.partition("=")[2].split("|")))
         elif selects and is_value and _FILTER.match(before):
             filters.update(word.split("|"))
         elif word.startswith("-"):
-            if word != "--" and not _COSMETIC.match(word):
+            if word != "--" and not COSMETIC.match(word):
                 flags.add(word)
-        elif not targets and _says_nothing(word, job):
+        elif not targets and (_says_nothing(word, job) or (not task and before in _FOLDER_FLAGS)):
             continue
         elif word[:1] == ":" and not task:  # Gradle's :app:test
             module, _, name = word.rpartition(":")

@@ -2,34 +2,35 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 
 from msgspec import Struct
 
+from hardwon.failures.abridge import names_in, short_command, short_diff, without_message
+from hardwon.failures.mining.alignment import ESCALATED
 from hardwon.failures.mining.error_kinds import is_outside
 from hardwon.failures.mining.purposes import Purpose, purpose_of
 from hardwon.failures.mining.runs import Run
 from hardwon.failures.types import Step
 from hardwon.redact import redact
-from hardwon.text.plain import clip
-from hardwon.text.shell import jobs_of
+from hardwon.text.shell import Job, jobs_of
 from hardwon.types.turns import Turn
 
-MOST_STEPS = 6
-FEW_STEPS = 4
-DIFF_LINES = 12
-LINE_LENGTH = 200
-COMMAND_LENGTH = 600
+MOST_STEPS = 5
+FEW_STEPS = 3
+DIFF_LINES = 8
+LINE_LENGTH = 160
+SHORT_STEP = 120
+"""A longer command also loses the checks that it runs."""
+NAMES_THE_FILE = 4
 
-_NAME = re.compile(r"[A-Za-z_][\w-]{3,}")
-_COMMON_WORDS = """error errors fail failed failure fatal warning test tests expected unexpected received assert
-    assertionerror with from that this have does cannot could should must been were want found file files line code exit
-    status true false none null type name value string return import const self undefined defined used users home"""
-_COMMON = frozenset(_COMMON_WORDS.split())
 _ASIDE = re.compile(r"\.(?:md|rst|adoc)$|(?:^|/)(?:CHANGELOG|LICENSE)|^(?:/private)?/tmp/[^/]+$", re.I)
 _SCRATCH_COMMAND = re.compile(r"(?:>|\b(?:rm|mkdir)(?: -\w+)? ) ?/tmp/([\w.-]+)")
 _SCRIBBLERS = frozenset({"cat", "echo", "printf", "head", "tail", "rm", "mkdir"})
 _UNTIDY = re.compile(r"format|fmt|prettier|indent|whitespace|\bsort|style", re.I)
+# Loops, groups and here-documents, whose jobs cannot be taken apart.
+_NESTED = re.compile(r"[({`]|<<|(?:^|[;\n])\s*(?:do|then)\b")
+_QUOTED = re.compile(r"""'[^']*'|"(?:[^"\\]|\\.)*\"""", re.S)
 _UNBUILT = re.compile(r"\b(?:dist|build|target|out)[/:]|cannot find module|no exported member|provide an export", re.I)
 
 
@@ -47,10 +48,14 @@ class Fix(Struct, frozen=True):
     steps: tuple[Step, ...]
     changes: tuple[Attempt, ...]
     """Those that the steps quote."""
-    related: bool
-    """Some step touches a file or a name that the failure mentions."""
+    bearing: int
+    """How closely the best of them, the check aside, touches a file or a name that the failure mentions."""
     candidates: int
     """How many steps there were to choose from."""
+
+    @property
+    def related(self) -> bool:
+        return self.bearing > 0
 
     @property
     def only_edits(self) -> bool:
@@ -59,34 +64,86 @@ class Fix(Struct, frozen=True):
 
 def change_of(run: Run) -> Attempt | None:
     """The run as a possible step for the failures before it."""
+    if not run.is_shell:
+        return None
     if not (run.passed or run.conflicted):
-        return Attempt(run.turn, run.command) if run.changed_before_failing else None
+        changed = any(purpose is Purpose.CHANGE for _, purpose in run.before_culprit)
+        return Attempt(run.turn, _doing_part(run)) if changed else None
     for purpose in (Purpose.CHANGE, Purpose.FORMAT, Purpose.RUN, Purpose.RECORD):
         if run.does(purpose):
-            return Attempt(run.turn, run.command, purpose=purpose)
+            return Attempt(run.turn, _doing_part(run), purpose=purpose)
     if run.jobs and all(purpose is Purpose.PREPARE for _, purpose in run.jobs):
         return Attempt(run.turn, run.command, purpose=Purpose.PREPARE)
     return None
 
 
-def choose(changes: Sequence[Attempt], failed: Run) -> Fix:
-    """One step for each file or command, in their order. If there are many, those that bear most on the failure."""
-    names = names_in(failed.error)
+def _doing_part(run: Run) -> str:
+    """Without the looking around, and the asking for versions."""
+    idle = {Purpose.LOOK, Purpose.CHECK} if len(run.command) > SHORT_STEP else {Purpose.LOOK}
+    return _part(run, [job for job, purpose in run.jobs if purpose not in idle and "--version" not in job.arguments])
+
+
+def working_part(failed: Run, run: Run, job: Job, *, whole: bool = False, with_job: bool = True) -> str:
+    """Of a run that worked: the job that stands for the failed one, and what is newly done before it."""
+    done = {other.text for other, _ in failed.before_culprit}
+    before = run.before(job)
+    new = [
+        other for other, purpose in before if purpose not in (Purpose.LOOK, Purpose.CHECK) and other.text not in done
+    ]
+    requoted = job.typed != failed.culprit[0].typed
+    wanted = [*new, job] if with_job or not new or len(run.command) <= SHORT_STEP // 2 else new
+    text = short_command(run.command if whole and not requoted and not new else _part(run, wanted), failed.command)
+    if run.call.path and run.call.path != failed.call.path:
+        text = f"cd {run.call.path} && {text}"
+    return f"{text}  # {ESCALATED}" if run.call.escalated and not failed.call.escalated else text
+
+
+def failing_part(failed: Run, run: Run, *, whole: bool) -> str:
+    requoted = all(job.typed != failed.culprit[0].typed for job, _ in run.jobs)
+    return short_command(failed.command if whole and not requoted else _part(failed, [failed.culprit[0]]), run.command)
+
+
+def _part(run: Run, wanted: Sequence[Job]) -> str:
+    """Those jobs as they were typed, each with what is piped into it. All of the command if that cannot be done."""
+    kept: list[Job] = []
+    feeds = False
+    for job, _ in reversed(run.jobs):
+        if job in wanted or feeds:
+            kept.append(job)
+            feeds = job.piped
+    if len(kept) in (0, len(run.jobs)) or _NESTED.search(_QUOTED.sub("", without_message(run.command))):
+        return run.command
+    joint = " && " if "&&" in run.command else "; "
+    typed = {job.typed: job.piped for job in reversed(kept)}
+    line = "".join(f"{' | ' if piped else joint}{text.removesuffix(' 2>&1')}" for text, piped in typed.items())
+    return line.removeprefix(joint).removeprefix(" | ")
+
+
+def choose(changes: Sequence[Attempt], failed: Run, last: Attempt | None = None, only_related: bool = False) -> Fix:
+    """One step for each file or command, in their order. If there are many, those that bear most on the failure.
+
+    `last` is the check, where that is a step too.
+    """
+    names = names_in(failed.error) - names_in(failed.turn.place.folder)
     groups: dict[str, list[Attempt]] = {}
     for change in _plausible(changes, failed):
-        groups.setdefault(change.path or change.text, []).append(change)
+        if not last or (change.purpose in (Purpose.CHANGE, Purpose.RECORD) or not (only_related or failed.about_code)):
+            groups.setdefault(change.path or change.text, []).append(change)
     groups = {key: group for key, group in groups.items() if not _undone(group)}
     bearing = {key: _bearing(group, failed, names) for key, group in groups.items()}
-    ranked = sorted(groups, key=lambda key: -bearing[key])
-    best = {key for rank, key in enumerate(ranked[:MOST_STEPS]) if bearing[key] or rank < FEW_STEPS}
-    kept = [group for key, group in groups.items() if key in best]
+    ranked = sorted(groups, key=lambda key: -bearing[key])[: MOST_STEPS - bool(last)]
+    unrelated = 0 if only_related else FEW_STEPS
+    best = {key for rank, key in enumerate(ranked) if bearing[key] > only_related or rank < unrelated}
+    kept = [group for key, group in groups.items() if key in best and not (last and key == last.text)]
+    kept += [[last]] if last else []
     steps = tuple(_step(group, names, failed.turn.place.folder) for group in kept)
-    return Fix(steps, tuple(change for group in kept for change in group), any(bearing.values()), len(groups))
+    quoted = tuple(change for group in kept for change in group)
+    return Fix(steps, quoted, max(bearing.values(), default=0), len(groups))
 
 
 def _plausible(changes: Sequence[Attempt], failed: Run) -> list[Attempt]:
     """Sure changes. Only where there is none can formatting, a build or a commit have been the fix."""
-    wanted = {Purpose.CHANGE, Purpose.FORMAT} if _UNTIDY.search(failed.error) else {Purpose.CHANGE}
+    wanted = {Purpose.CHANGE, Purpose.FORMAT} if _UNTIDY.search(failed.excerpt) else {Purpose.CHANGE}
     relevant = [change for change in changes if not _is_aside(change, failed)]
     return (
         [change for change in relevant if change.purpose in wanted or _supplies(change, failed)]
@@ -102,7 +159,7 @@ def _undone(group: Sequence[Attempt]) -> bool:
         return False
     lines = [line for change in group for line in change.text.split("\n") if line[1:].strip()]
     added, removed = (Counter(line[1:] for line in lines if line[0] == sign) for sign in "+-")
-    return bool(added) and added == removed and len(lines) <= DIFF_LINES
+    return bool(added) and added == removed and len(lines) <= 2 * DIFF_LINES
 
 
 def _is_aside(change: Attempt, failed: Run) -> bool:
@@ -115,7 +172,7 @@ def _is_aside(change: Attempt, failed: Run) -> bool:
         return 0 < len(changers) <= len(scratch) and _SCRIBBLERS.issuperset(changers)
     if failed.missing_program:
         return failed.missing_program not in change.text
-    return bool(_ASIDE.search(change.path)) and _file_name(change.path) not in failed.excerpt + failed.command
+    return bool(_ASIDE.search(change.path)) and file_name(change.path) not in failed.turn.text + failed.command
 
 
 def _supplies(change: Attempt, failed: Run) -> bool:
@@ -123,60 +180,41 @@ def _supplies(change: Attempt, failed: Run) -> bool:
     return change.purpose is Purpose.RUN and "build" in change.text and bool(_UNBUILT.search(failed.error))
 
 
-def names_in(text: str) -> set[str]:
-    return {name.lower() for name in _NAME.findall(text)} - _COMMON
-
-
-def command_text(command: str) -> str:
-    return cut(command.strip(), COMMAND_LENGTH)
-
-
-def cut(text: str, limit: int) -> str:
-    """Redact before cutting: half a secret would no longer be recognised."""
-    return text if len(text) <= limit else clip(redact(text[: limit + 4000]), limit)
-
-
 def _bearing(group: Sequence[Attempt], failed: Run, names: set[str]) -> int:
-    name = _file_name(group[0].path)
+    name = file_name(group[0].path)
     stem = re.sub(r"^test_|[._](?:test|spec)$", "", name.rpartition(".")[0])
     score = 0
     if name and name in failed.error:
-        score += 4
-    elif name and (name in failed.excerpt or (len(stem) > 3 and stem in failed.error + failed.command)):
+        score += NAMES_THE_FILE
+    elif name and (name in failed.turn.text or (len(stem) > 3 and stem in failed.error + failed.command)):
         score += 2
     if not name and f"{failed.culprit[0].program} " in group[0].text and failed.culprit[1] is not Purpose.CHECK:
         score += 1
-    return score + min(3, len(names & names_in("\n".join(change.text[:2000] for change in group))))
+    text = "\n".join(change.text[:2000] for change in group)
+    shared = names & names_in(text)
+    quoted = any(f"{mark}{name}" in failed.error.lower() for name in shared for mark in "'\"`")
+    # In a long text a word or two of the error turn up by chance, but hardly the name that it quotes.
+    return score + max(2 * quoted, min(3, len(shared)) - len(text) // 1000)
 
 
 def _step(group: Sequence[Attempt], names: set[str], folder: str) -> Step:
     path = group[0].path
     if not path:
-        return Step("command", command_text(group[0].text))
+        return Step("command", short_command(group[0].text))
     if folder and path.startswith(folder) and path[len(folder) : len(folder) + 1] in ("/", "\\"):
         path = path[len(folder) + 1 :]
     return Step("edit", "\n".join([path, *_short_diff(group, names)]))
 
 
-def _short_diff(group: Sequence[Attempt], names: set[str]) -> Iterable[str]:
-    """The changed lines; of a long diff, those that name something in the error and their neighbours."""
+def _short_diff(group: Sequence[Attempt], names: set[str]) -> list[str]:
     text = "\n".join(change.text for change in group)
     lines = [line for line in redact(text[:20_000]).split("\n") if line[:1] in "+-" and line[1:].strip()]
-    added, removed = ({line[1:].strip() for line in lines if line[0] == sign} for sign in "+-")
+    lines = [f"{line[0]} {line[1:].strip()}" for line in lines]
+    added, removed = ({line[1:] for line in lines if line[0] == sign} for sign in "+-")
     moved = added & removed
     # Lines that were only moved or indented say little, unless that is all there is.
-    lines = [line for line in lines if line[1:].strip() not in moved] or lines
-    hits = [index for index, line in enumerate(lines) if names & names_in(line)] or [0]
-    nearest = sorted(range(len(lines)), key=lambda index: min(abs(index - hit - 0.4) for hit in hits[:20]))
-    before = -1
-    for index in sorted(nearest[:DIFF_LINES]):
-        if index != before + 1:
-            yield "…"
-        yield clip(f"{lines[index][0]} {lines[index][1:].strip()}", LINE_LENGTH)
-        before = index
-    if before != len(lines) - 1:
-        yield "…"
+    return short_diff([line for line in lines if line[1:] not in moved] or lines, names, DIFF_LINES, LINE_LENGTH)
 
 
-def _file_name(path: str) -> str:
+def file_name(path: str) -> str:
     return path.replace("\\", "/").rpartition("/")[2]

@@ -11,6 +11,7 @@ from hardwon.failures import context as operations
 from hardwon.failures.context_text import HEADINGS
 from hardwon.failures.context_text import render as render_context
 from hardwon.failures.fix_text import track_record
+from hardwon.failures.harm import warning
 from hardwon.failures.types import Context, KnownFailure
 from hardwon.interfaces.cli.terminal import (
     Batch,
@@ -78,7 +79,7 @@ def cases(
     if as_json:
         emit({"failures": found})
     elif found:
-        print("\n\n".join(map(_summary, found)))
+        print("\n\n".join(map(summary, found)))
     else:
         print("No failure is known." if everything else "No failure has come back. `--all` lists those seen once.")
 
@@ -101,18 +102,20 @@ def feedback(
         print(f"Case {fix.id[:8]} {track_record(fix)}.{status}")
 
 
-def _summary(failure: KnownFailure) -> str:
+def summary(failure: KnownFailure) -> str:
     seen = f"{plural(failure.seen, 'time')} in {plural(failure.conversations, 'conversation')}"
+    lost = f"{failure.seconds // 60} min lost" if failure.seconds >= 60 else ""
     lines = [
         paint(_line(failure.error), "bold"),
-        paint("  " + " · ".join(filter(None, (failure.project, seen, failure.time[:10]))), "dim"),
+        paint("  " + " · ".join(filter(None, (failure.project, seen, lost, failure.time[:10]))), "dim"),
         paint(f"  from: {_line(failure.command)}"),
     ]
     fix = failure.cases[0] if failure.cases else None
     if fix is None:
         return "\n".join([*lines, paint("  no fix known", "bad")])
     steps = "; ".join(f"edit {step.text.splitlines()[0]}" if step.kind == "edit" else step.text for step in fix.steps)
-    verdict = f"unverified: {fix.doubt}" if fix.doubt else track_record(fix)
+    verdict = f"not served: {fix.doubt}" if fix.doubt else track_record(fix)
+    verdict += f". {warning(fix.harm)}" if fix.harm else ""
     verdict += f", from {_line(fix.author)}" if fix.author else ""
     fixed = paint(f"  fix:  {_line(steps)}", "" if fix.doubt else "good")
     return "\n".join([*lines, fixed, paint(f"        [{fix.id[:8]}] {verdict}", "dim")])

@@ -1,15 +1,17 @@
 """What the store holds."""
 
+from hardwon.failures.payoff import Payoff
+from hardwon.interfaces.cli.failures import summary
 from hardwon.interfaces.cli.terminal import Json, Project, emit, paint, plural, read_store
+from hardwon.upkeep import stats as operations
 
 
 def stats(project: Project = None, as_json: Json = False) -> None:
-    """Show the update rate and what the store holds."""
-    from hardwon.upkeep.stats import stats
-
-    found = stats(read_store(), project)
+    """Show what hints were worth, the update rate and what the store holds."""
+    found = operations.stats(read_store(), project)
     if as_json:
         return emit(found)
+    print(_payoff(found.fixes), end="\n\n")
     rate = paint(f"Update rate {found.update_rate:.2f}", "bold")
     print(f"{rate}: evidence in {found.accepted:,} of {plural(found.chunks, 'chunk')}")
     rows = {
@@ -26,3 +28,13 @@ def stats(project: Project = None, as_json: Json = False) -> None:
             name = paint(each.name.ljust(max(len(other.name) for other in found.projects)))
             print(f"{name}  {each.update_rate:.2f}  {each.accepted:,} of {plural(each.chunks, 'chunk')}")
     return None
+
+
+def _payoff(fixes: Payoff) -> str:
+    opening = paint("Hints: none yet", "bold") + ". They are counted once a conversation that got one is ingested."
+    if fixes.hints:
+        opening = paint(f"Hints: {fixes.helped:,} of {fixes.hints:,} helped", "bold")
+        taken, helped = plural(fixes.taken, "time"), plural(fixes.helped, "time")
+        opening += f". The agent took the fix {taken}, and the check then passed {helped}."
+    heading = ["Failures that keep costing time:"] if fixes.costly else []
+    return "\n\n".join([opening, *heading, *map(summary, fixes.costly)])
