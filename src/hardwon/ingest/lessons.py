@@ -101,7 +101,6 @@ class _Reading:
                 yield self._lesson
                 self._lesson = Lesson()
         self._decide(self._chunker.flush())
-        self._keep(self._miner.flush())
         self._lesson.findings += [rewind_draft(self._transcript.key, lines) for lines in self._reader.abandoned]
         end = self._reader.end
         resume = min(filter(None, (end, self._chunker.resume, self._miner.resume)), key=lambda at: at.offset)
@@ -127,12 +126,13 @@ class _Reading:
             self._decide(self._chunker.flush())  # what was said before cannot repeat this
             self._own_output.add(turn.text)
             self._recalled.append(Position(turn.resume.offset, turn.resume.line))
-            return
         if self._is_excluded(turn.place.folder) or any(
             since <= turn.time <= until for since, until in self._job.pauses
         ):
             return
         self._keep(self._miner.feed(turn))
+        if turn.role == "recalled":
+            return
         turn, key = archived(turn), self._transcript.key
         data = TurnData(turn.role, turn.text, self._transcript.agent, turn.line, order, turn.call, turn.scripted)
         self._lesson.turns.append(TURN.draft(turn.id, data, key, (key,), turn.time))

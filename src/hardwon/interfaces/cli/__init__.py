@@ -58,6 +58,8 @@ def run(arguments: Sequence[str]) -> int:
     for stream in (sys.stdin, sys.stdout, sys.stderr):
         if reconfigure := getattr(stream, "reconfigure", None):
             reconfigure(encoding="utf-8", errors="replace")
+    # No option's name holds a space, so `mem context "--- FAIL: TestPay"` gives text.
+    arguments = [f" {word}" if word[:1] == "-" and " " in word.partition("=")[0] else word for word in arguments]
     arguments = arguments or ["status"]
     names = arguments[:1] if arguments[0] in _PLACES else EVERYDAY if arguments[0].startswith("-") else _PLACES
     try:
