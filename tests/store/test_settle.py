@@ -5,6 +5,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from hardwon.ids import stable_id
+from hardwon.store.events import WRITER, WriterData
 from hardwon.store.features import Fold, Gather, Mark
 from hardwon.store.records import Table
 from hardwon.store.vault.markup import note
@@ -30,7 +31,16 @@ def folded(store, monkeypatch):
     def part(project, events):
         parts.append(events[0].about)
         for event in events:
-            yield Indexed(Node(id=event.id, level="L0", kind="score", project=project, text=str(event.data.points)))
+            yield Indexed(
+                Node(
+                    id=event.id,
+                    level="L0",
+                    kind="score",
+                    project=project,
+                    text=str(event.data.points),
+                    author=event.author,
+                )
+            )
             yield SCORES.row(event.id, event.data, event.data.points)
 
     def whole(project, events):
@@ -75,3 +85,8 @@ def test_a_row_that_an_event_names_is_gathered_whatever_its_rank_and_can_be_hidd
     store.append(PROJECT, [BAN.draft(new_id(), {}, stable_id(1))])
     assert (folded[1], sorted(shown(store))) == ([1, 3, 4], ["2", "3", "4"])
     assert verify(store).problems == []
+
+
+def test_a_writers_claim_reaches_the_parts_that_were_folded_before_it(store, folded):
+    store.append(PROJECT, [WRITER.draft(new_id(), WriterData("kim"), store.writer)])
+    assert {node.author for node in store.records.nodes(kind="score")} == {"kim"}

@@ -7,6 +7,7 @@ import msgspec
 from msgspec.structs import replace
 
 from hardwon.store.due import changes, mark_parts, mark_views
+from hardwon.store.events import WRITER
 from hardwon.store.features import Features, Fold, Gather, Mark
 from hardwon.store.records import Records, Row, decoder, marks, pages
 from hardwon.types.events import SHARED, Event
@@ -15,6 +16,7 @@ from hardwon.types.indexed import Indexed
 _UPSERT = """INSERT INTO nodes VALUES (?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT (id) DO UPDATE SET owner = excluded.owner,
     project = excluded.project, level = excluded.level, kind = excluded.kind, corpus = excluded.corpus,
     time = excluded.time, entry = excluded.entry"""
+_GROUPS = "SELECT DISTINCT type, project, about FROM events"
 _UNSETTLE = "INSERT INTO unsettled VALUES (?, ?, ?) ON CONFLICT DO NOTHING"
 
 
@@ -31,11 +33,13 @@ def settle(features: Features, records: Records, *, whole_projects: bool = True)
 def unsettle(features: Features, records: Records, changed: Iterable[tuple[str, str, str]]) -> None:
     """`changed` holds the (type, project, about) of events that came or went."""
     changed = set(changed)
+    for project in {project for type_, project, _ in changed if type_ == WRITER.name}:  # it gives events their author
+        changed.update(map(tuple, records.db.execute(f"{_GROUPS} WHERE project = ?", [project])))
     groups = {
         (fold.name, project, about if fold.per == "about" else "")
         for fold in features.folds
         for type_, project, about in changed
-        if fold.reads(type_) or (type_ == "writer" and fold.per == "project")
+        if fold.reads(type_)
     }
     records.db.execute_many(_UNSETTLE, groups)
     # Names, folders and transcripts' paths show in the vault and the hook's table.
@@ -127,7 +131,7 @@ def _replace_marks(features: Features, records: Records, owner: str, given: Sequ
     for page in pages({id_ for id_, _ in old.items() ^ new.items()}):
         db.execute(f"DELETE FROM marks WHERE owner = ? AND id IN {marks(page)}", [owner, *page])
         db.execute_many("INSERT INTO marks VALUES (?, ?, ?)", [(id_, owner, new[id_]) for id_ in page if id_ in new])
-        events = db.execute(f"SELECT DISTINCT type, project, about FROM events WHERE id IN {marks(page)}", page)
+        events = db.execute(f"{_GROUPS} WHERE id IN {marks(page)}", page)
         parts = (fold for fold in features.folds if fold.per == "about")
         db.execute_many(_UNSETTLE, [(f.name, *group) for f in parts for type_, *group in events if f.reads(type_)])
 
