@@ -121,7 +121,7 @@ def test_garbage_is_met_with_silence_and_recorded(home, stdin, arguments):
     assert len(state.errors(str(home))) == 1
 
 
-def test_a_missing_store_and_a_damaged_table_are_met_with_silence_and_recorded(shop, home, mem, monkeypatch):
+def test_a_damaged_table_is_met_with_silence_and_recorded_and_a_new_store_is_no_error(shop, home, mem, monkeypatch):
     next(home.glob("index/*/hooks.sqlite")).write_bytes(b"damaged" * 100)
     assert not failing(shop)
     assert "not a database" in mem("doctor", ok=1).stdout
@@ -129,7 +129,7 @@ def test_a_missing_store_and_a_damaged_table_are_met_with_silence_and_recorded(s
     assert failing(shop)
     monkeypatch.setenv("MEM_HOME", str(shop / "nothing"))
     assert not failing(shop)
-    assert "no index" in state.errors(str(shop / "nothing"))[0][2]
+    assert state.errors(str(shop / "nothing")) == []
 
 
 def test_the_record_of_errors_is_bounded(home):

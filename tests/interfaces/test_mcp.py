@@ -60,7 +60,7 @@ def test_an_agent_finds_a_fix_over_stdio_and_says_that_it_worked(shop):
             )
 
     tools, known, counted = asyncio.run(session())
-    assert {tool.name for tool in tools} == {*READING, "remember", "feedback"}
+    assert {tool.name for tool in tools} == {*READING, "remember", "feedback", "curate_apply"}
     assert {tool.name for tool in tools if tool.annotations.read_only_hint} == READING
     assert all(len(tool.description) < 120 for tool in tools)
     assert known.structured_content["tier"] == 1

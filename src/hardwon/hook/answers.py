@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 
 from hardwon.agents.moments import Moment
-from hardwon.home import is_paused
+from hardwon.home import current_generation, is_paused
 from hardwon.hook import state
 from hardwon.hook.ledger import Ledger
 from hardwon.hook.wording import Item
@@ -50,6 +50,8 @@ def answer(home: str, agent: Agent, moment: Moment) -> str:
         ledger.lose_context()
     if not options[switch] or (name == "brief" and moment.subagent and not options["subagents"]):
         return ""
+    if not current_generation(home):
+        return ""  # nothing has been learnt yet
     project, items = find(home, moment)
     if items and name != "failure":
         from hardwon.hook.instructions import untold

@@ -3,7 +3,6 @@
 import os
 import sqlite3
 
-from hardwon.errors import NotFound
 from hardwon.home import current_generation
 from hardwon.hook.wording import Item, brief_lines, fix
 from hardwon.places import project_at
@@ -13,9 +12,8 @@ SHARED = "0" * 24
 
 class Table:
     def __init__(self, home: str) -> None:
-        if not (generation := current_generation(home)):
-            raise NotFound(f"{home} has no index. `mem ingest` makes one")
-        path = os.path.abspath(os.path.join(generation, "hooks.sqlite")).replace(os.sep, "/").lstrip("/")
+        path = os.path.abspath(os.path.join(current_generation(home) or home, "hooks.sqlite"))
+        path = path.replace(os.sep, "/").lstrip("/")
         for character in "%?#":
             path = path.replace(character, f"%{ord(character):02X}")
         self._db = sqlite3.connect(f"file:///{path}?mode=ro&immutable=1", uri=True)

@@ -3,6 +3,7 @@
 import os
 import sys
 import time
+from contextlib import closing, suppress
 
 from hardwon.agents.paths import exists
 from hardwon.hook import ledger, state
@@ -17,13 +18,14 @@ def work(home: str) -> None:
     """Empty the queue, unless another worker is at it. That one looks again after letting go, so nothing is left."""
     from filelock import FileLock, Timeout
 
-    while waiting(home):
-        try:
+    projects: set[str] = set()
+    with suppress(Timeout):
+        while waiting(home):
             with FileLock(os.path.join(state.folder(home), "worker.lock"), blocking=False):
                 time.sleep(SETTLE_SECONDS)
-                _ingest(home, [path for entry in waiting(home) for path in _take(entry)])
-        except Timeout:
-            return
+                projects.update(_ingest(home, [path for entry in waiting(home) for path in _take(entry)]))
+    if projects:  # without the lock, since a model can take minutes
+        _curate(home, projects)
 
 
 def _take(entry: str) -> list[str]:
@@ -34,19 +36,28 @@ def _take(entry: str) -> list[str]:
     return [transcript] if os.path.isabs(transcript) and exists(transcript) else []
 
 
-def _ingest(home: str, paths: list[str]) -> None:
+def _ingest(home: str, paths: list[str]) -> list[str]:
+    """Returns the names of the projects that learnt something."""
     from hardwon.features import open_store
     from hardwon.ingest.run import ingest
 
     if not paths:  # without paths, all of the agents' folders would be read
-        return
-    store = open_store(home, _Recorder(home))
-    try:
-        ingest(store, paths)
-    finally:
-        store.close()
+        return []
+    with closing(open_store(home, _Recorder(home))) as store:
+        report = ingest(store, paths)
     ledger.forget_old(home)
     state.touch(home, FINISHED)
+    return report.projects
+
+
+def _curate(home: str, names: set[str]) -> None:
+    from hardwon.features import open_store
+
+    with closing(open_store(home, _Recorder(home))) as store:
+        if store.config.has("llm"):
+            from hardwon.brief.curate.unattended import curate_if_due
+
+            curate_if_due(store, filter(None, map(store.records.projects().named, sorted(names))))
 
 
 class _Recorder(Reporter):

@@ -8,7 +8,8 @@ from typing import Annotated, Any
 import msgspec
 from mcp.server.mcpserver import Context, MCPServer
 from mcp.server.mcpserver.exceptions import ToolError
-from mcp.types import CallToolResult, ToolAnnotations
+from mcp.shared.exceptions import MCPError
+from mcp.types import INVALID_REQUEST, CallToolResult, ToolAnnotations
 from msgspec.structs import replace
 from pydantic import Field
 
@@ -57,6 +58,9 @@ def build_server(
         server.tool(annotations=READS)(tool)
     for tool in (tools.remember, tools.feedback):
         server.tool(annotations=WRITES)(tool)
+    if folder is not None:  # one's own memory: on a team's server, no single caller rewrites the brief
+        server.prompt()(tools.curate)
+        server.tool(annotations=WRITES)(tools.curate_apply)
     return server
 
 
@@ -161,6 +165,29 @@ class _Tools:
         with self._store(call) as (store, _):
             found = match_skills(store, text, k=k)
         return reply("\n".join(f"{skill.name}: {skill.path}" for skill in found.skills) or "No skill fits.", found)
+
+    def curate(self, call: Context) -> str:
+        """Update this project's brief from what was said since it was last curated."""
+        from hardwon.brief.curate.run import prompt_text
+
+        try:
+            with self._store(call) as (store, current):
+                text = prompt_text(store, _named(current))
+        except ToolError as error:  # the SDK would show a prompt's error without its cause
+            raise MCPError(INVALID_REQUEST, str(error)) from None
+        return f"{text}\n\nPass your whole reply to the tool curate_apply." if text else "Say that nothing is new."
+
+    def curate_apply(self, call: Context, reply_text: str, model: str = "") -> CallToolResult:
+        """Only after the prompt `curate`: check and keep your reply to it. Give your model's name."""
+        from hardwon.brief.curate.run import apply_reply
+
+        with self._store(call) as (store, current):
+            done = apply_reply(store, reply_text, _named(current), model=model)
+        changes = {"added": done.added, "removed": done.removed, "narrow": done.narrow}
+        counts = {name: len(points) for name, points in changes.items()}
+        summary = "Brief: {added} added, {removed} removed. Kept for their own files and tasks: {narrow}."
+        refusals = (f"Left out ({each.reason}): {each.text}" for each in done.refused)
+        return reply("\n".join([summary.format(**counts), *refusals]), counts | {"refused": done.refused})
 
     @contextmanager
     def _store(self, call: Context, creating: bool = False) -> Iterator[tuple[Store, str | None]]:
