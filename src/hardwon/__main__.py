@@ -14,6 +14,10 @@ def main() -> None:
         sys.exit(hook(sys.argv[2:]))
     gc.set_threshold(100_000)  # imports and ingests make many objects and next to no cycles
     _limit_arenas()
+    if sys.argv[1:] == ["mcp"]:  # agents do not wait for a slow server
+        from hardwon.interfaces.mcp.stdio import serve
+
+        sys.exit(serve())
     from hardwon.interfaces.cli import run
 
     status = run(sys.argv[1:])

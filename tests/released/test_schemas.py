@@ -7,7 +7,7 @@ from pathlib import Path
 from mcp import Client
 from support.team import Served, new_store
 
-from hardwon.interfaces.mcp import build_server
+from hardwon.interfaces.mcp.server import build_server
 
 RELEASED = Path(__file__).parents[1] / "fixtures" / "released"
 PROSE = ("description", "summary", "title", "version")

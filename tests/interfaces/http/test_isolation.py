@@ -46,6 +46,7 @@ def requests_about(laptop):
         "search": [words | scope | {"docs": docs} for scope in scopes for docs in (False, True)],
         "context": [failure | scope for scope in scopes],
         "show": [{"id": rule}],
+        "recent": [scope | {"handover": handover} for scope in scopes for handover in (False, True)],
         "remember": [words | scope for scope in scopes],
         "feedback": [{"case": case, "worked": False}],
         "match": [{"text": "pay zanzibar"}],

@@ -166,6 +166,22 @@ def test_an_agent_uses_mcp_over_http(server):
     assert "pip install toml" in asyncio.run(session()).content[0].text
 
 
+def test_an_error_of_mcp_over_http_shows_no_path_of_the_server(tmp_path, caplog):
+    learn(store := new_store(tmp_path / "home"))
+    for segment in store.log.folder.rglob("*.jsonl"):
+        segment.write_bytes(segment.read_bytes() + b"rubbish\n")
+
+    async def session(url):
+        async with Client(f"{url}/mcp") as client:
+            return await client.call_tool("remember", {"project": "shop", "text": "Prices are in cents."})
+
+    with Served(store) as server:
+        result = asyncio.run(session(server.url))
+    assert result.is_error
+    assert result.content[0].text.endswith("Its log says why.")
+    assert str(tmp_path) in caplog.text
+
+
 def test_a_damaged_log_is_reported_without_its_path_and_questions_are_still_answered(tmp_path, caplog):
     learn(store := new_store(tmp_path / "home"))
     for segment in store.log.folder.rglob("*.jsonl"):

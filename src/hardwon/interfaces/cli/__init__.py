@@ -17,11 +17,11 @@ COMMANDS = {
     "Every day": "ingest:ingest search:query failures:context brief:brief curate:curate notes:remember",
     "Set up": "demo:demo status:status status:help agents:install agents:uninstall agents:doctor",
     "Look closer": "show:show show:why timeline:recent failures:cases signature:signature gates:ask "
-    "stats:stats show:export",
+    "hooks:told stats:stats show:export",
     "Correct": "notes:correct notes:pin failures:feedback upkeep:forget notes:standing projects:project "
     "ingest:pause ingest:resume",
     "Docs, playbooks and skills": "sources:ref sources:source matching:catalog matching:match matching:skill",
-    "Agents and teams": "agents:hook agents:mcp server:serve server:token team:push team:pull "
+    "Agents and teams": "hooks:hook hooks:mcp server:serve server:token team:push team:pull "
     "agent_manager:agent-manager",
     "Keep the store": "upkeep:verify upkeep:rebuild ingest:embed upkeep:merge upkeep:repair",
     "Measure and train": "search:eval gates:gate gates:regate labels:label training:train",

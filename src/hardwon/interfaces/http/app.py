@@ -12,12 +12,12 @@ from starlette.concurrency import run_in_threadpool
 
 from hardwon.interfaces.http import memory_routes, operator_routes, resource, team_routes
 from hardwon.interfaces.http.background import BackgroundJobs
-from hardwon.interfaces.http.errors import EXPECTED, failure
+from hardwon.interfaces.http.errors import EXPECTED, failure, public_message
 from hardwon.interfaces.http.metrics import Metrics, Timing
 from hardwon.interfaces.http.middleware import Admission, Callers
 from hardwon.interfaces.http.routing import describe_replies
 from hardwon.interfaces.http.settings import LiveSettings
-from hardwon.interfaces.mcp import build_server
+from hardwon.interfaces.mcp.server import build_server
 from hardwon.store.store import Store
 
 WRITERS = 4
@@ -30,7 +30,10 @@ def build_app(store: Store) -> FastAPI:
     """Serve it on loopback only unless the config has sign-in, as `mem serve` does."""
     callers, background = Callers(LiveSettings(store.home)), BackgroundJobs(store)
     metrics = Metrics(store, background)
-    mcp = build_server(lambda call: call.request_context.request.state.caller.view(store))  # type: ignore[union-attr]
+    mcp = build_server(
+        lambda call: call.request_context.request.state.caller.view(store),  # type: ignore[union-attr]
+        explain=public_message,
+    )
     mcp_app = mcp.streamable_http_app(
         stateless_http=True,  # so that any replica can answer any call
         json_response=True,

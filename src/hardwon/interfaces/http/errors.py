@@ -32,11 +32,20 @@ def failure(error: Exception) -> JSONResponse:
         # The library's own reply would quote the input, which may hold a secret.
         faults = (f"{clip(str(fault['loc'][-1]), 40)}: {fault['msg']}" for fault in error.errors()[:5])
         return _reply(422, f"{'; '.join(faults)}.")
-    status = next(status for kinds, status in _STATUSES if isinstance(error, kinds))
-    if status >= 500:  # such a message can name paths, hosts and other people's projects
-        logging.getLogger("hardwon").error("%s", error)
-        return _reply(status, FAULT)
-    return _reply(status, str(error), {"WWW-Authenticate": "Bearer"} if status == 401 else None)
+    status = _status(error)
+    return _reply(status, public_message(error), {"WWW-Authenticate": "Bearer"} if status == 401 else None)
+
+
+def public_message(error: Exception) -> str:
+    """A fault of the server's own goes to its log, since it can name paths, hosts and other people's projects."""
+    if _status(error) < 500:
+        return str(error)
+    logging.getLogger("hardwon").error("%s", error)
+    return FAULT
+
+
+def _status(error: Exception) -> int:
+    return next(status for kinds, status in _STATUSES if isinstance(error, kinds))
 
 
 def _reply(status: int, message: str, headers: dict[str, str] | None = None) -> JSONResponse:
