@@ -13,6 +13,8 @@ class ProjectData(Struct, frozen=True, omit_defaults=True):
     folder: str = ""
     remote: str = ""
     into: str = ""
+    dropped: bool = False
+    """The folder or the remote is no longer this project's."""
 
 
 class WriterData(Struct, frozen=True):

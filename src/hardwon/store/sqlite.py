@@ -2,6 +2,7 @@
 
 import errno
 import os
+import shutil
 import sqlite3
 import sys
 import threading
@@ -94,5 +95,11 @@ class SQLite:
 
     def _explain(self, error: sqlite3.Error) -> Exception:
         if number := _NOT_DAMAGE.get(getattr(error, "sqlite_errorcode", 0) & 0xFF):
+            # SQLite reports an I/O error when it cannot make room for the WAL's index.
+            number = errno.ENOSPC if number == errno.EIO and _is_full(self._path.parent) else number
             return OSError(number, os.strerror(number), str(self._path))
         return IndexDamaged(f"{self._path} cannot be read: {error}")
+
+
+def _is_full(folder: Path) -> bool:
+    return folder.is_dir() and shutil.disk_usage(folder).free < 1 << 20

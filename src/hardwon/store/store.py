@@ -271,9 +271,9 @@ class Store:
         if self.home.is_file():
             raise HardwonError(f"{self.home} is a file. MEM_HOME must name a folder.")
         self.home.mkdir(mode=0o700, parents=True, exist_ok=True)
-        if not (self.home / "log").exists():
-            with suppress(PermissionError):  # a mounted volume may belong to someone else
-                self.home.chmod(0o700)
+        if (mode := self.home.stat().st_mode) & 0o077:  # as after a restore by hand
+            with suppress(OSError):  # a mounted volume may belong to someone else, or be read-only
+                self.home.chmod(mode & 0o7700)
 
 
 def healing(operation: Callable[Concatenate[Store, P], T]) -> Callable[Concatenate[Store, P], T]:
