@@ -4,66 +4,126 @@ import re
 from collections.abc import Iterator
 from functools import lru_cache
 
-from hardwon.redact.scan import WORDS, Scan, Span, is_stand_in, pattern
+from hardwon.redact.scan import Scan, Span, pattern
+from hardwon.redact.tables import column
+from hardwon.redact.values import is_hash, is_mixed, is_name, is_password, is_random, is_stand_in, may_be_password
 
-_KEY_OWNERS = "api access secret private signing encryption master license account auth app subscription client admin"
+_KEY_OWNERS = """
+    api access secret private signing encryption master license account auth app subscription client admin unseal
+    preshared shared service role deploy recovery hmac jwt session webhook
+"""
 # How a name ends, without dashes and underscores, and the kind of secret that it names.
 _ENDINGS = (
-    ("password", ("password", "passwd", "passphrase", "passcode", "pwd", "pass")),
-    ("secret", ("secret", "secretkeybase")),
-    ("token", ("token", "credential", "credentials")),
+    (
+        "password",
+        (
+            "password",
+            "passwd",
+            "passphrase",
+            "passcode",
+            "passwort",
+            "pwd",
+            "pw",
+            "pass",
+            "psk",
+            "mnemonic",
+            "masterauth",
+        ),
+    ),
+    ("secret", ("secret", "secretkeybase", "secretstring", "secretid", "keydata")),
+    ("token", ("token", "credential", "credentials", "creds")),
     ("api-key", tuple(f"{owner}key" for owner in _KEY_OWNERS.split())),
 )
-_NO_SECRET = ("oldpwd", "bypass", "compass", "renderpass", "firstpass", "secondpass", "askpass")
+_NO_SECRET = (
+    "oldpwd",
+    "bypass",
+    "compass",
+    "renderpass",
+    "firstpass",
+    "secondpass",
+    "askpass",
+    "proxypass",
+    "fastcgipass",
+    "nopasswd",
+    "pagetoken",
+    "nexttoken",
+    "continuationtoken",
+)
 # A name with one of these words is about a secret, or about another sort of key: TOKEN_URL, cache_key.
 _ABOUT = """
     id ids name names url uri endpoint file path dir arn type hash sha digest fingerprint checksum length len min max
     ttl policy mode field header env var prefix regex pattern stdin command public pub cache primary foreign sort
-    partition idempotency object s3 host gpg no ask
+    partition idempotency object s3 host gpg no ask algorithm encryption method ref label version site publishable
 """
+_VAGUE = frozenset(
+    {"key", "keys", "auth", "token", "tokens", "secret", "secrets", "password", "pass", "salt", "salts", "pepper"}
+)
+# Any other secret, such as `tlsSecret` or `--secret`, is given by its name as often as by its value.
+_SECRET_OWNERS = (
+    r"(?i)(?:client|jwt|app|api|session|webhook|signing|auth|shared|cookie|consumer|hmac|totp|radius)[_.-]?secret"
+)
 # "password": "must not be empty" is a message; "correct horse battery staple" is not.
-_MESSAGE_WORDS = "the a an is be to of for not your must enter invalid required password secret"
+_MESSAGE_WORDS = """
+    the a an is are be to of for not your must enter invalid required password secret and or in on with if as at from
+    when always never option flag argument instead will can was wrong incorrect failed expired ok no read write
+    include omit prompt changed updated
+"""
 _LONGEST_NAME = 80
 
-_LINK = r"""
-    (?P<sign> (?:\\?["']\]?|\*\*|`)? [ \t]{0,30}+ (?: := | => | =(?![=~]) | :(?!:)(?:\ ?(?:str|string)\ =|\*\*)? )
-              [ \t]{0,30}+ (?:[rb](?=["']))? )                                   # "password": SECRET
-  | (?P<field> ["']?\n[ \t]{0,40}+value:\ | ",\s{0,40}+"value":\ ? | "\ value=   # - name: PASSWORD / value: SECRET
-             | >(?=[^<\s]{1,200}+</) )                                           # <password>SECRET</password>
-  | (?P<phrase> (?:\ (?:for|of|to|on)(?:\ [\w.@-]{1,40}+){1,3}?)? (?:\ (?:is|was|to)(?:\ now)?:?|:)\ )  # ... is SECRET
-  | (?P<space> \ )                                                               # --password SECRET
+_GAP = r"[ \t]{0,30}+"
+_NEXT_LINE = r"[ \t]*+\r?\n[-+]?(?:\ {0,6}\d+[→:\t])?[ \t]{0,40}+"
+_LINK = rf"""
+    (?P<field> ["']?,?(?:{_NEXT_LINE}|\ )?"?(?:parameter|secret)?value"?\ ?[:=]\ ?  # - name: PASSWORD / value: SECRET
+             | "?:?\ ?\{{[^{{}}]{{0,200}}?\b(?:default|value)"?\ *[:=]\ ?(?=")     # "password" {{ default = "SECRET"
+             | </key>\s{{0,40}}+<string> | >(?=[^<\s]{{1,200}}+</)               # <password>SECRET</password>
+             | :[-=](?=[^\s}}]{{1,200}}+\}}) )                                   # ${{PASSWORD:-SECRET}}
+  | (?P<code> ["']?[)\]]?\ ?(?:\|\||\?\?|\?:|\ or\ |[=!]==?|\|\ ?default\()\ ?(?=["'])  # env.PASSWORD || "SECRET"
+            | (?:["'],\ ?(?:default=)?|\()b?(?=["'][^\n"']{{1,200}}+["']\ ?\)) )   # getenv("PASSWORD", "SECRET")
+  | (?P<below> (?::\ [|>]-?|["']?:|\ =){_NEXT_LINE}(?=\S+[ \t]*(?:\r?\n|$)) )    # Password: / SECRET
+  | (?P<sign> (?:\\?["']\]?|\*\*|`|\ \d(?=:))? {_GAP}
+              (?: [:?]= | => | -> | (?:(?::\ ?&?|\ )(?:str|string)\ )?=(?![=~]) | :(?!:)(?:\*\*)? )
+              {_GAP} (?:[rb](?=["']))? )                                         # "password": SECRET
+  | (?P<cell> (?:{_GAP}[|?]{_GAP}|\t{_GAP}|\ \ {_GAP})(?=\S+{_GAP}(?:[|?\r\n]|$)) )  # password    SECRET
+  | (?P<phrase> (?:\ (?:for|of|to|on)(?:\ [\w.@-]{{1,40}}+){{1,3}}?)?
+                (?:\ (?:is|was|to|as|ist|est|es|should\ be)(?:\ (?:now|still|just|set\ to))?:?|:|'s)\ )  # ... is SECRET
+  | (?P<space> ["']?\ )                                                          # --password SECRET
 """
 _JUDGED = 500
 """A longer value is judged by this many characters, and redacted whole."""
-_BARE = r"""[^\s"'`\\<]"""
+_BARE = r"""(?:[^\s"'`\\<]|<(?!/|br|<)|["'`](?=\w)|\\(?![nrt"'\s]))"""
 _VALUE = (
     rf"""(?P<quote>\\?["'`])(?P<quoted>[^\n]{{0,{_JUDGED - 1}}}?)(?<!\\)(?P=quote)"""
     rf"""|\\?["'`]?(?P<bare>{_BARE}{{1,{_JUDGED}}})"""
 )
 _NEXT_SETTING = r"[;&,](?=[\w .]{1,30}=)|&&"
 _CODE = r"""
-    [&*!@-]*[A-Za-z_][\w:>-]* (?: [(\[] | \??\.[A-Za-z_]{2}[A-Za-z_]*\d{0,3}(?:\W|$) )  # lexer.next(), env["KEY"]
+    [&*!@-]*[A-Za-z_][\w:>-]* (?: [(\[<] | \??\.[A-Za-z_]{2}[A-Za-z_]*\d{0,3}(?:\W|$) )  # lexer.next(), env["KEY"]
   | [(\[{|]                                                                     # (a or b), a YAML block
   | [A-Za-z][a-z]*\d{0,3}(?:[A-Z][a-z]{2,}\d?)+$ | _*[A-Za-z]+\d{0,3}(?:_[A-Za-z]+\d?)+$  # dbPassword, API_TOKEN
 """
+_TYPE_OR_VARIABLE = r".*(?:Str|String|Type|Field|Input|Schema|Bytes)$|[a-z].*(?:Pass|Password|Secret|Hash)$|.*[\W_]"
 
 
-def find(scan: Scan) -> Iterator[Span]:
-    for word in WORDS:
+def find(scan: Scan, words: list[str]) -> Iterator[Span]:
+    """`words` are those of `WORDS` that the text holds."""
+    for word in words:
         at = 0
         while (hit := scan.lower.find(word, at)) >= 0:
             at = scan.words.find(b" ", hit)
             start = scan.words.rfind(b" ", 0, hit) + 1
             if scan.lower[start:at] == "key" and scan.text[start - 1 : start] in (" ", "."):  # "API key", api.key
                 start = scan.words.rfind(b" ", 0, start - 1) + 1
-            sort = _sort(scan.text[start:at]) if at - start <= _LONGEST_NAME else None
-            if sort and (span := _given(scan, start, at, *sort)):
+            if at - start > _LONGEST_NAME or not (sort := sort_of(scan.text[start:at])):
+                continue
+            if sort[1] and (cells := column(scan.text, start, at)) is not None:
+                yield from ((*cell, sort[0]) for cell in cells)
+            elif span := _given(scan, start, at, *sort):
                 yield span
                 at = span[1]
 
 
 @lru_cache(maxsize=4096)
-def _sort(name: str) -> tuple[str, bool] | None:
+def sort_of(name: str) -> tuple[str, bool] | None:
     """The kind of secret that a name suggests, and whether it surely names one."""
     lower = name.lower()
     joined = lower.replace("_", "").replace("-", "").replace(" ", "").replace(".", "").rstrip("0123456789")
@@ -72,13 +132,10 @@ def _sort(name: str) -> tuple[str, bool] | None:
     for kind, endings in _ENDINGS:
         if joined.endswith(endings):
             return kind, True
-    words = "".join(f" {char}" if char.isupper() and not name.isupper() else char for char in name).lower()
-    words = set(words.replace("_", " ").replace("-", " ").replace(".", " ").split())
-    if words.intersection(_ABOUT.split()) or lower.endswith("error"):
+    words = {word.lower() for word in pattern(r"[A-Z]?[a-z\d]+|[A-Z\d]+(?![a-z])").findall(name)}
+    if words.intersection(_ABOUT.split()) or lower.endswith("error") or words.isdisjoint(_VAGUE):
         return None
-    if "password" in words and name.isupper():  # PASSWORD_PROD
-        return "password", False
-    return ("secret", False) if words & {"key", "auth", "token", "secret", "password"} else None
+    return ("password" if words & {"password", "pass"} else "secret"), False
 
 
 def _given(scan: Scan, name_start: int, name_end: int, kind: str, sure: bool) -> Span | None:
@@ -87,26 +144,37 @@ def _given(scan: Scan, name_start: int, name_end: int, kind: str, sure: bool) ->
     link = pattern(_LINK, verbose=True).match(scan.lower, name_end)
     if not link or not (value := pattern(_VALUE).match(text, link.end())):
         return None
-    if link[0] == ":" and text.endswith(":", 0, name_start):  # arn:aws:secretsmanager:...:secret:name
+    if link[0] == ":" and text.endswith((":", "/"), 0, name_start):  # arn:...:secret:name, etc/passwd:3
         return None
-    quoted, setting = value["quote"] is not None, _is_setting(text[max(name_start - 60, 0) : name_start], name, link)
+    quoted, before = value["quote"] is not None, text[max(name_start - 60, 0) : name_start]
     start, end = value.span("quoted") if quoted else _bare(value)
-    secret, assigned = text[start:end], link.lastgroup in ("sign", "field")
+    if name.lower().endswith(("phrase", "mnemonic")) and link.lastgroup == "sign" and not quoted:
+        words = pattern(r"[a-z]+(?: [a-z]+){3,24}(?=\.?(?:\n|$))").match(text, start)
+        end, quoted = (words.end(), True) if words else (end, False)
+    secret, setting = text[start:end], _is_setting(before, name, link)
+    if len(secret) < 3 or (link.lastgroup == "space" and secret.startswith("-")):
+        return None
+    last = text[end : end + 1] in ("", "\r", "\n") or text.startswith(" #", end)
     if not sure:
-        likely = assigned and (_is_random(secret, setting) or (kind == "password" and _is_mixed(secret)))
-    elif name.lower() in ("pwd", "pass"):  # also a folder, and a test's verdict
-        likely = setting or (assigned and name.islower() and _is_mixed(secret) and len(secret) >= 5)
-    elif not (assigned or setting):
-        likely = _is_told(secret, kind, quoted, link.lastgroup == "phrase")
+        likely = _is_vague_secret(secret, name, link.lastgroup or "", setting)
+    elif name.lower() in ("pwd", "pass", "pw"):  # also a folder, and a test's verdict
+        likely = (setting and not secret.isdigit()) or (name.islower() and may_be_password(secret))
+        likely = likely or (link.lastgroup == "sign" and quoted and name.islower() and is_mixed(secret))
+    elif link.lastgroup in ("phrase", "space", "cell", "below", "code") and not setting:
+        likely = _is_told(secret, kind, quoted, link.lastgroup or "")
+    elif kind == "secret" and _names_one(secret, name, text[end : end + 1]):
+        likely = False
     elif kind in ("password", "secret"):
-        likely = setting or _is_password(secret, kind, quoted, _ends_line(text, end))
+        likely = _is_password(secret, quoted or setting, last) and not (link[0] == " " and _is_message(secret))
     else:
-        likely = _is_token(secret, setting)
-    if not likely or len(secret) < 3 or is_stand_in(secret) or (link[0] == " " and secret.startswith("-")):
+        likely = _is_token(secret, setting and name.isupper())
+    if not likely or is_stand_in(secret):
         return None
-    if not (quoted or setting) and pattern(_CODE, verbose=True).match(secret):
-        return None
-    overflow = pattern(f"{_BARE}*").match(text, end) if len(secret) == _JUDGED else None
+    if not (quoted or setting) and pattern(_CODE, verbose=True).match(secret) and not is_password(secret):
+        in_yaml = kind == "password" and link[0] == ": " and last and not before.rpartition("\n")[2].strip(" +-")
+        if not in_yaml or pattern(_TYPE_OR_VARIABLE).match(secret):
+            return None
+    overflow = pattern(f"{_BARE}*").match(text, end) if len(secret) >= _JUDGED else None
     return start, overflow.end() if overflow else end, kind
 
 
@@ -115,7 +183,14 @@ def _is_setting(before: str, name: str, link: re.Match[str]) -> bool:
     if link[0] == "=":
         word = before.rpartition(" ")[2] + name
         return name.isupper() or before.endswith(("?", "&", ";")) or word.startswith("-")
-    return link.lastgroup == "field" or (link[0] == " " and name.startswith("--"))
+    if link[0] == " ":
+        line = before.rpartition("\n")[2].lstrip("+- \t")
+        return (
+            name.startswith("-")
+            or (name.isupper() and line in ("ENV ", "setx ", "setenv ", "set -x ", "set -gx "))
+            or (not line and name in ("requirepass", "masterauth", "rootpw", "bindpw", "auth_pass"))
+        )
+    return link.lastgroup == "field"
 
 
 def _bare(value: re.Match[str]) -> tuple[int, int]:
@@ -124,40 +199,64 @@ def _bare(value: re.Match[str]) -> tuple[int, int]:
     return value.start("bare"), value.start("bare") + len(first.rstrip(".,;:)]}"))
 
 
-def _ends_line(text: str, at: int) -> bool:
-    return text[at : at + 1] in ("", "\r", "\n") or text.startswith(" #", at)
+def _is_vague_secret(value: str, name: str, link: str, setting: bool) -> bool:
+    """A hash or a UUID counts only as a setting, where it is hardly anything but a key."""
+    value = value.removeprefix("base64:")
+    if link in ("space", "phrase", "cell", "below"):
+        return (
+            name.lower().endswith(" key")
+            and link == "phrase"
+            and len(value) >= 32
+            and is_hash(value)
+            and name.split()[0] in ("the", "my", "our", "this", "new")
+        )
+    is_key = len(value) >= 20 and is_mixed(value) and (is_hash(value) or value.isalnum())
+    named = name.lower() not in ("key", "keys") and " " not in name
+    return (
+        is_random(value)
+        or (is_key and (setting or (named and not name.islower())))
+        or (named and (is_password(value) or ("PASS" in name and may_be_password(value))))
+    )
 
 
-def _is_mixed(value: str) -> bool:
-    """Letters with digits, as in `hunter2`."""
-    return " " not in value and any(map(str.isdigit, value)) and any(map(str.isalpha, value))
+def _names_one(value: str, name: str, after: str) -> bool:
+    """The name of a secret is no secret: `secret: my-app-tls`, `--secret id=npmrc`."""
+    if pattern(r"(?:id|source|src|type|name)=").match(value) or after == "=":
+        return True
+    return is_name(value) and not name.isupper() and not pattern(_SECRET_OWNERS).search(name)
 
 
-def _is_random(value: str, setting: bool) -> bool:
-    """Long and patternless. A hash or a UUID counts only as a setting, where it is hardly anything but a key."""
-    if len(value) < 20 or not _is_mixed(value) or not pattern(r"[\w+/=-]+$").match(value):
-        return False
-    capitals = sum(map(str.isupper, value)) / len(value)
-    return 0.2 < capitals < 0.8 or (setting and bool(pattern(r"[0-9a-fA-F-]+$|[A-Za-z0-9]+$").match(value)))
-
-
-def _is_told(value: str, kind: str, quoted: bool, phrase: bool) -> bool:
+def _is_told(value: str, kind: str, quoted: bool, link: str) -> bool:
     """In a sentence most words after "password is" are only words."""
-    if kind == "password" and phrase:
-        return (quoted and " " not in value) or (len(value) >= 6 and (_is_mixed(value) or value.isdigit()))
-    if kind == "password":
-        return len(value) >= 7 and _is_mixed(value) and not any(sign in value for sign in "=/.:")
-    return len(value) >= (12 if phrase else 20) and _is_mixed(value) and bool(pattern(r"[\w+/=.-]+$").match(value))
+    if kind != "password":
+        long = len(value) >= 20 or (link != "space" and len(value) >= 12 and may_be_password(value))
+        return (
+            is_password(value) or (long and is_mixed(value) and bool(pattern(r"[\w+/=.-]+$").match(value)))
+        ) and not is_name(value)
+    if link == "space":
+        return (
+            may_be_password(value)
+            and not any(sign in value for sign in "=/:")
+            and not is_hash(value[:40] if len(value) < 12 else "")
+        )
+    if quoted and link in ("phrase", "code", "below"):
+        return " " not in value and not _is_message(value) and not (is_name(value) and not value.isalnum())
+    return may_be_password(value) or is_random(value) or (link == "phrase" and len(value) >= 6 and value.isdigit())
 
 
-def _is_password(value: str, kind: str, quoted: bool, ends_line: bool) -> bool:
-    if quoted:
-        return " " not in value or set(value.lower().split()).isdisjoint(_MESSAGE_WORDS.split())
-    names_another = kind == "secret" and "secret" in value.lower() and value.islower() and not value.isalpha()
-    return _is_mixed(value) or (ends_line and not names_another)
+def _is_password(value: str, literal: bool, ends_line: bool) -> bool:
+    if " " in value or (not literal and not is_mixed(value)):
+        return (literal or ends_line) and not _is_message(value)
+    return literal or ends_line or may_be_password(value) or is_random(value)
 
 
-def _is_token(value: str, setting: bool) -> bool:
-    if " " in value or value.isdigit():
+def _is_message(value: str) -> bool:
+    return not set(value.lower().split()).isdisjoint(_MESSAGE_WORDS.split())
+
+
+def _is_token(value: str, variable: bool) -> bool:
+    if " " in value or value.isdigit() or len(value) < 8:
         return False
-    return len(value) >= 8 and (setting or _is_mixed(value) or (len(value) >= 20 and value.isalpha()))
+    if is_name(value) and not is_hash(value):
+        return variable and value.islower()
+    return variable or is_mixed(value) or is_random(value) or (len(value) >= 20 and value.isalpha())

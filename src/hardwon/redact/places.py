@@ -1,87 +1,221 @@
-"""Places where only a secret can stand: in addresses, headers and the options of well-known programs."""
+"""Places where a secret stands: in addresses and headers, and among the arguments of well-known programs."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
-from hardwon.redact.scan import Scan, Span, is_stand_in, pattern
+from hardwon.redact.scan import Scan, Span, pattern, unquoted
+from hardwon.redact.values import is_mixed, is_name, is_stand_in, may_be_password
 
-_WORD = r"""(?P<value>"[^"\n]{1,200}"|'[^'\n]{1,200}'|[^\s"'`;|&<>\\-][^\s"'`;|&<>\\]{0,200})"""
+_WORD = r"""(?P<value>"[^"\n]{1,500}"|'[^'\n]{1,500}'|[^\s"'`;|&<>\\-][^\s"'`;|&<>\\]{0,500})"""
+_ARGUMENT = r"""(?: +(?:"[^"\n]{0,200}"|'[^'\n]{0,200}'|[^\s;|&]{1,200}+))"""
 _OPTIONS = r"(?: {1,20}+(?:\\\n|[^\s;|&]{1,300}+)){0,30}?"
+_LAST = r"(?= *(?:$|[\n;|&>`]))"
 _QUOTE = r"""\\?["']?"""
 _COOKIE = r"""[^\s;"'\\`]"""
-# (kind, a literal, what follows it), matched in lower case.
-_PLACES = (
+_TOLD = r"""[`"'*]{0,2}(?P<value>[^\s`"'/:]{4,64}?)[`"'*]{0,2}(?=[.,;)]?(?:\s|$))"""
+_READS_ONE = (
+    r"(?:sudo[^|;&\n]{0,30} -\w{0,3}S|[^|;&\n]{0,200}(?:password-stdin|with-token|passphrase-fd|token-stdin|passwd\b"
+    r"|cryptsetup|kinit|\blogin\b|secrets? (?:create|set|put|versions add)|env add|encrypt_string|kubeseal"
+    r"|pass insert))"
+)
+_MYSQL = "mysql mysqldump mysqladmin mysqlimport mysqlsh mariadb"
+_MONGO = "mongo mongosh mongodump mongorestore mongoexport mongoimport"
+
+Rule = tuple[str, str, str, Callable[[str], object]]
+"""The kind, the terms of which the text must hold one, the pattern, and a test for its `value`."""
+
+
+def _option(programs: str, flag: str, kind: str = "password", test: Callable[[str], object] = bool) -> Rule:
+    return kind, programs, rf"\b(?:{programs.replace(' ', '|')})[\w.-]{{0,12}}+{_OPTIONS} {{1,20}}+{flag}{_WORD}", test
+
+
+def _is_no_name(value: str) -> bool:
+    return (
+        not (is_name(value) and not value.isalnum())
+        and not value.isdigit()
+        and (is_mixed(value) or not value.islower())
+    )
+
+
+# Matched in lower case, where the text holds the second field.
+_ADDRESSES: tuple[Rule, ...] = (
     # postgres://app:SECRET@db/shop, also with an @ or a / in the password
     (
         "password",
         "://",
-        r"""[^\s:/"'<>]{0,100}+:(?!\d{1,5}[/?])(?P<value>[^\s"'<>]{1,200}?)@"""
+        r"""://[^\s:/"'<>]{0,100}+:(?!\d{1,5}[/?])(?P<value>[^\s"'<>]{1,200}?)@"""
         r"""(?!(?:[\w-]{1,50}+/(?!@))?[^\s/@"'<>]{0,100}+@)[\w\[$%{/]""",
+        bool,
     ),
     # https://SECRET@github.com/shop
-    ("token", "://", r"(?=[a-z_-]{0,100}+\d)(?P<value>[\w-]{20,200}+)(?::(?:x-oauth-basic)?)?@"),
-    # https://hooks.slack.com/services/SECRET
-    ("webhook", "://", r"(?:hooks\.slack\.com/\w+|discord(?:app)?\.com/api/webhooks)/(?P<value>[\w/-]{24,200})"),
+    ("token", "://", r"://(?=[a-z_-]{0,100}+\d)(?P<value>[\w-]{20,200}+)(?::(?:x-oauth-basic)?)?@", bool),
+    # https://hooks.slack.com/services/SECRET, https://mainnet.infura.io/v3/SECRET
+    (
+        "webhook",
+        "://",
+        r"://(?:hooks\.(?:slack|zapier)\.com/\w+|hc-ping\.com|[\w.:-]{1,100}+/(?:api/)?(?:webhook(?:s|b2)?|hooks|push)"
+        r"|[\w.-]{0,60}(?:infura\.io|alchemy\.com)/v\d|maker\.ifttt\.com/[\w/]{1,80}/key)/(?P<value>[\w/@-]{16,300})",
+        lambda value: is_mixed(value) and not is_name(value),
+    ),
+    # ?X-Amz-Signature=SECRET, &sig=SECRET, ?code=SECRET
+    ("token", "://", r"[?&](?:sig|[\w-]{0,10}signature|code|session(?:id)?)=(?P<value>[\w%+/=.-]{20,})", is_mixed),
+    # app:SECRET@tcp(db:3306)/shop
+    ("password", "@tcp(", r""":(?P<value>[^\s:"']{1,200}?)@tcp\(""", bool),
     # Authorization: Basic SECRET
     (
         "token",
         "authorization",
-        rf"{_QUOTE}\]?[ \t]{{0,3}}[:=,][ \t]{{0,3}}{_QUOTE}"
-        r"(?:(?:basic|bearer|token|bot|apikey|ssws|negotiate|ntlm) {1,3}(?=[a-z_-]{0,15}+[\d=+]|[\w-]{16})"
+        rf"authorization{_QUOTE}\]?[ \t]{{0,3}}[:=,][ \t]{{0,3}}{_QUOTE}"
+        r"(?:(?:basic|bearer|token|bot|apikey|ssws|negotiate|ntlm|splunk|key) {1,3}(?=[a-z_-]{0,15}+[\d=+]|[\w-]{16})"
         r"|(?=[a-z]{0,100}+\d))(?P<value>[\w+/=.~:-]{6,})",
+        bool,
     ),
-    # Bearer SECRET
-    ("token", "bearer ", r"(?=[a-z_.-]{0,100}+\d)(?P<value>[\w+/=.~-]{12,})"),
+)
+# Matched as written.
+_PLACES: tuple[Rule, ...] = (
+    ("token", "bearer", r"(?i)bearer (?P<value>[\w+/=.~-]{12,})", lambda v: is_mixed(v) and not is_name(v)),
     # Cookie: session=SECRET; csrf=SECRET
     (
         "cookie",
         "cookie",
-        rf"{_QUOTE}(?::[ \t]?|(?<=-cookie) |(?<=-cookie)=){_QUOTE}[\w.-]{{1,100}}+="
+        rf"(?i)cookie{_QUOTE}(?::[ \t]?|(?<=-cookie)[ =]){_QUOTE}[\w.-]{{1,100}}+="
         rf"(?P<value>{_COOKIE}+(?:; ?(?!path|domain|expires|max-age|samesite)[\w.-]{{1,100}}+={_COOKIE}*)*)",
+        lambda value: len(value) > 7,
     ),
-    # ?X-Amz-Signature=SECRET, &sig=SECRET
-    ("token", "sig", r"(?:(?<=[?&]sig)|nature)=(?P<value>[\w%+/=-]{20,})"),
-    # curl -u admin:SECRET
+    (
+        "cookie",
+        "cookie curl",
+        rf"(?:COOKIE[=:] ?{_QUOTE}| -b {_QUOTE}[\w.-]+=)(?P<value>{_COOKIE}{{12,}})",
+        _is_no_name,
+    ),
+    ("cookie", "sessionid jsessionid phpsessid", r"(?i)sess(?:ion)?id=(?P<value>\w{20,})", is_mixed),
+    _option(
+        "curl xh lftp etcdctl",
+        r"""(?:-[a-zA-Z]{0,3}[ua] ?|--(?:proxy-user|user|auth)[ =])["']?[^\s:,"'/]{0,100}[:,]""",
+    ),
+    _option(_MYSQL, r"-p(?!\d+:|roject|ath|rint)"),  # -P would be the port, and `-p shop` a database
+    _option("7z 7za rar unrar", "-p"),
+    _option(
+        f"{_MONGO} sshpass cqlsh login rabbitmqadmin useradd usermod cypher",
+        r"-p ?(?!\d+(?::\d+)?(?:\s|$)|assword|rofile|ath)(?<=[ p])",
+    ),
+    _option("sqlcmd bcp osql isql tsql mosquitto ipmitool zip unzip", "-P ?"),
+    _option(
+        "ldapsearch ldapadd ldapmodify ldapdelete ldapwhoami ldappasswd slappasswd",
+        "-(?:w|(?<=-)s(?! (?:sub|base|one)\\b)) ",
+    ),
+    _option("security", "-w "),  # macOS's keychain
+    _option("redis valkey keydb", "(?:-a|AUTH(?: default)?) "),
+    _option("keygen", "-[NP] "),
+    _option("openssl", r"(?:-k |-hmac |-pass(?:in|out|word)? pass:|passwd(?: -salt \S+| -\w+)* )"),
+    _option("smbclient rpcclient net", r"""(?:-U ?|--user[ =])["']?[^\s%]{1,100}%"""),
+    _option("xfreerdp", "/p:"),
+    _option("snmpwalk snmpget", "-[cAX] ", test=lambda value: value != "public"),
+    _option("gh", r"secret set(?: [^\s;|&]+){1,5}? (?:--body|-b)[ =]", "secret"),
+    _option(
+        "aws az",
+        r"(?:--secret-string|(?:put-parameter|secret set)(?: [^\s;|&]+){0,8}? --value)[ =]",
+        "secret",
+        _is_no_name,
+    ),
+    _option("vault", r"(?:login|operator unseal) (?![\w-]+=)", "token", is_mixed),
+    _option("vault", r"encrypt_string(?: --(?:name|vault-id|vault-password-file) \S+| --\S+)* ", "secret"),
+    _option("rabbitmqctl", r"(?:add_user|change_password|authenticate_user) \S+ "),
+    _option("nmcli", r"(?:password|\S+\.psk) "),
+    _option("pulumi", r"config set (?=[^\n;|&]{0,300}--secret)(?:--\S+ )*[\w:.]+ ", "secret"),
+    _option("sqlplus expdp impdp rman", r"\w+/", test=_is_no_name),
+    ("password", "thin", r"thin:\w+/(?P<value>[^\s@]{1,100})@", bool),  # JDBC for Oracle
+    ("password", "htpasswd", rf"htpasswd(?= -\w*b| -\w+ -\w*b){_ARGUMENT}{{2,6}}? +{_WORD}{_LAST}", bool),
     (
         "password",
-        "curl",
-        rf"""{_OPTIONS} {{1,20}}+(?:-[a-z]{{0,3}}u ?|--(?:proxy-)?user[ =])["']?[^\s:"'/]{{0,100}}:{_WORD}""",
+        "passphrase net mc",
+        rf"(?:wpa_passphrase|net user|mc alias set \S+ \S+){_ARGUMENT} (?!/){_WORD}",
+        bool,
     ),
-    # redis-cli -a SECRET
-    ("password", "redis-cli", rf"{_OPTIONS} -a {_WORD}"),
-    # docker login -u ci -p SECRET
-    ("password", " login", rf"{_OPTIONS} -p {_WORD}"),
-    # sshpass -p SECRET ssh host
-    ("password", "sshpass", rf" -p ?{_WORD}"),
-    # CREATE USER app IDENTIFIED BY 'SECRET'
-    ("password", "identified ", r"(?:with \w{1,40} )?by (?P<value>'[^'\n]{1,200}')"),
-    # ALTER ROLE app WITH PASSWORD 'SECRET';
-    ("password", "password '", r"""(?P<value>[^'\s]{1,200})'(?:;|"| valid | login| create| super)"""),
-    # openssl pkcs12 -passin pass:SECRET
-    ("password", " pass:", rf"(?:(?<=passin pass:)|(?<=passout pass:)|(?<=-pass pass:)|(?<=word pass:)){_WORD}"),
-    # machine example.org login me password SECRET
-    ("password", "machine ", rf"\S{{1,100}}+\s{{1,9}}login \S{{1,100}}+\s{{1,9}}password {_WORD}"),
+    ("password", "securestring", rf"(?i)ConvertTo-SecureString (?:-String |-AsPlainText |-Force )*{_WORD}", bool),
+    # kubectl create secret generic db --from-literal=a=SECRET, vault kv put secret/db a=SECRET
+    (
+        "secret",
+        "literal",
+        rf"""--from-literal[= ]["']?(?!\S*(?i:user|name|host|url|level|env)\w*=)[\w.-]+={_WORD}""",
+        _is_no_name,
+    ),
+    ("secret", "kv secrets", rf"(?:kv put|secrets set){_OPTIONS} (?!user|host|url)\w+={_WORD}", _is_no_name),
+    # echo SECRET | sudo -S make, echo app:SECRET | chpasswd, docker login --password-stdin <<< SECRET
+    (
+        "password",
+        "echo printf",
+        rf"""(?:echo|printf)(?: -\w+| ["']?%s(?:\\n)?["']?)* (?:["']?\w+:(?=[^|]{{1,200}}\| ?(?:sudo )?chpasswd))?"""
+        rf"""{_WORD}["']? ?(?:\| ?{_READS_ONE}"""
+        r"""|>>? ?\S{0,100}(?:pass(?:word|wd)?|secret|token|key)(?:\.txt)?(?![\w./-]))""",
+        lambda value: value not in ("y", "n") and not pattern(r"[A-Z_]+=|.* .* ").match(value),
+    ),
+    (
+        "password",
+        "sudo stdin token passwd chpasswd",
+        rf"(?:sudo -S|-stdin|with-token|passwd)[^\n<|;]{{0,200}}<<(?:< ?|\W{{0,2}}\w+\W?\n){_WORD}",
+        bool,
+    ),
+    ("password", "base64", rf"""echo(?: -n)? {_WORD} ?\| ?base64(?! -[dD]| --d)""", may_be_password),
+    # CREATE USER app IDENTIFIED BY 'SECRET', ALTER ROLE app WITH PASSWORD 'SECRET';
+    ("password", "identified", rf"(?i)identified (?:with \w{{1,40}} )?by (?=['\"]|\S*\d){_WORD}", bool),
+    (
+        "password",
+        "password",
+        r"""(?i)password \\?'(?P<value>[^'\s\\]{1,200})\\?'(?:;|"|$| valid | login| create| super)""",
+        bool,
+    ),
+    # .netrc, .pgpass, Cisco's configurations
+    ("password", "machine", rf"machine \S{{1,100}}+\s{{1,9}}login \S{{1,100}}+\s{{1,9}}password {_WORD}", bool),
+    (
+        "password",
+        "5432 5433 6432 pgpass",
+        r"""(?<![\w:])[\w.*-]+:(?:\d{4}|\*):[\w*-]+:[\w*.-]+:(?P<value>[^\s"']+)""",
+        bool,
+    ),
+    (
+        "password",
+        "enable username snmp",
+        r"(?:(?:enable|username \S+(?: privilege \d+)?) (?:secret|password)(?: \d)?"
+        r"|snmp-server community) (?P<value>\S+)",
+        may_be_password,
+    ),
+    # the login is admin / SECRET, creds: ci:SECRET
+    (
+        "password",
+        "admin root login signin creds credentials",
+        rf"""(?i)\b(?:(?:admin|root)[`"'*]{{0,2}} / |(?:log ?in|sign ?in|creds|credentials)\b[^\n/]{{0,40}}? """
+        rf"""[`"'*]{{0,2}}[\w.@+-]+[`"'*]{{0,2}}(?: / |[:/])){_TOLD}""",
+        lambda value: may_be_password(value) and not (is_name(value) and not value.isalnum()),
+    ),
+    (
+        "password",
+        "admin root",
+        rf"""(?i)\b(?:log ?in|sign ?in|creds|credentials)\b[^\n/]{{0,30}}? [`"']?(?:admin|root)[`"']? / {_TOLD}""",
+        bool,
+    ),
 )
-_MYSQL = rf"(?:-?dump|-?admin|import)?(?= ){_OPTIONS} -p(?!\d+:|roject|ath|rint){_WORD}"
-# (a literal that must be there, the whole pattern), matched as written. They all find passwords.
-_EXACT = (
-    ("mysql", f"mysql{_MYSQL}"),  # mysql -uroot -pSECRET, where -P would be the port
-    ("mariadb", f"mariadb{_MYSQL}"),
-    ("@tcp(", r""":(?P<value>[^\s:"']{1,200}?)@tcp\("""),  # app:SECRET@tcp(db:3306)/shop
-)
-_LITERALS = {rule[-2] for rule in (*_PLACES, *_EXACT)}
+_LITERALS = tuple({literal for _, literal, _, _ in _ADDRESSES})
+_BY_TERM: dict[bytes, list[int]] = {}
+for _number, _rule in enumerate(_PLACES):
+    for _term in _rule[1].split():
+        _BY_TERM.setdefault(_term.encode(), []).append(_number)
+_TERMS = frozenset(_BY_TERM)
 
 
 def find(scan: Scan) -> Iterator[Span]:
-    text, lower = scan.text, scan.lower
-    present = {literal for literal in _LITERALS if literal in lower}
-    if not present:
-        return
-    rules = [(kind, literal + rest, lower) for kind, literal, rest in _PLACES if literal in present]
-    rules += [("password", source, text) for literal, source in _EXACT if literal in present]
-    for kind, source, view in rules:
-        for match in pattern(source).finditer(view):
-            start, end = match.span("value")
-            if text[start] in "\"'":
-                start, end = start + 1, end - 1
-            if not is_stand_in(text[start:end]):
-                yield start, end, kind
+    for literal in _LITERALS:
+        if literal in scan.lower:
+            for rule in _ADDRESSES:
+                if rule[1] == literal:
+                    yield from _found(rule, scan.lower, scan.text)
+    if terms := _TERMS.intersection(scan.terms):
+        for number in sorted({number for term in terms for number in _BY_TERM[term]}):
+            yield from _found(_PLACES[number], scan.text, scan.text)
+
+
+def _found(rule: Rule, view: str, text: str) -> Iterator[Span]:
+    kind, _, source, test = rule
+    for match in pattern(source).finditer(view):
+        start, end = unquoted(text, *match.span("value"))
+        if test(value := text[start:end]) and not is_stand_in(value):
+            yield start, end, kind
