@@ -51,6 +51,10 @@ services:
     environment:
       discovery.type: single-node
       node.store.allow_mmap: "false"  # It would need vm.max_map_count raised on the host.
+      # Query Insights would keep what was asked for seven days, beyond the reach of `mem forget`.
+      search.insights.top_queries.latency.enabled: "false"
+      search.insights.top_queries.cpu.enabled: "false"
+      search.insights.top_queries.memory.enabled: "false"
       OPENSEARCH_JAVA_OPTS: -Xms1g -Xmx1g
       DISABLE_SECURITY_PLUGIN: "true"  # It publishes no port, and its network is internal.
     volumes: ["opensearch:/usr/share/opensearch/data"]
