@@ -1,27 +1,13 @@
 import shutil
-import subprocess
 
 import pytest
 from support.history import DECISION, RULE, learn, said, texts
+from support.repositories import git, repository
 from support.transcripts import Codex
 
 from hardwon.places import plain_remote
 from hardwon.store.filing import project_at
 from hardwon.upkeep.verify import verify
-
-
-def git(folder, *arguments):
-    identity = ["-c", "user.name=test", "-c", "user.email=test@example.test"]
-    subprocess.run(["git", *identity, "-C", folder, *map(str, arguments)], check=True, capture_output=True)
-
-
-def repository(folder, remote=""):
-    (folder / "src").mkdir(parents=True)
-    git(folder, "init")
-    git(folder, "commit", "--allow-empty", "-m", "start")
-    if remote:
-        git(folder, "remote", "add", "origin", remote)
-    return folder
 
 
 def names(store):

@@ -5,7 +5,7 @@ from datetime import datetime, timedelta
 from typing import Any
 
 from hardwon.store.records import Records
-from hardwon.types.events import EventType, now
+from hardwon.types.events import EventType, now, stamp
 
 
 def later(records: Records, project: str, *types: EventType[Any]) -> str:
@@ -13,6 +13,5 @@ def later(records: Records, project: str, *types: EventType[Any]) -> str:
     clause, values = records.where(project=project, type=[type_.name for type_ in types])
     ((newest,),) = records.db.execute(f"SELECT max(time) FROM events{clause}", values)
     with suppress(TypeError, ValueError, OverflowError):  # there is none, or it has no usable time
-        after = datetime.fromisoformat(newest) + timedelta(milliseconds=1)
-        return max(now(), after.isoformat(timespec="milliseconds").replace("+00:00", "Z"))
+        return max(now(), stamp(datetime.fromisoformat(newest) + timedelta(milliseconds=1)))
     return now()

@@ -96,12 +96,18 @@ class Filing:
     def recognise(self, place: Place) -> Project | None:
         return self.projects.get(places.recognise(self.projects.places(), *self.locate(place)) or "")
 
-    def file(self, place: Place, name: str | None) -> tuple[str, list[tuple[str, ProjectData]]]:
-        """The project's key, and what must be recorded about projects for that."""
+    def file(self, place: Place, name: str | None, earlier: bool = False) -> tuple[str, list[tuple[str, ProjectData]]]:
+        """The project's key, and what must be recorded about projects for that.
+
+        `earlier` asks for what was in that folder before the repository that is there now.
+        """
         root, remote = self.locate(place)
         name = checked_name(name) if name else "" if root or remote else NOWHERE
         if name:
             key = self.projects.named(name) or key_for_name(name)
+        elif earlier:
+            before = [p.key for p in self.projects if root in p.folders and remote not in p.remotes]
+            key, remote = before[0] if len(before) == 1 else stable_id("project", "before", root, remote), ""
         else:
             key = found.key if (found := self.recognise(place)) else self.new_key(remote or root)
         key = self.projects.canonical(key)

@@ -55,6 +55,12 @@ class Projects:
 
     def learn(self, key: str, data: ProjectData) -> None:
         project = self._all.setdefault(self.canonical(key), Project(self.canonical(key)))
+        if data.dropped:
+            project.folders = [folder for folder in project.folders if folder != data.folder]
+            project.remotes = [remote for remote in project.remotes if remote != data.remote]
+            if self._folders.get(data.folder) == project.key:
+                del self._folders[data.folder]
+            return
         for known, value in (
             (project.folders, data.folder),
             (project.remotes, plain_remote(data.remote)),
