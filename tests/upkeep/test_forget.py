@@ -3,6 +3,7 @@ import shutil
 import pytest
 import tantivy
 from support.history import DECISION, RULE, learn, on_disk, said, texts, working_day
+from support.repositories import git, repository
 
 from hardwon.ingest.run import ingest
 from hardwon.search.query import query
@@ -141,3 +142,41 @@ def test_a_slip_never_erases_a_whole_project(store, mem, tmp_path):
     assert "empty text" in mem("forget", "--transcript", "", "-p", "market", "--yes", ok=1).stderr
     assert 'now means the project "market"' in mem("forget", "-p", "shop", "--yes", ok=1).stderr
     assert DECISION in texts(store)
+
+
+def test_a_conflict_copy_loses_the_text_and_verify_names_it(store, mem, tmp_path):
+    mem("remember", RULE, "-p", "shop")
+    mem("remember", PRIVATE, "-p", "shop")
+    (name,) = on_disk(store.home / "log", WORD)
+    segment = store.home / "log" / name
+    copy = shutil.copy(segment, segment.with_stem(f"{segment.stem} (conflicted copy)"))
+    (store.home / "vault" / "mine.md").write_text(PRIVATE)
+    assert "mine.md still holds" in mem("forget", "--match", WORD, "--yes").stderr
+    assert on_disk(store.home, WORD) == ["vault/mine.md"]
+    assert RULE in copy.read_text()
+    assert "conflicted copy" in mem("verify", ok=1).stdout
+
+
+def test_text_that_only_a_conflict_copy_holds_goes_too(store, mem, open_store, tmp_path):
+    mem("remember", RULE, "-p", "shop")
+    learn(other := open_store(tmp_path / "other"), tmp_path / "in", said("private", PRIVATE))
+    shutil.copy(other.home / "log" / on_disk(other.home / "log", WORD)[0], store.home / "log" / "copy.jsonl")
+    mem("forget", "--match", WORD, "--yes")
+    assert on_disk(store.home, WORD) == []
+
+
+def test_a_sources_clone_goes_with_a_forgotten_page(store, mem, tmp_path):
+    (repository(tmp_path / "docs") / "page.md").write_text(f"# Regions\n\nUse {WORD} only.\n")
+    git(tmp_path / "docs", "add", ".")
+    git(tmp_path / "docs", "commit", "-m", "page")
+    mem("ref", "add", "docs", (tmp_path / "docs").as_uri(), "--no-embed")
+    assert list(store.home.glob("sources/**/objects"))
+    mem("forget", "--match", WORD, "--yes")
+    assert not list(store.home.glob("sources/**/objects"))
+
+
+def test_a_home_that_was_restored_by_hand_becomes_private(store, mem):
+    mem("remember", RULE, "-p", "shop")
+    store.home.chmod(0o755)
+    mem("remember", DECISION, "-p", "shop")
+    assert store.home.stat().st_mode & 0o777 == 0o700

@@ -6,6 +6,7 @@ from msgspec import Struct
 
 from hardwon.config import did_you_mean
 from hardwon.errors import HardwonError, NotFound
+from hardwon.ingest.redacting import redact_again
 from hardwon.log.lines import LOST
 from hardwon.log.streams import Stream
 from hardwon.log.transfer import Diverged
@@ -31,6 +32,7 @@ class Moved(Struct):
 
 def push(store: Store, remote: Remote, projects: Sequence[str], *, archive: bool = False) -> list[Moved]:
     """Send what this store learnt itself about these projects. What it pulled is never sent back."""
+    redact_again(store)
     with store.writing():  # an erasure that was cut short is finished before anything leaves
         known = store.records.projects()
         chosen = [known.get(key) for key in dict.fromkeys(map(known.find, projects))]
@@ -42,7 +44,9 @@ def pull(store: Store, remote: Remote, projects: Sequence[str], *, archive: bool
     """Fetch what the team knows about these projects, by their names on the server."""
     offered = remote.identity().projects
     chosen = {name.casefold(): _offered(offered, name) for name in projects}
+    before = {stream: store.log.head(stream).seq for stream in store.log.streams()}
     moved = [_pull_project(store, remote, project, archive) for project in chosen.values()]
+    redact_again(store, before)  # the server's rules may be older
     embed_if_possible(store)
     return moved
 

@@ -9,6 +9,7 @@ import msgspec
 from msgspec import Struct
 
 from hardwon.config import Config, read_secret
+from hardwon.credentials import system_trust
 from hardwon.errors import ConfigError, Forbidden, HardwonError, Unavailable
 from hardwon.log.streams import Stream
 from hardwon.retry import attempts
@@ -57,7 +58,11 @@ class Remote:
         """Whether others on the network could read what is sent."""
         headers = {"Authorization": f"Bearer {token}"} if token else {}
         self._client = httpx.Client(
-            base_url=f"{self.url}/memory", headers=headers, timeout=TIMEOUT, trust_env=not is_loopback(address.host)
+            base_url=f"{self.url}/memory",
+            headers=headers,
+            timeout=TIMEOUT,
+            verify=system_trust(),
+            trust_env=not is_loopback(address.host),
         )
 
     @classmethod

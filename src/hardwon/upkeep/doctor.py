@@ -1,8 +1,10 @@
 """Whether a store is in working order. It only looks: nothing is built, downloaded or waited for."""
 
+import shlex
 import sys
 import time
 from collections.abc import Callable, Iterator
+from contextlib import closing, suppress
 from typing import Literal
 
 from msgspec import Struct
@@ -15,6 +17,7 @@ from hardwon.store.cursors import cursors, heads
 from hardwon.store.indexes import Indexes
 from hardwon.store.schema import LAYOUT
 from hardwon.store.store import Store
+from hardwon.upkeep.twins import find_twins
 
 
 class Check(Struct, frozen=True):
@@ -27,6 +30,7 @@ class Check(Struct, frozen=True):
 def check_store(store: Store) -> Iterator[Check]:
     yield _attempt("store", "", lambda: _check_home(store))
     yield _attempt("index", "Run `mem rebuild`.", lambda: _check_index(store))
+    yield from _check_projects(store)
     yield _attempt("model", "", lambda: _check_model(store))
     if store.config.has("llm"):
         yield _attempt("llm", "", lambda: _check_llm(store))
@@ -80,8 +84,25 @@ def _check_generation(store: Store, indexes: Indexes) -> Check:
         return Check("index", "warning", "it is behind the log", "Unless an ingest is running, run `mem ingest`.")
     if store.embedder and (pending := indexes.lag("vectors")):
         return Check("index", "warning", f"texts without a vector: {pending:,}", "Run `mem embed`.")
-    ((newest,),) = records.db.execute("SELECT max(time) FROM events WHERE type = 'turn'")
+    newest = records.newest_turn()
     return Check("index", "ok", "up to date" + (f"; the newest turn is from {newest[:10]}" if newest else ""))
+
+
+def _check_projects(store: Store) -> list[Check]:
+    """Nothing if the index cannot be read, which its own check reports."""
+    with suppress(HardwonError, OSError):
+        if generation := store.backend.current():
+            with closing(Indexes(store.backend, generation)) as indexes:
+                return [
+                    Check(
+                        "projects",
+                        "warning",
+                        f'"{source}" and "{target}" look like one: {reason}',
+                        f"Run `mem project merge {shlex.join([source, target])}`.",
+                    )
+                    for source, target, reason in find_twins(indexes.records)
+                ]
+    return []
 
 
 def _check_model(store: Store) -> Check:

@@ -6,10 +6,13 @@ from pathlib import Path
 from msgspec import Struct
 
 from hardwon.errors import HardwonError, NotFound
+from hardwon.ingest.pausing import log_pauses
+from hardwon.ingest.redacting import redact_again, take_redactions
 from hardwon.log import repair as mending
 from hardwon.log.erasure import erased_records, stub_out, with_derived
 from hardwon.log.streams import Log, Stream
 from hardwon.log.transfer import Diverged, adopt, receive, restore_lost
+from hardwon.store.moved import drop_moved
 from hardwon.store.store import Store
 
 
@@ -27,7 +30,7 @@ class Repaired(Struct, frozen=True):
 
 def merge(store: Store, other_home: str | os.PathLike[str]) -> Merged:
     """The other store is only read. It is checked whole before anything is written here."""
-    log, other = store.log, _other_log(store, Path(os.path.expanduser(other_home)))
+    log, other = store.log, _other_log(store, home := Path(os.path.expanduser(other_home)))
     theirs = erased_records(other)
     with store.locked():  # not `writing`, which refuses a store whose log is gone
         store.indexes  # noqa: B018 - it must know the old erasures, to tell the new ones
@@ -36,9 +39,13 @@ def merge(store: Store, other_home: str | os.PathLike[str]) -> Merged:
         while erased != (erased := with_derived(other, with_derived(log, erased))):
             pass
         added = restored = 0
+        before = {stream: log.head(stream).seq for stream in log.streams()}
+        if theirs - ours:
+            store.silence_hooks()
         with store.reporter.task("Merging", len(other.streams())) as advance:
             for stream in other.streams():
                 restored += restore_lost(log, other, stream, erased)
+                take_redactions(store, other, stream)
                 try:
                     added += receive(log, stream, (line for _, line in other.read(stream)), erased)
                 except Diverged as diverged:
@@ -47,7 +54,10 @@ def merge(store: Store, other_home: str | os.PathLike[str]) -> Merged:
                 advance(1)
         if stub_out(log, erased) or restored:
             store.rebuild()
-        store.catch_up()
+        redact_again(store, {} if restored else before)
+        with store.writing():
+            drop_moved(store)
+            log_pauses(store, home)
     return Merged(added + restored, len(theirs - ours))
 
 

@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from hardwon.errors import MissingExtra
-from hardwon.interfaces.cli.terminal import Json, emit, open_store, paint, read_store, say
+from hardwon.interfaces.cli.terminal import Json, emit, open_store, paint, say
 
 PORT = 8377
 _EXTRA = ("fastapi", "jwt", "prometheus_client", "uvicorn")
@@ -26,10 +26,13 @@ def serve(
         if error.name in _EXTRA:
             raise MissingExtra("`mem serve`", "server") from None
         raise
+    from hardwon.ingest.redacting import redact_again
     from hardwon.types.reporting import Reporter
 
     logging.basicConfig(format="%(asctime)s %(levelname)s %(message)s")
-    store = read_store()
+    store = open_store()
+    redact_again(store)
+    store.refresh()
     store.reporter = Reporter()  # warnings go to the log, each time they occur
     server = Server(store, host, port)
     say(f"Serving {store.home} at {server.url} ({'with' if server.has_sign_in else 'without'} sign-in). Ctrl-C stops.")
@@ -45,6 +48,7 @@ def create(
     group: Annotated[list[str], typer.Option(help="Has the rights of this group in config.yaml.")] = [],  # noqa: B006
     user: Annotated[str, typer.Option(help="The author of what it writes. Default: NAME.")] = "",
     days: Annotated[int | None, typer.Option(min=1, max=36500, help="Expire after so many days.")] = None,
+    as_json: Json = False,
 ) -> None:
     """Print a new token, once. With the first one, the server starts to ask for sign-in."""
     from hardwon.interfaces.http.settings import Token
@@ -53,7 +57,8 @@ def create(
     expires = datetime.now(UTC).date() + timedelta(days=days + 1) if days else None
     grant = Token(tuple(read), tuple(write), tuple(admin), sha256="", user=user, groups=tuple(group), expires=expires)
     store = open_store()
-    print(create_token(store, name, grant))
+    secret = create_token(store, name, grant)
+    emit({"name": name, "token": secret, "expires": expires}) if as_json else print(secret)
     say(f"Copy it now: {store.config.path} keeps only its hash.")
 
 
@@ -78,9 +83,9 @@ def list_tokens(as_json: Json = False) -> None:
 
 
 @token.command()
-def revoke(name: str) -> None:
+def revoke(name: str, as_json: Json = False) -> None:
     """Remove a token. A running server refuses it from its next request on."""
     from hardwon.interfaces.http.tokens import revoke_token
 
     revoke_token(open_store(), name)
-    print(f'Revoked "{paint(name)}".')
+    emit({"revoked": name}) if as_json else print(f'Revoked "{paint(name)}".')

@@ -6,7 +6,9 @@ from typing import Annotated
 
 import typer
 
+from hardwon.ingest.redacting import redact_again
 from hardwon.interfaces.cli.terminal import Json, NoEmbed, Yes, confirm, emit, open_store, paint, plural, say
+from hardwon.interfaces.cli.walls import callers_view
 from hardwon.store.embed import embed_if_possible
 from hardwon.text.plain import clip, one_line
 from hardwon.upkeep import forget as forgetting
@@ -29,20 +31,23 @@ def forget(
     """Erase something for good, from the log, the indexes and the vault."""
     store = open_store()
     plan = forgetting.plan_forget(store, ids=ids or (), match=match, transcript=transcript, project=project)
-    projects = store.records.projects()
-    for node in sorted(plan.nodes, key=lambda node: node.level)[:SHOWN]:
+    projects, view = store.records.projects(), callers_view(store, quietly=True)
+    shown = sorted((node for node in plan.nodes if view.access.may("read", node.project)), key=lambda n: n.level)[
+        :SHOWN
+    ]
+    for node in shown:
         say(f"{node.level:2} {node.id[:8]} {projects.name(node.project)}: {clip(one_line(node.text), 90)}")
-    if len(plan.nodes) > SHOWN:
-        say(f"… and {len(plan.nodes) - SHOWN:,} more")
+    if len(plan.nodes) > len(shown):
+        say(f"… and {len(plan.nodes) - len(shown):,} more")
     kinds = ", ".join(f"{count:,} {kind}" for kind, count in Counter(e.type for e in plan.events).most_common())
-    what = (
-        f"{plural(len(plan.nodes), 'node')} and {plural(len(plan.events), 'event')} ({kinds or 'only damaged lines'})"
-    )
-    found = bool(plan.events or plan.damaged)
+    what = f"{plural(len(plan.nodes), 'node')} and {plural(len(plan.events), 'event')} ({kinds or 'stray lines'})"
+    found = bool(plan.events or plan.damaged or plan.copied)
     erase = found and not dry_run
     if erase:
         confirm(f"Erase {what}? This cannot be undone.", yes)
         forgetting.forget(store, plan)
+    for path in forgetting.notes_holding(store, match) if match and erase and not project else ():
+        say(f"mem: {path} still holds that text. If it is your file, edit or delete it.")
     if as_json:
         emit({"erased": erase, "nodes": len(plan.nodes), "events": len(plan.events)})
     else:
@@ -70,7 +75,8 @@ def rebuild(
 ) -> None:
     """Build every index and the vault again, from the log alone."""
     store = open_store()
-    store.rebuild()
+    if not redact_again(store):  # which rebuilds if it finds something
+        store.rebuild()
     embedded = 0 if no_embed else embed_if_possible(store)
     nodes = store.records.count_nodes()
     emit({"nodes": nodes, "embedded": embedded}) if as_json else print(f"Rebuilt {plural(nodes, 'node')} from the log.")
