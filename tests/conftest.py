@@ -11,6 +11,7 @@ from hypothesis import settings
 
 from hardwon import features
 from hardwon.interfaces.cli import run
+from hardwon.interfaces.cli.walls import MARKS
 from hardwon.models import minilm
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
@@ -26,7 +27,7 @@ AGENT_FOLDERS += ("GEMINI_CLI_HOME", "COPILOT_HOME", "OPENCODE_DB")
 def home(tmp_path_factory, monkeypatch):
     """`$MEM_HOME`, not yet made, inside a temporary `$HOME`."""
     user = tmp_path_factory.mktemp("user")
-    for name in (*AGENT_FOLDERS, "CLAUDE_PROJECT_DIR", "XDG_DATA_HOME", "XDG_CONFIG_HOME"):
+    for name in (*AGENT_FOLDERS, *MARKS, "CLAUDE_PROJECT_DIR", "XDG_DATA_HOME", "XDG_CONFIG_HOME"):
         monkeypatch.delenv(name, raising=False)
     monkeypatch.setenv("HOME", str(user))
     monkeypatch.setenv("USERPROFILE", str(user))

@@ -18,6 +18,7 @@ EVENTS = (
     "failures.events",
     "brief.curate.events",
     "ingest.events",
+    "ingest.pausing",
     "sources.events",
     "catalog.events",
     "training.events",

@@ -21,6 +21,7 @@ from hardwon.gate.recording import decision_draft, evidence_drafts
 from hardwon.gate.standing import queries_of
 from hardwon.ids import stable_id
 from hardwon.ingest.events import PROGRESS, ProgressData
+from hardwon.ingest.legs import Walls, predates_clone
 from hardwon.ingest.lessons import Ending, Job, Lesson, redacted_place
 from hardwon.ingest.pausing import past_pauses
 from hardwon.ingest.progress import STREAMS, Progress, logged_path
@@ -29,7 +30,6 @@ from hardwon.redact import redact
 from hardwon.store.events import TRANSCRIPT
 from hardwon.store.exclusions import Exclusions
 from hardwon.store.filing import Filing, own_projects, project_at, record
-from hardwon.store.projects import base_name
 from hardwon.store.store import Store
 from hardwon.types.answers import IngestReport, Skip
 from hardwon.types.events import Draft
@@ -113,6 +113,8 @@ class Ingestion:
         plans, here = [self._plan(found) for found in opened], None
         with suppress(FileNotFoundError):  # the folder was deleted under the shell
             here = project_at(self._store.records.projects(), os.getcwd())
+        walls = Walls.of(self._filing.projects, self._exclusions, named=bool(self._project))
+        plans = [replace(plan, job=replace(plan.job, walls=walls)) for plan in plans]
         return sorted(plans, key=lambda plan: (plan.project != here, -(plan.status.st_mtime // SAME_AGE)))
 
     def _open(self, file: Path, progress: Progress | None) -> _Opened | None:
@@ -132,7 +134,7 @@ class Ingestion:
         return _Opened(file, reader.transcript, status, earlier)
 
     def _plan(self, opened: _Opened) -> _Planned:
-        transcript, project = self._file(opened.transcript, opened.file)
+        transcript, project = self._file(opened.transcript, opened.file, self._project)
         if project not in self._queries:
             self._queries[project] = tuple(queries_of(self._store, project))
         job = Job(
@@ -141,19 +143,18 @@ class Ingestion:
             self._weights,
             opened.earlier,
             self._pauses,
-            self._exclusions,
             self._trust_scripts,
+            project,
         )
         return _Planned(job, transcript, project, opened.status)
 
     def _is_excluded(self, transcript: Transcript) -> bool:
         root, remote = self._filing.locate(transcript.place)
         known = self._filing.recognise(transcript.place) if self._exclusions.projects else None
-        names = [remote, base_name(remote), base_name(root), self._project or ""]
-        names += [known.name, *known.given_names] if known else []
-        return self._exclusions.covers_path(transcript.place.folder, root) or self._exclusions.covers_project(*names)
+        names = [self._project or "", *([known.name, *known.given_names] if known else [])]
+        return self._exclusions.covers(transcript.place.folder, root, remote) or self._exclusions.covers_project(*names)
 
-    def _file(self, found: Transcript, file: Path) -> tuple[Transcript, str]:
+    def _file(self, found: Transcript, file: Path, name: str | None) -> tuple[Transcript, str]:
         """Log the transcript under its project. One that is known stays where it is."""
         store = self._store
         place = redacted_place(replace(found.place, remote=self._filing.locate(found.place)[1]))
@@ -162,7 +163,9 @@ class Ingestion:
         if known := store.records.event(event_id, Transcript):
             project = known.project
         else:
-            project, seen = self._filing.file(found.place, self._project)
+            if earlier := not name and predates_clone(found, file):
+                transcript = replace(transcript, place=replace(place, remote=""))
+            project, seen = self._filing.file(found.place, name, earlier)
             record(store, seen)
         if not (known and (known.data.path == transcript.path or exists(known.data.path))):
             revision = known.revision + 1 if known else 0
@@ -171,6 +174,11 @@ class Ingestion:
         return transcript, project
 
     def _take(self, plan: _Planned, lesson: Lesson) -> None:
+        if lesson.leg:
+            if self._store.records.erased([lesson.leg.key]):
+                return
+            transcript, project = self._file(lesson.leg, Path(plan.job.path), None)
+            plan = replace(plan, transcript=transcript, project=project)
         pending, gate = self._pending[plan.project], (self._gate.name, self._gate.version)
         pending += [*lesson.turns, *lesson.findings]
         for chunk, decision in lesson.decisions:

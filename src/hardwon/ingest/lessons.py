@@ -1,7 +1,7 @@
 """One transcript into lessons: redact, archive, chunk, gate, and mine for cases. It knows nothing of the store."""
 
 from collections.abc import Iterable, Iterator
-from functools import cache, lru_cache
+from functools import lru_cache
 from pathlib import Path
 
 import msgspec
@@ -18,12 +18,13 @@ from hardwon.failures.types import Finding
 from hardwon.gate.configured import default_gate
 from hardwon.gate.guard import without_repeats
 from hardwon.ingest.events import ProgressData
+from hardwon.ingest.legs import Legs, Walls
+from hardwon.ingest.screening import Screen, without_files
 from hardwon.redact import redact, redact_all
-from hardwon.store.exclusions import Exclusions
 from hardwon.text.shingles import ShingleMatcher
 from hardwon.types.events import Draft
 from hardwon.types.gating import Chunk, Decision, StandingQuery
-from hardwon.types.turns import Place, Position, Turn
+from hardwon.types.turns import Place, Position, Transcript, Turn
 
 LESSON_TURNS = 500
 LONGEST_MESSAGE = 200_000
@@ -40,8 +41,9 @@ class Job(Struct, frozen=True):
     """Of an earlier run over the same bytes."""
     pauses: tuple[tuple[str, str], ...] = ()
     """Turns between these times are left out."""
-    exclusions: Exclusions = Exclusions()
     trust_scripts: bool = False
+    project: str = ""
+    walls: Walls = Walls()
 
 
 class Ending(Struct, frozen=True):
@@ -61,6 +63,8 @@ class Lesson(Struct):
     findings: list[Draft] = []
     ending: Ending | None = None
     failure: str = ""
+    leg: Transcript | None = None
+    """Where it belongs, if the conversation has moved to another project."""
 
 
 def lessons(job: Job) -> Iterator[Lesson]:
@@ -84,7 +88,8 @@ class _Reading:
         self._gated_before = self._gated = job.progress.gated if job.progress else 0
         self._recalled: list[Position] = []
         self._own_output = ShingleMatcher()
-        self._is_excluded = cache(job.exclusions.covers_path)
+        self._legs = Legs(reader.transcript, job.project, job.walls)
+        self._screen = Screen(Path(job.path), job.pauses, self._legs)
         self._lesson = Lesson()
 
     def run(self) -> Iterator[Lesson]:
@@ -96,22 +101,38 @@ class _Reading:
         line = order = 0
         for count, turn in enumerate(self._reader.turns(start), 1):
             line, order = turn.line, order + 1 if turn.line == line else 0
-            self._take(turn, order)
+            if turn.role == "recalled":
+                self._recall(turn)
+            if turn := self._screen.admit(turn):
+                if (leg := self._legs.of(turn)).key != self._transcript.key:
+                    yield self._move_to(leg)
+                self._take(turn, order)
             if count % LESSON_TURNS == 0:
                 yield self._lesson
-                self._lesson = Lesson()
+                self._lesson = Lesson(leg=self._lesson.leg)
         self._decide(self._chunker.flush())
-        self._lesson.findings += [rewind_draft(self._transcript.key, lines) for lines in self._reader.abandoned]
+        for leg in self._legs.others() if self._reader.abandoned else ():
+            yield Lesson(findings=[rewind_draft(leg.key, lines) for lines in self._reader.abandoned], leg=leg)
         end = self._reader.end
         resume = min(filter(None, (end, self._chunker.resume, self._miner.resume)), key=lambda at: at.offset)
         fingerprint, recalled = self._reader.fingerprint(end.offset), tuple(self._recalled[-RECALLS_KEPT:])
         end, resume = Position(end.offset, end.line), self._storable(resume)
+        if self._lesson.leg:
+            yield self._move_to(self._reader.transcript)
+        self._lesson.findings += [rewind_draft(self._transcript.key, lines) for lines in self._reader.abandoned]
         self._lesson.ending = Ending(end, fingerprint, self._gated, resume, recalled, list(self._reader.problems))
         yield self._lesson
 
+    def _move_to(self, leg: Transcript) -> Lesson:
+        """Ends the lesson. No chunk or case reaches from one project into another."""
+        self._decide(self._chunker.flush())
+        self._transcript, self._chunker, self._miner = leg, Chunker(leg.subagent), miner.CaseMiner()
+        ended, self._lesson = self._lesson, Lesson(leg=None if leg.key == self._reader.transcript.key else leg)
+        return ended
+
     def _storable(self, position: Position) -> Position:
         """Redacted, and without the state that a reader starts with anyway."""
-        known = {**asdict(self._transcript.place), "conversation": self._transcript.conversation}
+        known = {**asdict(self._reader.transcript.place), "conversation": self._transcript.conversation}
         state = {name: value for name, value in position.state.items() if known.get(name) != value}
         return replace(position, state=state | {name: redact(str(state[name])) for name in state.keys() & known})
 
@@ -119,17 +140,14 @@ class _Reading:
         """The log keeps no copy of hardwon's own output, which an erasure would have to find."""
         turns = open_transcript(Path(self._job.path)).turns(position)
         if recalled := next((turn for turn in turns if turn.role == "recalled"), None):
-            self._take(recalled, 0)
+            self._recall(recalled)
+
+    def _recall(self, turn: Turn) -> None:
+        self._decide(self._chunker.flush())  # what was said before cannot repeat this
+        self._own_output.add(turn.text)
+        self._recalled.append(Position(turn.resume.offset, turn.resume.line))
 
     def _take(self, turn: Turn, order: int) -> None:
-        if turn.role == "recalled":
-            self._decide(self._chunker.flush())  # what was said before cannot repeat this
-            self._own_output.add(turn.text)
-            self._recalled.append(Position(turn.resume.offset, turn.resume.line))
-        if self._is_excluded(turn.place.folder) or any(
-            since <= turn.time <= until for since, until in self._job.pauses
-        ):
-            return
         self._keep(self._miner.feed(turn))
         if turn.role == "recalled":
             return
@@ -164,8 +182,9 @@ def archived(turn: Turn) -> Turn:
         return replace(turn, text=_excerpt(turn.text, LONGEST_MESSAGE), place=redacted_place(turn.place))
     output = 0 if call.kind in ("read", "edit") else FAILING_OUTPUT if call.outcome == "failed" else OUTPUT
     text = _excerpt(call.text, LONGEST_COMMAND if call.kind == "command" else LONGEST_EDIT)
+    shown = _excerpt(without_files(call, turn.text), output)
     call = replace(call, tool=_redacted_name(call.tool), text=text, path=_redacted_name(call.path))
-    return replace(turn, text=_excerpt(turn.text, output), call=call)
+    return replace(turn, text=shown, call=call)
 
 
 def redacted_place(place: Place) -> Place:

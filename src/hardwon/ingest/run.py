@@ -10,6 +10,7 @@ from hardwon.agents.transcripts.reader import EmptyTranscript, ForeignFile, NotA
 from hardwon.errors import NotFound
 from hardwon.home import is_paused
 from hardwon.ingest.progress import Progress, logged_path
+from hardwon.ingest.redacting import redact_again
 from hardwon.store.embed import embed_if_possible
 from hardwon.store.embedded import file_lock
 from hardwon.store.store import Store, healing
@@ -33,6 +34,7 @@ def ingest(
         return IngestReport(paused=True)
     files = list(find_transcripts(given or agent_folders()))
     store.refresh()
+    redact_again(store)
     progress, report = Progress(store.records), IngestReport()
     changed = files if again else progress.changed(files)
     transcripts, skipped = _sift(changed, named=bool(given))

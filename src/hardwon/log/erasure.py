@@ -7,6 +7,7 @@ import msgspec
 from hardwon.log import lines
 from hardwon.log.events import EraseData
 from hardwon.log.lines import ERASE, STUB, Envelope
+from hardwon.log.strays import scrub
 from hardwon.log.streams import Log, Stream
 
 
@@ -52,4 +53,5 @@ def stub_out(log: Log, erased: Set[str]) -> int:
         stubs[stream][event.seq] = lines.placeholder(STUB, event.seq, event.id)
     for stream, changes in stubs.items():
         log.replace(stream, changes)
+    scrub(log, erased)
     return sum(map(len, stubs.values()))

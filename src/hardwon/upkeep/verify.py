@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from hardwon.errors import IndexDamaged, Unavailable
 from hardwon.log.repair import damage
+from hardwon.log.strays import strays
 from hardwon.store import hook_table
 from hardwon.store.cursors import cursors, heads, losses
 from hardwon.store.due import indexed
@@ -52,6 +53,10 @@ def verify(store: Store) -> Verdict:
             truth.close()
             store.backend.prune()
         problems += [f"{folder} cannot be deleted, and may hold erased text." for folder in old_generations(store.home)]
+        problems += [
+            f"{file} is no part of the log: a sync tool's conflict copy? Its events are ignored, so move it away."
+            for file in strays(store.log)
+        ]
         targets = ("lexical", "vectors") if store.embedder else ("lexical",)
         pending = {} if problems else {target: store.indexes.lag(target) for target in targets}
         return Verdict(not problems, digest, problems, pending, misfits)

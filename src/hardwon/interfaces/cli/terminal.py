@@ -75,6 +75,7 @@ def open_store() -> "Store":
 def read_store() -> "Store":
     """For a command that only reads. It first finishes what a killed writer left, if that needs no waiting."""
     from hardwon.errors import LogError
+    from hardwon.interfaces.cli.walls import callers_view
     from hardwon.log.lines import NewerEnvelope
 
     store = open_store()
@@ -85,7 +86,7 @@ def read_store() -> "Store":
         raise
     except (LogError, OSError) as error:
         store.reporter.warn(f"This answer may lack the latest events. {error}")
-    return store
+    return callers_view(store)
 
 
 def close_store() -> None:
