@@ -1,4 +1,4 @@
-"""What the agents' `files` modules share."""
+"""Finding and glancing at the agents' files, with the standard library alone."""
 
 import json
 import os
@@ -65,3 +65,12 @@ def loaded(path: str, *keys: str) -> object:
     except (OSError, ValueError, LookupError, TypeError):
         return None
     return value
+
+
+def end_of(path: str, size: int = 200_000) -> str:
+    """The last bytes of a file in which an agent saved long output, or nothing if it is gone."""
+    if not (os.path.isfile(path) and os.access(path, os.R_OK)):
+        return ""
+    with open(path, "rb") as file:
+        file.seek(max(os.path.getsize(path) - size, 0))
+        return file.read(size).decode(errors="replace")

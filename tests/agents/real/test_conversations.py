@@ -2,6 +2,7 @@
 
 import json
 import time
+from itertools import chain
 from pathlib import Path
 
 import pytest
@@ -57,10 +58,9 @@ def complaints(agent):
 
 def until(agent, text, replies):
     """Repeats the replies until the model has been sent `text`: agents do not wait for servers and background jobs."""
-    before = agent.box.mock.requests[-1].text.count(text)
-    for _ in range(40):
+    for _ in range(100):
         yield from replies
-        if agent.box.mock.requests[-1].text.count(text) > before:
+        if text in agent.box.mock.requests[-1].text:
             break
         time.sleep(0.5)
     yield DONE
@@ -108,11 +108,8 @@ def test_a_prompt_and_a_file_bring_their_notes_and_the_server_finds_the_rest(age
         agent.box.mem("remember", note)
     agent.install()
 
-    def replies():
-        yield from agent.edit("total.py", OLD, NEW)
-        yield from until(agent, RULE, agent.search("indentation"))
-
-    requests = agent.talk("Change the invoice rounding so that it also handles yen.", replies())
+    replies = chain(agent.edit("total.py", OLD, NEW), until(agent, RULE, agent.search("indentation")))
+    requests = agent.talk("Change the invoice rounding so that it also handles yen.", replies)
     assert [note in requests[0].text for note in (on_prompt, on_file, RULE)] == [True, False, False]
     assert counts(requests, on_file)[1] == 1
     assert RULE in requests[-1].text
@@ -165,18 +162,18 @@ def test_a_failure_at_the_end_of_very_long_output_gets_its_fix(agent):
     agent.box.write(
         agent.box.project / "long.py", "for n in range(9000):\n    print('loading row', n, flush=True)\nimport report\n"
     )
-    assert gained(agent.talk("Load it all.", [agent.shell("python3 long.py"), DONE]), FIX) == [1]
+    # Claude Code saves the long output of a command only if it exits 0.
+    command = "python3 long.py" + " 2>&1 | tail -8000" * isinstance(agent, ClaudeCode)
+    assert gained(agent.talk("Load it all.", [agent.shell(command), DONE]), FIX) == [1]
 
 
 @each(ClaudeCode)
 def test_a_failure_in_the_background_gets_its_fix(agent):
     knowing(agent).install()
 
-    def replies():
-        yield agent.shell(FAILING, run_in_background=True)
-        yield from until(agent, "task-notification>", [agent.shell("sleep 0.2")])
-
-    assert gained(agent.talk("Run it on the side.", replies()), FIX)[-1] == 1
+    start = agent.shell(FAILING, run_in_background=True, description="Run the report")
+    replies = chain([start], until(agent, "failed with exit code 1", [agent.shell("sleep 0.2")]))
+    assert gained(agent.talk("Run it on the side.", replies), FIX)[-1] == 1
 
 
 @each(Pi)

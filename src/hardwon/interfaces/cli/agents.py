@@ -121,20 +121,3 @@ def doctor(as_json: Json = False) -> None:
             print(" " * 27 + paint(check.next_step, "dim"))
     if problems:
         raise HardwonError(f"{plural(problems, 'problem')} found.")
-
-
-def mcp() -> None:
-    """Serve the memory to an agent over MCP, on stdin and stdout."""
-    from hardwon.interfaces.mcp import build_server
-
-    build_server(lambda _: open_store(), folder=os.environ.get("CLAUDE_PROJECT_DIR") or os.getcwd()).run()
-
-
-def hook(
-    agent: Annotated[str, typer.Argument(help=f"{_NAMES}.", show_default=False)],
-    home: Annotated[str | None, typer.Option(help="The store, in place of $MEM_HOME.", show_default=False)] = None,
-) -> None:
-    """Answer one event of an agent, given as JSON on stdin. `mem install` sets this up."""
-    from hardwon.hook.main import main
-
-    main([agent, *(("--home", home) if home else ())])
