@@ -1,145 +1,172 @@
-"""Evidence and notes (L0), and from them each standing query's memory (L1) and the project's brief (L2)."""
+"""A project's notes and commands (L0), each standing query's memory (L1) and its brief (L2).
+
+It sees only the best of the project's evidence, and what the person's own events name, so a change costs the same
+in a long history as in a short one.
+"""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 import msgspec
 from msgspec.structs import replace
 
-from hardwon.brief.applies import applies_to
-from hardwon.brief.statements import RANKINGS, SHORTLIST_SIZE, Digest, Ranking, Statement
-from hardwon.brief.synthesis import synthesise
+from hardwon.brief import evidence
+from hardwon.brief.commands import HABITS
+from hardwon.brief.curate import points as curated
+from hardwon.brief.habits import command_point, working_commands
+from hardwon.brief.render import brief_text, bullets
+from hardwon.brief.statements import GATED, RANKINGS, STATEMENTS, Ranking, Statement
+from hardwon.brief.synthesis import Choices, Synthesis, synthesise
 from hardwon.brief.vault import memory_notes
-from hardwon.gate.events import (
-    CORRECTION,
-    EVIDENCE,
-    NOTE,
-    PIN,
-    REGATE,
-    STANDING,
-    WRITTEN,
-    EvidenceData,
-    NoteData,
-    RegateData,
-    WrittenData,
-)
+from hardwon.failures.fold import TRAPS
+from hardwon.gate.events import CORRECTION, DROP, NOTE, PIN, REGATE, STANDING, WRITTEN, NoteData, WrittenData
 from hardwon.gate.standing import standing_queries
 from hardwon.ids import brief_id, memory_id
-from hardwon.store.features import Fold
+from hardwon.store.events import PROJECT
+from hardwon.store.features import Fold, Gather, Mark
 from hardwon.store.records import Row
-from hardwon.types.events import SHARED, Event
+from hardwon.types.events import Event
 from hardwon.types.gating import BRIEF, StandingQuery
 from hardwon.types.indexed import Indexed
-from hardwon.types.nodes import Node, Source
-from hardwon.types.points import Kind, Point
+from hardwon.types.nodes import Node
+from hardwon.types.points import Point
 
-TYPES = (EVIDENCE, REGATE, NOTE, CORRECTION, PIN, STANDING, WRITTEN)
-KINDS: dict[str, Kind] = {"conventions": "rule", "root-causes": "pitfall", "procedures": "procedure"}
+Events = Mapping[str, Sequence[Event[Any]]]
+"""By type."""
+PERSONAL = (NOTE, CORRECTION, PIN, DROP, STANDING)
+TYPES = (*PERSONAL, PROJECT, REGATE, WRITTEN, *curated.TYPES)
+WEIGHED, MOST_TRAPS = 600, 3
+GATHERS = (Gather(STATEMENTS, WEIGHED), Gather(GATED, 1), Gather(HABITS, 400), Gather(TRAPS, 2 * MOST_TRAPS))
 
 
-def build(project: str, events: Sequence[Event[Any]]) -> Iterator[Indexed | Row]:
-    if project == SHARED:
-        return
+def build(project: str, events: Sequence[Event[Any]]) -> Iterator[Indexed | Row | Mark]:
     of: dict[str, list[Event[Any]]] = defaultdict(list)
     for event in events:
         of[event.type].append(event)
-    queries = standing_queries(of["standing"])
-    pinned = {pin.about: pin.data.pinned for pin in of["pin"]}
-    corrected = {correction.about: correction.id for correction in of["correction"]}
-    overruled = {older.id: corrected[older.about] for older in of["correction"] if corrected[older.about] != older.id}
-    found = [*_counting(of["evidence"], of["regate"], queries, pinned), *of["note"], *of["correction"]]
-    statements = {event.id: _statement(event, pinned.get(event.id, False)) for event in found}
-    replaced = overruled | corrected
-    synthesis = synthesise([s for s in statements.values() if s.id not in replaced], queries)
-    replaced = synthesis.superseded | replaced
-    for event in found:
-        yield _evidence(event, statements[event.id], replaced.get(event.id))
+    queries, notes = standing_queries(of[STANDING.name]), [*of[NOTE.name], *of[CORRECTION.name]]
+    found: dict[str, Statement] = {row.id: row.data for row in of[STATEMENTS.name]} | {n.id: _noted(n) for n in notes}
+    choices = _choices(of, found)
+    hidden = _hidden(of, queries, choices)
+    statements = [replace(s, pinned=s.id in choices.pinned) for s in found.values() if s.id not in hidden]
+    commands = working_commands(project, of[HABITS.name], choices.pinned)
+    traps = [replace(row.data, standing="root-causes") for row in of[TRAPS.name]]
+    observed = [command_point(entry.node) for entry in commands] + _worst(traps, choices)
+    written = curated.written_points([event for event in events if any(event.type == t.name for t in curated.TYPES)])
+    synthesis = synthesise(statements, queries, observed, written, choices)
+    replaced = synthesis.superseded | dict(choices.corrected)
 
-    times = {event.id: event.time for event in found}
-    latest = max((event.time for event in [*found, *of["pin"], *of["regate"], *of["standing"]]), default="")
-    written = {
-        event.about: event.data
-        for event in of["written"]
-        # What a model wrote gives way as soon as there is something that it did not see.
-        if event.time >= latest and replaced.keys().isdisjoint(event.sources)
-    }
-    memories = {q.id: _chosen(written.get(q.id), synthesis.memories.get(q.id), statements) for q in queries}
-    memories = {standing: digest for standing, digest in memories.items() if digest}
-    for query in queries:
-        if digest := memories.get(query.id):
-            time = max(times[parent] for parent in digest.parents)
-            node = Node(id=memory_id(project, query.id), level="L1", kind="memory", project=project, text=digest.text)
-            details = {"question": query.question}
-            yield Indexed(replace(node, parents=digest.parents, time=time, standing=query.id, details=details))
-    if brief := _chosen(written.get(BRIEF), synthesis.brief, memories):
-        parents = tuple(memory_id(project, standing) for standing in brief.parents)
-        node = Node(id=brief_id(project), level="L2", kind=BRIEF, project=project, text=brief.text, parents=parents)
-        yield Indexed(replace(node, time=max(times.values())))
-    live = sorted((s for s in statements.values() if s.id not in replaced), key=lambda s: (-s.curated, -s.score))
-    points = (_point(s) for s in live if s.text in synthesis.brief.text)
-    yield RANKINGS.row("", Ranking(tuple(points), shortlist=tuple(live[:SHORTLIST_SIZE])))
+    def marks(id_: str) -> dict[str, Any]:
+        said = {"pinned": id_ in choices.pinned, "dropped": id_ in choices.dropped, "superseded_by": replaced.get(id_)}
+        return {name: value for name, value in said.items() if value}
+
+    ranking = synthesis.ranking
+    modelled = [point for point in (*ranking.points, *ranking.narrow, *ranking.dropped) if point.written_by]
+    own = [_note(event) for event in notes if event.project == project] + commands
+    for entry in own + [_written(project, point) for point in modelled]:
+        yield replace(entry, node=replace(entry.node, details=entry.node.details | marks(entry.node.id)))
+    yield from (Mark(id_, hidden=True) for id_ in hidden)
+    yield from (Mark(row.id, marks(row.id)) for row in of[STATEMENTS.name] if row.id not in hidden and marks(row.id))
+    yield from _levels(project, queries, synthesis, _rewritten(of, replaced, {s.id for s in statements}))
 
 
-def _point(s: Statement) -> Point:
-    kind = KINDS.get(s.standing, "decision")
-    return Point(s.id, kind, s.text, (s.text,), s.time, "", (s.id,), applies_to(s.text), s.standing)
+def _noted(event: Event[NoteData]) -> Statement:
+    role = "agent" if event.data.by_agent else "note" if event.type == NOTE.name else "correction"
+    said = (event.id, event.data.standing, event.data.text, event.time)
+    return Statement(*said, role, 1.0, author=event.author, worth=1.0, use="note")
 
 
-def _counting(
-    evidence: Sequence[Event[EvidenceData]],
-    regates: Sequence[Event[RegateData]],
-    queries: Sequence[StandingQuery],
-    pinned: dict[str, bool],
-) -> Iterator[Event[EvidenceData]]:
-    """Without what a later gate turned down, or what answers a standing query that was removed."""
+def _choices(of: Events, statements: Mapping[str, Statement]) -> Choices:
+    """The latest verdict counts, and one's own before a colleague's. A colleague cannot take out what is one's own."""
+
+    def latest(events: Sequence[Event[Any]]) -> dict[str, Event[Any]]:
+        return {event.about: event for event in sorted(events, key=lambda event: not event.author)}
+
+    def binding(events: Sequence[Event[Any]]) -> list[Event[Any]]:
+        return [e for e in events if not e.author or (e.about in statements and statements[e.about].author)]
+
+    corrections = binding(of[CORRECTION.name])
+    last = latest(corrections)
+    corrected = {older.id: last[older.about].id for older in corrections if last[older.about].id != older.id}
+    dropped = {id_: event.time for id_, event in latest(binding(of[DROP.name])).items() if event.data.dropped}
+    pinned = frozenset(id_ for id_, event in latest(of[PIN.name]).items() if event.data.pinned and id_ not in dropped)
+    return Choices(pinned, dropped, corrected | {id_: event.id for id_, event in last.items()})
+
+
+def _hidden(of: Events, queries: Sequence[StandingQuery], choices: Choices) -> set[str]:
+    """What a later gate turned down, and what answers a standing query that was removed."""
     asked = {query.id for query in queries}
-    kept = {(regate.about, standing): regate.data.keep for regate in regates for standing in regate.data.standing}
-    for event in evidence:
-        stands = event.id in kept.get((event.data.chunk, event.data.standing), (event.id,))
-        if event.data.standing in asked and (stands or pinned.get(event.id)):
-            yield event
+    kept = {(regate.about, name): regate.data.keep for regate in of[REGATE.name] for name in regate.data.standing}
+    return {
+        id_
+        for row in of[GATED.name]
+        for id_, standing in row.data.evidence.items()
+        if standing not in asked or (id_ not in kept.get((row.id, standing), (id_,)) and id_ not in choices.pinned)
+    }
 
 
-def _statement(event: Event[EvidenceData | NoteData], pinned: bool) -> Statement:
-    data, time = event.data, event.time
-    if isinstance(data, EvidenceData):
-        role, score, context = data.role, data.score, data.context
-        time = time or f"0000-00-00T{data.line:09}"  # a chat file may have no times, but its lines have an order
-    else:
-        role, score, context = "agent" if data.by_agent else event.type, 1.0, ""
-    return Statement(event.id, data.standing, data.text, time, role, score, context, pinned, event.author)  # type: ignore[arg-type]
+def _worst(traps: Sequence[Point], choices: Choices) -> list[Point]:
+    """The latest few, and those that were dropped, so that they can be brought back."""
+    live = sorted((trap for trap in traps if trap.id not in choices.dropped), key=lambda trap: trap.time)
+    return live[: -MOST_TRAPS - 1 : -1] + [trap for trap in traps if trap.id in choices.dropped]
 
 
-def _evidence(event: Event[EvidenceData | NoteData], statement: Statement, superseded_by: str | None) -> Indexed:
-    data, text = event.data, f"{statement.context}\n{statement.text}".strip()
-    marks = {"role": statement.role, "pinned": statement.pinned, "superseded_by": superseded_by}
-    node = Node(
-        id=event.id,
-        level="L0",
-        kind="note",
-        project=event.project,
-        text=text,
-        time=event.time,
-        standing=data.standing,
-        author=event.author,
-        details={name: value for name, value in marks.items() if value},
+def _rewritten(of: Events, replaced: Mapping[str, str], citable: set[str]) -> dict[str, WrittenData]:
+    """What `mem regate llm` wrote. It gives way as soon as there is something that it did not see."""
+    times = [event.time for type_ in (*PERSONAL, REGATE) for event in of[type_.name]]
+    latest = max(times + [row.data.time for row in of[GATED.name]], default="")
+    current = [
+        e for e in of[WRITTEN.name] if e.time >= latest and e.data.text and replaced.keys().isdisjoint(e.sources)
+    ]
+    return {
+        event.about: replace(event.data, parents=parents)
+        for event in current
+        if (parents := tuple(p for p in event.data.parents if event.about == BRIEF or p in citable))
+    }
+
+
+def _levels(
+    project: str, queries: Sequence[StandingQuery], synthesis: Synthesis, rewritten: Mapping[str, WrittenData]
+) -> Iterator[Indexed | Row]:
+    ranking, times = synthesis.ranking, {}
+    for query in queries:
+        points, text = synthesis.memories.get(query.id, []), rewritten.get(query.id)
+        if points or text:
+            parents = text.parents if text else tuple(dict.fromkeys(id_ for point in points for id_ in point.cites))
+            time = times[query.id] = max((point.time for point in points), default="")
+            node = Node(id=memory_id(project, query.id), level="L1", kind="memory", project=project, text="", time=time)
+            node = replace(node, text=text.text if text else bullets(points), parents=parents, standing=query.id)
+            yield Indexed(replace(node, details={"question": query.question}))
+    text, cited = brief_text(ranking.points), {point.standing for point in ranking.points}
+    if (model := rewritten.get(BRIEF)) and not times.keys().isdisjoint(model.parents):
+        lines = (line[2:] for line in model.text.splitlines() if line.startswith("- "))
+        points = tuple(Point(brief_id(project), "decision", line, written_by=model.model) for line in lines)
+        text, cited, ranking = model.text, set(model.parents), replace(ranking, points=points)
+    if text:
+        parents = tuple(memory_id(project, standing) for standing in times if standing in cited)
+        node = Node(id=brief_id(project), level="L2", kind=BRIEF, project=project, text=text, parents=parents)
+        yield Indexed(replace(node, time=max(times.values())))
+    if ranking != Ranking():
+        yield RANKINGS.row("", ranking)
+
+
+def _note(event: Event[NoteData]) -> Indexed:
+    text, corrects = event.data.text, {"corrects": event.about} if event.type == CORRECTION.name else {}
+    node = Node(id=event.id, level="L0", kind="note", project=event.project, text=text, time=event.time)
+    details = {"role": _noted(event).role} | corrects
+    return Indexed(
+        replace(node, standing=event.data.standing, author=event.author, details=details), text, meaning=text
     )
-    if isinstance(data, NoteData):
-        corrects = {"corrects": event.about} if event.type == "correction" else {}
-        return Indexed(replace(node, details=node.details | corrects), text, meaning=text)
-    span = {"turn": event.sources[0] if event.sources else "", "start": data.start, "end": data.end}
-    details = node.details | span | msgspec.to_builtins(data.place)
-    node = replace(node, kind="evidence", source=Source("", data.line), agent=data.agent, details=details)
-    return Indexed(node, text, meaning=text, group=event.about)
 
 
-def _chosen(written: WrittenData | None, derived: Digest | None, citable: dict[str, Any]) -> Digest | None:
-    """A model's text if there is one that cites something which exists, else the derived one."""
-    for candidate in (written, derived):
-        if candidate and candidate.text and (parents := tuple(p for p in candidate.parents if p in citable)):
-            return Digest(candidate.text, parents)
-    return None
+def _written(project: str, point: Point) -> Indexed:
+    details = {"written_by": point.written_by, "quotes": point.quotes, "applies": msgspec.to_builtins(point.applies)}
+    node = Node(id=point.id, level="L1", kind="point", project=project, text=point.text, parents=point.cites)
+    node = replace(node, time=point.time, standing=point.standing, details=details)
+    return Indexed(node, point.text, " ".join(point.applies.subjects), point.text)
 
 
-FOLDS = (Fold("memory", TYPES, "project", build, memory_notes, (RANKINGS,), shared_types=(STANDING,)),)
+FOLDS = (
+    Fold("evidence", evidence.TYPES, "about", evidence.build, tables=(STATEMENTS, GATED, HABITS)),
+    Fold("memory", TYPES, "project", build, memory_notes, (RANKINGS,), PERSONAL, GATHERS),
+)

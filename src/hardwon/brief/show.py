@@ -12,7 +12,8 @@ from hardwon.types.answers import Brief
 def brief(store: Store, project: str | None = None) -> Brief:
     key, records = project_key(store, project), store.records
     node = records.node(brief_id(key))
-    return Brief(records.projects().name(key), node.text if node else "", node.parents if node else ())
+    text, parents = (node.text, node.parents) if node else ("", ())
+    return Brief(records.projects().name(key), text, parents, ranking(records, key).points)
 
 
 def ranking(records: Records, project: str) -> Ranking:

@@ -1,4 +1,4 @@
-"""What synthesis is given and what it answers."""
+"""What the fold over a conversation hands to the fold over its project, and what that one answers."""
 
 from typing import Literal
 
@@ -8,11 +8,18 @@ from hardwon.store.records import Table
 from hardwon.types.points import Point
 
 SHORTLIST_SIZE = 300
+
 Speaker = Literal["user", "agent", "relayed", "note", "correction"]
+Use = Literal["note", "rule", "line", "memory", "withdrawal", "none"]
+"""How far a statement can get.
+
+A `note` was put in on purpose, and a `rule` is a person's plain lasting one: both are in the brief whatever their
+worth. A `line` can earn a place there, a `memory` only in L1 and the shortlist. A `withdrawal` takes a rule back.
+"""
 
 
-class Statement(Struct, frozen=True):
-    """One live piece of evidence, a note or a correction."""
+class Statement(Struct, frozen=True, omit_defaults=True):
+    """One piece of evidence, a note or a correction."""
 
     id: str
     standing: str
@@ -20,13 +27,19 @@ class Statement(Struct, frozen=True):
     time: str
     role: Speaker
     score: float
+    """The gate's."""
     context: str = ""
     pinned: bool = False
     author: str = ""
-    dropped: bool = False
-    """The person took it out of the brief."""
     conversation: str = ""
     """Its transcript's key. A note has none."""
+    start: int = 0
+    """Where it starts in its message."""
+    worth: float = 0.0
+    """From 0 to 1: how likely it is to help someone who was not there."""
+    use: Use = "line"
+    repeats: int = 1
+    """On the shortlist: in how many conversations it was said."""
 
     @property
     def curated(self) -> bool:
@@ -36,6 +49,14 @@ class Statement(Struct, frozen=True):
     @property
     def by_person(self) -> bool:
         return self.pinned or self.role not in ("agent", "relayed")
+
+
+class Gated(Struct, frozen=True):
+    """The evidence of one chunk, or of one conversation for one of the user's own standing queries."""
+
+    time: str
+    evidence: dict[str, str]
+    """The standing query of each id."""
 
 
 class Written(Struct, frozen=True):
@@ -61,22 +82,6 @@ class Ranking(Struct, frozen=True):
     """The most promising live statements, the best first, each thing once. Notes and pins lead."""
 
 
+STATEMENTS = Table("statements", Statement)
+GATED = Table("gated", Gated)
 RANKINGS = Table("rankings", Ranking)
-
-
-class Digest(Struct, frozen=True):
-    """Markdown, and the ids that it draws on: statements for a memory, standing queries for the brief."""
-
-    text: str
-    parents: tuple[str, ...]
-
-
-class Synthesis(Struct, frozen=True):
-    """All that follows from a project's statements."""
-
-    memories: dict[str, Digest]
-    """L1 by standing query. A query with nothing to say has no entry."""
-    superseded: dict[str, str]
-    """The id of each replaced statement, with the id of the one that replaced it."""
-    brief: Digest
-    """L2. Its text is empty when nothing is known."""

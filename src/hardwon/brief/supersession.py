@@ -6,16 +6,20 @@ Hiding a rule that still holds is worse than showing two that disagree, so each 
 import re
 from collections import defaultdict, deque
 from collections.abc import Sequence
+from datetime import UTC, datetime
 
 from msgspec import Struct
 
 from hardwon.brief.statements import Statement
+from hardwon.gate.rules import withdraws
 from hardwon.text.words import terms
 
 MAX_RULE = 300
 """Longer statements say several things, and one contradiction does not void them."""
 RECENT = 12
 """A statement is compared with this many others for each of its terms, which keeps the whole linear."""
+JUST_NOW = 5
+"""Minutes."""
 
 PRESCRIBES = re.compile(r"\b(?:use|using|should|must|always|never|switch\w*|instead of|replac\w+|default|decided)\b")
 CHANGE = re.compile(
@@ -31,18 +35,30 @@ REPLACED = re.compile(
     rf"|(?:switch|mov|migrat|chang)\w* (?:\w+ ){{0,3}}?from ({NAME})(?= to )"
     rf"|replac\w+ ({NAME})(?= (?:with|by) )"
     rf"|prefer {NAME} over ({NAME})"
-    r"|\b(\w+?)(?:ではなく|の代わりに)|(?:而不是|不要用|不再用)\s?(\w+)"
+    r"|\b(\w+?)(?:ではなく|の代わりに)|(?:而不是|不要?再?使?用|别再?用)\s?([\w.-]+?)(?= |了|[^\w.-]|$)"
+    r"|\b(?:(?:an)?statt|en (?:lugar|vez) de|au lieu de|вместо) ([\w.+-]+)"
 )
-REPLACING = re.compile(r"instead|rather| not |no more|stop|no longer|dropped| from |replac| over |[^ -~]")
+REPLACING = re.compile(r"instead|rather| not |no more|stop|no longer|dropped| from |replac| over |statt| de |[^ -~]")
 """A quick test that spares most statements the slow one."""
 CHOSEN = re.compile(
     rf"\b(?:us(?:e|es|ing)|prefers?|with|via|(?:switch|stick|mov|migrat)\w* to|from {NAME} to|run) ({NAME})"
-    r"|\b(\w+?)を使|(?:使用|用)\s?([a-z]+)"
+    r"|\b(\w+?)を使|(?:使用|用|\b(?:usa|utilise|nutze|verwende|используй) )\s?([a-z]+)"
 )
 SCOPE = re.compile(rf"\b(?:in|for|under|inside) ({NAME})|\bon ((?![a-z]+days?\b){NAME})")
 FILLING = terms(
     "always forward future remember rule convention sure switch switched change decided replace prefer stick"
 )
+TAKING_BACK = terms(
+    "forget ignore disregard drop scrap scratch cancel take back said told earlier previous old last rule convention "
+    "instruction applies holds void withdrawn wait sorry vergiss ich über gesagt habe die das den regel gilt nicht mehr "
+    "olvida lo que dije sobre la el los las regla ya se aplica oublie ce j'ai dit sur le les règle забудь что я "
+    "говорил про о правило"
+)
+"""The words of a withdrawal that do not say which rule it means."""
+VALUE = re.compile(
+    r"(?:\b(?:is|are|be|to|under|below|over|above|than|most|least|within|after)|[=:]) \d+(?:\.\d+)?(?![.\d]\d)"
+)
+"""In "must be 30 seconds" the number is a value. In "keep port 80 open" it is a name, and another may be open too."""
 RIVALS = [
     terms(family)
     for family in (
@@ -50,14 +66,6 @@ RIVALS = [
         "npm pnpm yarn bun",
         "pip uv poetry pipenv conda",
         "camelcase snake kebab pascalcase",
-        "single double",
-        "rebase merge squash",
-        "main master trunk",
-        "monday tuesday wednesday thursday friday saturday sunday",
-        "utc local",
-        "british american",
-        "jest vitest mocha",
-        "pytest unittest",
     )
 ]
 """Words of which a rule can only mean one. Other swaps count when the later statement says that something changed."""
@@ -90,7 +98,13 @@ def find_superseded(statements: Sequence[Statement]) -> tuple[dict[str, str], se
     recent: dict[tuple[bool, str], deque[Claim]] = defaultdict(lambda: deque(maxlen=RECENT))
     repeats: dict[str, list[str]] = {}
     live: dict[tuple[object, ...], Claim] = {}
+    rules_so_far: list[Statement] = []
     for statement in statements:
+        if statement.use == "withdrawal":
+            withdrawn = _withdrawn(statement, [rule for rule in rules_so_far if rule.id not in superseded])
+            superseded.update(dict.fromkeys(withdrawn, statement.id))
+            continue
+        rules_so_far += [statement] * (statement.by_person and (statement.use != "memory" or statement.pinned))
         if not (claim := _claim(statement)):
             continue
         rules = () if statement.by_person else (rule for term in claim.chosen for rule in recent.get((True, term), ()))
@@ -110,6 +124,25 @@ def find_superseded(statements: Sequence[Statement]) -> tuple[dict[str, str], se
         for term in about:
             recent[statement.by_person, term].append(claim)
     return superseded, overruled
+
+
+def _withdrawn(withdrawal: Statement, earlier: Sequence[Statement]) -> list[str]:
+    """The person's own rules on the subject that it names. Without one, it means the rule that they have just set."""
+    own = [rule for rule in earlier if rule.author == withdrawal.author and not rule.pinned]
+    clause = next((part for part in re.split(r"[,;:] ", withdrawal.text) if withdraws(part)), withdrawal.text)
+    if subject := terms(clause) - TAKING_BACK:
+        shared = {rule.id: len(subject & terms(rule.text)) for rule in own}
+        most = max(shared.values(), default=0)
+        return [id_ for id_, count in shared.items() if count == most and count * 2 > len(subject)]
+    just_said = [rule for rule in own if rule.conversation == withdrawal.conversation and rule.use == "rule"]
+    return [rule.id for rule in just_said[-1:] if _minutes(withdrawal.time) - _minutes(rule.time) <= JUST_NOW]
+
+
+def _minutes(time: str) -> float:
+    try:
+        return datetime.fromisoformat(time[:19]).replace(tzinfo=UTC).timestamp() / 60
+    except ValueError:
+        return 0.0
 
 
 def _candidates(recent: dict[tuple[bool, str], deque[Claim]], claim: Claim, about: frozenset[str]) -> list[Claim]:
@@ -150,6 +183,8 @@ def _may_replace(later: Claim, earlier: Claim) -> bool:
         return False  # parts of one message
     if new.author and not old.author:
         return False
+    if new.use == "memory" and old.by_person and not new.pinned:
+        return False  # it was pasted, or cannot be understood alone
     if old.pinned:
         return new.curated
     return new.curated or later.change if old.curated else True
@@ -193,16 +228,12 @@ def _swaps(later: Claim, earlier: Claim) -> bool:
     if not (frame and 0 < len(new) <= 2 and 0 < len(old) <= 2):
         return False
     if all(term[0].isdigit() for term in new | old):
-        return later.change or (len(frame) >= 2 and _ends_on_value(later) and _ends_on_value(earlier))
+        values = all(VALUE.search(claim.statement.text) for claim in (later, earlier))
+        return (values and (later.change or len(frame) >= 2)) or (later.change and bool(later.chosen & earlier.chosen))
     if any(new & family and old & family and len((new | old) - family) <= 1 for family in RIVALS):
         return _same_place(later, earlier, new | old)
     chosen = bool(new & later.chosen and old & earlier.chosen) and len(new) == len(old) == 1
     return chosen and later.change and len(frame) >= 2 and _same_place(later, earlier, new | old)
-
-
-def _ends_on_value(claim: Claim) -> bool:
-    """In "Port 80 must be open" the number is the subject, and another port's rule is no contradiction."""
-    return not any(character.isdigit() for word in claim.statement.text.split()[:2] for character in word)
 
 
 def _same_place(later: Claim, earlier: Claim, swapped: frozenset[str]) -> bool:

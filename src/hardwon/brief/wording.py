@@ -2,32 +2,22 @@
 
 import re
 
+from hardwon.brief.applies import applies_to
+from hardwon.brief.statements import Statement
 from hardwon.gate.cues import LINK_TARGET, without_narration
 from hardwon.text.plain import clip, one_line
 from hardwon.text.words import STOP_WORDS
+from hardwon.types.points import Kind, Point
 
 PAUSE = r"(?:\s*[,:!.]|\s+[-—–])\s+"
 OPENERS = {
-    "ok, ": rf"(?:ok(?:ay)?|alright|well|(?:ah )?yes|yeah|yep|nope|oh|ah|hm+|wait|fine|(?:my )?dude|omfg){PAUSE}|no, ",
-    "so ": r"(?:ok(?:ay)?|so+|and|but|oh|omfg|please|basically|actually) (?!that\b|far\b)|now (?=`|(?-i:[A-Z])|we )",
-    "Also, ": rf"(?:actually|also|btw|basically|please|however|additionally|to be clear|one more|heads-up){PAUSE}",
-    "Perfect! ": rf"(?:good|great|perfect|interesting|exactly|confirmed|correct|right|done|got it|found it){PAUSE}",
-    "I see the issue - ": rf"(?:i see(?: the (?:issue|problem))?(?: now)?|you're (?:absolutely )?right){PAUSE}",
-    "Key insight: ": r"(?:key (?:\w+ )?(?:insight|finding)|\w+ confirmation|important(?: \w+)?|note|tip|goal): ",
-    "Tip to save time: ": r"tip to [^:.`]{1,50}: ",
-    "Root cause: ": r"(?:(?:the )?(?:root cause|problem|bug)|primary|secondary|decision|approach|high|medium|low): ",
-    "The issue is that ": r"(?:the (?:\w+ )?(?:issue|problem|root cause) (?:is|was)|you're right|note) that ",
-    "I found the hang: ": r"(?:i(?:['’]ve)? found|(?:i(?:['’]ve)? )?confirmed|(?:now )?looking at)[^:.`]{0,60}: ",
-    "The new test confirms: ": r"the (?:\w+ ){1,3}(?:confirms|exposed|found)[^:.`]{0,60}: ",
-    "have a look at this, ": r"(?:(?:have|take) a look|looking(?: back)?) at [^,.`]{1,30}, ",
-    "I think ": r"i (?:think|guess|suppose) (?:that )?(?=we\b|the\b|our\b)",
-    "Fix 2 — ": r"(?:fix|change|step|problem) \d+\s*[—:-] |\d{1,2}\. |[✅❌⚠️✓]+ ",
+    "ok, ": rf"(?:ok(?:ay)?|alright|well|yes|yeah|yep|no|nope|oh|ah|hm+|wait){PAUSE}",
+    "so ": r"(?:ok(?:ay)?|so|and|but|oh|yes|please|basically|actually) (?!that\b|far\b)",
+    "Also, ": rf"(?:actually|also|btw|basically|please|however|to be clear|remember|note|important){PAUSE}",
+    "Got it — ": rf"(?:good|great|perfect|exactly|confirmed|correct|right|done|got it|noted|understood){PAUSE}",
 }
 """Words with which a speaker takes the floor, each pattern under an example."""
-PROPOSAL = r"(?:let['’]s|i['’]d like to|i would like to) (?:still |just )?(?=(?:switch|stick|use|keep|drop) )"
-"""Without it, "let's switch to tabs" reads as the decision that it is."""
-OPENING = re.compile(f"(?:{'|'.join([*OPENERS.values(), PROPOSAL])})+", re.IGNORECASE)
-EXPLETIVE = re.compile(r"\b(?:fucking|freaking|frigging|goddamn) ", re.IGNORECASE)
+OPENING = re.compile(f"(?:{'|'.join(OPENERS.values())})+", re.IGNORECASE)
 FENCED = re.compile(r"```[\w-]*\n(.*?)(?:```|\Z)", re.DOTALL)
 LIST_ITEM = re.compile(r"([.:;]?)[ \t]*\n\s*(?:[-*+•]|\d{1,2}[.)]) ")
 LINK = re.compile(r"\[([^\[\]\n]+)\]" + LINK_TARGET.pattern.removeprefix(r"\]"))
@@ -35,11 +25,25 @@ LINE_NUMBERS = re.compile(r" \((?:at )?(?:[Ll]ines? |`?[\w./-]*:)~?\d+(?:[-–,]
 """They are wrong after the next edit."""
 BOLD = re.compile(r"(`[^`]*`)|\*\*")
 PARAGRAPH = re.compile(r"(?<=[\w`)])[ \t]*\n\s*\n")
-REQUEST = re.compile(r"[,.]? (?:can|could) you\b.*|,? (?:no|right)\?$|, that(?:['’]s| is| should be) the \w+\.?$", re.I)
-"""What a person tags on to a statement: "we renamed the repo, can you fix the links?"."""
-ENGLISH = re.compile(r"[a-z]+(?:ed|ing|al|id|ly|ea|'s)\b|switch|stick|keep|drop")
-"""Endings that commands and packages, whose names must stay in lower case, rarely have."""
 MAX_CHARACTERS = 420
+KINDS: dict[str, Kind] = {"conventions": "rule", "root-causes": "pitfall", "procedures": "procedure"}
+MAX_CITES = 5
+
+
+def point_of(statements: list[Statement], *, dated: bool = False) -> Point:
+    """The line for statements that say the same, in the words of the first. An agent's always has its date."""
+    best, cited = statements[0], statements[:MAX_CITES]
+    line = shorten(one_line(best.text) if best.curated else wording(best.text, by_person=best.by_person))
+    if best.context:
+        line += f" (in reply to “{shorten(tidy(best.context), 200)}”)"
+    time = max(statement.time for statement in statements)
+    time = "" if time.startswith("0000") else time
+    agent = "" if best.by_person else "an agent's note" if best.use == "note" else "an agent"
+    signed = [agent, shorten(one_line(best.author), 60), time[:10] if dated or agent else ""]
+    line += f" — {', '.join(filter(None, signed))}" * any(signed)
+    quotes, cites = tuple(each.text for each in cited), tuple(each.id for each in cited)
+    kind = KINDS.get(best.standing, "decision")
+    return Point(best.id, kind, line, quotes, time, "", cites, applies_to(best.text), best.standing)
 
 
 def tidy(text: str) -> str:
@@ -48,18 +52,14 @@ def tidy(text: str) -> str:
     text = BOLD.sub(lambda found: found[1] or "", LINE_NUMBERS.sub("", LINK.sub(r"\1", text)))
     text = one_line(PARAGRAPH.sub(". ", LIST_ITEM.sub(lambda found: (found[1] or ";") + " ", text)))
     opener = OPENING.match(text)
-    claim = EXPLETIVE.sub("", text[opener.end() :] if opener and opener.end() < len(text) else text)
-    first = claim.partition(" ")[0]
-    return claim[0].upper() + claim[1:] if first.replace("’", "'") in STOP_WORDS or ENGLISH.fullmatch(first) else claim
+    claim = text[opener.end() :] if opener and opener.end() < len(text) else text
+    # Any other first word may be the name of a command, which must stay in lower case.
+    return claim[0].upper() + claim[1:] if claim.partition(" ")[0].replace("’", "'") in STOP_WORDS else claim
 
 
 def wording(text: str, *, by_person: bool) -> str:
-    """The line that stands for a statement. What the speaker then did or asked for is left out."""
-    line = tidy(text)
-    if not by_person:
-        return without_narration(line)
-    request = REQUEST.search(line, 40)
-    return line[: request.start()] if request else line
+    """What an agent then did about it is left out."""
+    return tidy(text) if by_person else without_narration(tidy(text))
 
 
 def shorten(line: str, limit: int = MAX_CHARACTERS) -> str:

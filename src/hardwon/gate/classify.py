@@ -5,13 +5,14 @@ from collections.abc import Sequence
 from functools import lru_cache
 
 from hardwon.gate.cues import find_cues
+from hardwon.gate.rules import rule_cues
 from hardwon.text.words import terms
 from hardwon.types.gating import BUILT_IN, StandingQuery
 
 BUILT_IN_IDS = frozenset(query.id for query in BUILT_IN)
-SUBJECT_MUST = re.compile(r"\w+ \w+s (?:must|should)\b")
-"""In "Commit messages must…" the first word is no order."""
-WISH = re.compile(r"\bi(?:['’]d)?\b(?! (?:\w+ )?(?:prefer|rather)\b)", re.IGNORECASE)
+RULING = frozenset({"duty", "should", "forbids", "prefers", "absolute", "learns"})
+WISH = re.compile(r"(?i)\bi(?:['’]d)? (?:want|like|need|have)\b")
+"""In "I want a button" it is a wish for today."""
 COMMAND = re.compile(r"`(?:\w+=\S* )*[a-z.][\w./-]* (?:--?)?[a-z.][^`=(]*(?:=\S+)?`|`[A-Z][A-Z_]+=\S+`")
 """Inline code that reads like `make test` or `DEBUG=1`, not like `x = 1`."""
 ROUTINE = re.compile(
@@ -29,37 +30,35 @@ ASKING = terms(
 
 def built_in_standing(text: str, cues: set[str], *, by_person: bool) -> str:
     """The built-in query that fits best. Only a person's own words can be a convention."""
-    if by_person and is_rule(text, cues):
-        return "conventions"
     if by_person and ROUTINE.match(text):
         return "procedures"
-    if "how" in cues and cues.isdisjoint(("fault", "myself", "cause", "changed")) and COMMAND.search(text):
+    if by_person and is_rule(text, cues):
+        return "conventions"
+    if "how" in cues and cues.isdisjoint(("fault", "announces", "cause", "changed")) and COMMAND.search(text):
         return "procedures"
-    if "decided" in cues or "fix" in cues or ("lasting" in cues and "fault" not in cues):
+    if "decided" in cues or "fix" in cues:
         return "decisions"
-    if "cause" in cues or ("fault" in cues and not cues.isdisjoint(("because", "so"))):
+    if "cause" in cues or "obstacle" in cues or ("fault" in cues and "because" in cues):
         return "root-causes"
-    if SHELL_BLOCK.search(text) and cues.isdisjoint(("fault", "myself", "status")):
+    if SHELL_BLOCK.search(text) and "fault" not in cues:
         return "procedures"
-    if not cues.isdisjoint(("changed", "now", "purpose", "should", "prefers", "order", "asks", "announces")):
+    if not cues.isdisjoint(
+        ("changed", "cites", "learns", "meant", "purpose", "should", "prefers", "asks", "announces")
+    ):
         return "decisions"
-    surprising = not cues.isdisjoint(("fault", "negates", "finding", "limit", "because"))
-    return "root-causes" if surprising and (not by_person or "fault" in cues) else "decisions"
+    surprising = "fault" in cues or (not by_person and not cues.isdisjoint(("negates", "limit", "because")))
+    return "root-causes" if surprising else "decisions"
 
 
 def is_rule(text: str, cues: set[str]) -> bool:
     """Whether a person's sentence says how things are to be, as opposed to asking for one task."""
-    if "lasting" in cues:
-        return not text.endswith(("?", "？")) or "asks" in cues
-    if not cues.isdisjoint(("decided", "guess", "cause", "inquires")):
+    if "decided" in cues and not RULING & cues:
         return False
-    if SUBJECT_MUST.match(text) or ("forbids" in cues and "order" not in cues):
+    if "lasting" in cues or "withdraws" in cues:
         return True
-    if not cues.isdisjoint(("asks", "order")) or (text.endswith("?") and "should" not in cues):
+    if not cues.isdisjoint(("guess", "cause", "occasion")) or text.endswith(("?", "？")):
         return False
-    # "I'd like a button" is a wish for today. "I only want small commits" and "I prefer tabs" are not.
-    wish = WISH.search(text) and cues.isdisjoint(("limit", "absolute"))
-    return "duty" in cues or "should" in cues or ("prefers" in cues and not wish)
+    return "forbids" in cues or (bool(RULING & cues) and "asks" not in cues and not WISH.search(text))
 
 
 def answers(query: StandingQuery, sentence: frozenset[str], around: frozenset[str]) -> list[str]:
@@ -90,4 +89,4 @@ def classify_note(text: str, queries: Sequence[StandingQuery]) -> str:
     for query in queries:
         if query.id not in BUILT_IN_IDS and answers(query, about, about):
             return query.id
-    return built_in_standing(text, find_cues(text), by_person=True)
+    return built_in_standing(text, find_cues(text) | rule_cues(text), by_person=True)

@@ -55,6 +55,12 @@ class PinData(Struct, frozen=True):
     pinned: bool
 
 
+class DropData(Struct, frozen=True):
+    """`drop`, about a node: its line is out of the brief, or back in."""
+
+    dropped: bool
+
+
 class StandingData(Struct, frozen=True):
     """`standing`, about a standing query's id. An empty question removes it."""
 
@@ -75,6 +81,7 @@ REGATE = EventType("regate", RegateData)
 NOTE = EventType("note", NoteData)
 CORRECTION = EventType("correction", NoteData)
 PIN = EventType("pin", PinData)
+DROP = EventType("drop", DropData)
 STANDING = EventType("standing", StandingData)
 WRITTEN = EventType("written", WrittenData)
-EVENTS = (DECISION, EVIDENCE, REGATE, NOTE, CORRECTION, PIN, STANDING, WRITTEN)
+EVENTS = (DECISION, EVIDENCE, REGATE, NOTE, CORRECTION, PIN, DROP, STANDING, WRITTEN)

@@ -4,23 +4,22 @@ import math
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 
-from hardwon.gate.classify import BUILT_IN_IDS, ROUTINE, answers, built_in_standing, is_rule
+from hardwon.gate.classify import BUILT_IN_IDS, answers, built_in_standing, is_rule
 from hardwon.gate.features import Reading, describe, read_chunk
+from hardwon.gate.rules import is_lasting
 from hardwon.gate.spans import choice_answered, context_for, widen
 from hardwon.gate.weights import Weights, load_weights
 from hardwon.text.words import terms
 from hardwon.types.gating import Chunk, Decision, Quote, StandingQuery
 
-MAX_QUOTES = 4
 MAX_COMMANDS = 2
 MAX_SENTENCE = 700
 """Longer runs without a full stop are data, not prose."""
-COMPANION = -0.5
-"""Once one sentence has opened the gate, others are kept from this margin."""
 ON_TOPIC = -2.0
 """The margin for a command, or an answer to a user's own query. It shuts out little but narration."""
-COMMANDS = frozenset({"lasting", "forbids", "duty", "should", "prefers", "order", "how"})
+COMMANDS = frozenset({"absolute", "forbids", "duty", "should", "prefers", "how"})
 NEVER = -math.inf
+WORDING = {1: "is worded like what lasts", -1: "is worded like passing talk"}
 
 
 class ExtractiveGate:
@@ -30,7 +29,7 @@ class ExtractiveGate:
     """
 
     name = "extractive"
-    version = 1
+    version = 2
 
     def __init__(self, weights: Path | Weights | None = None) -> None:
         self._weights = weights if isinstance(weights, Weights) else load_weights(weights)
@@ -59,14 +58,10 @@ class ExtractiveGate:
         """How far a sentence is above the bar, in log odds."""
         if not reading.features or len(reading.sentence.text) > MAX_SENTENCE:
             return NEVER
-        if reading.voice == "pasted" and not reading.cues.isdisjoint(COMMANDS) and "fault" not in reading.cues:
+        if reading.voice == "pasted" and _instructs(reading):
             return NEVER
-        margin = self._weights.margin(reading.features)
-        if reading.voice != "person":
-            return margin
-        if "question" in reading.features:
-            return min(margin, ON_TOPIC / 2) if "inquires" in reading.cues else margin
-        return max(margin, _floor(reading))
+        margin = self._weights.margin(reading.features, reading.words)
+        return max(margin, _floor(reading)) if reading.voice == "person" else margin
 
     def _kept(self, quotes: Sequence[Quote], best: Reading, margin: float) -> str:
         standings = " and ".join(dict.fromkeys(quote.standing for quote in quotes))
@@ -82,31 +77,37 @@ class ExtractiveGate:
     def _weighed(self, reading: Reading, side: int) -> str:
         """The features that weighed most for (1) or against (-1) a sentence, in words."""
         weights = self._weights.features
-        ranked = sorted((-side * weights.get(name, 0.0), name) for name in reading.features)
+        wording = self._weights.margin((), reading.words) - self._weights.bias
+        weighed = {name: weights.get(name, 0.0) for name in reading.features} | {WORDING[side]: wording}
+        ranked = sorted((-side * weight, name) for name, weight in weighed.items())
         *most, last = list(dict.fromkeys(describe(name) for weight, name in ranked if weight < -0.25))[:3] or [""]
         return f"{', '.join(most)} and {last}" if most else last
 
 
+def _instructs(reading: Reading) -> bool:
+    return ("fault" not in reading.cues and not reading.cues.isdisjoint(COMMANDS)) or is_lasting(reading.sentence.text)
+
+
 def _floor(reading: Reading) -> float:
-    """The least margin of a person's rule, decision or routine. No weights, shipped or refitted, can lose one."""
-    if "lasting" in reading.cues:
+    """The least margin of a person's rule or decision. No weights, shipped or refitted, can lose one."""
+    if "lasting" in reading.cues or "withdraws" in reading.cues:
         return 2.0
     text = reading.sentence.text
-    if "decided" in reading.cues or ROUTINE.match(text) or (is_rule(text, reading.cues) and len(terms(text)) >= 2):
-        return 0.5
-    return NEVER
+    ruled = ("decided" in reading.cues and "question" not in reading.features) or is_rule(text, reading.cues)
+    return 0.0 if ruled and len(terms(text)) >= 2 else NEVER
 
 
 def _built_in_quotes(chunk: Chunk, readings: Sequence[Reading], margins: Sequence[float]) -> Iterator[Quote]:
     if max(margins) < 0:
         return
-    kept = [at for at, margin in enumerate(margins) if margin >= COMPANION]
+    kept = [at for at, margin in enumerate(margins) if margin >= 0]
     passages = _passages(readings, margins, kept)
     # "Run `make check`" is too plain to score well, yet it is what a newcomer asks first.
     passages += [
         (at, at, at)
         for at, reading in enumerate(readings)
-        if margins[at] >= ON_TOPIC and {"how", "command"} <= set(reading.features) and "announces" not in reading.cues
+        if margins[at] >= ON_TOPIC / 2 and "how" in reading.cues and "announces" not in reading.cues
+        if "command" in reading.features
         if not any(first <= at <= last for _, first, last in passages)
     ][:MAX_COMMANDS]
     for at, first, last in sorted(passages):
@@ -124,7 +125,7 @@ def _own_quotes(
         at
         for at, margin in enumerate(margins)
         if margin >= ON_TOPIC or (readings[at].voice == "person" and margin > NEVER)
-        if not {"question", "announces", "busy"}.intersection(readings[at].features)
+        if not {"question", "announces"}.intersection(readings[at].features)
         if answers(query, about[at], frozenset().union(*about[max(at - 1, 0) : at + 2]))
     ]
     return [
@@ -134,12 +135,9 @@ def _own_quotes(
 
 
 def _passages(readings: Sequence[Reading], margins: Sequence[float], kept: list[int]) -> list[tuple[int, int, int]]:
-    """The best of the `kept` sentences, each with the first and last sentence of its quote. No two overlap."""
-    ranked = sorted(kept, key=lambda at: -margins[at])
-    # A person who lists ten rules means all ten.
-    rules = [at for at in ranked[MAX_QUOTES:] if readings[at].voice == "person" and margins[at] >= 0]
+    """The `kept` sentences, each with the first and last sentence of its quote. No two overlap."""
     passages: list[tuple[int, int, int]] = []
-    for at in sorted(ranked[:MAX_QUOTES] + rules):
+    for at in kept:
         first, last = widen(readings, at)
         if first == last and readings[at].voice == "person" and _leads_into_list(readings, at):
             continue  # its items speak for themselves

@@ -1,4 +1,4 @@
-"""What the default gate sees of a sentence: its cues, its shape and its place, never its subject."""
+"""What the default gate sees of a sentence: its cues, its common words, its shape and its place, never its subject."""
 
 import re
 
@@ -7,37 +7,32 @@ from msgspec import Struct
 from hardwon.gate.classify import COMMAND
 from hardwon.gate.cues import CUES, find_cues, tokenise, without_narration
 from hardwon.gate.pasted import Voice, voices
+from hardwon.gate.rules import rule_cues
 from hardwon.text.sentences import Sentence, split_sentences
 from hardwon.text.words import IDEOGRAPHS
 from hardwon.types.gating import Chunk
 
 SHAPES = {
+    "lasting": "sets a lasting rule",
+    "occasion": "is for one occasion",
+    "withdraws": "takes a rule back",
     "code": "names something in code",
-    "much code": "is mostly code",
     "command": "gives a command",
     "name": "names something",
-    "number": "gives a figure",
     "location": "cites a line or a commit",
-    "tick": "is ticked off",
+    "ideographs": "is in a script without spaces",
     "question": "is a question",
     "lead-in": "leads into something else",
     "fragment": "is a fragment",
-    "impersonal": "states something plainly",
-    "several reasons": "reasons in several ways",
-    "code acts": "says what some code does",
-    "conceded": "follows a correction",
-    "label": "starts with a label",
     "tiny": "is very short",
     "short": "is short",
     "long": "is a full statement",
     "very long": "is very long",
-    "item": "is a list item",
-    "opening": "opens the message",
     "deep": "is far down a long message",
     "brief message": "is in a short message",
     "long message": "is in a long message",
-    "answer": "answers the person",
-    "after finding": "follows a finding",
+    "conceded": "follows a correction",
+    "after cause": "follows a cause",
     "under cause": "stands under a cause or a decision",
     "under chores": "stands under a list of changes or checks",
     "person": "is the person's own",
@@ -47,16 +42,13 @@ SHAPES = {
 }
 PERSON = "person: "
 """A person's "should" is not an agent's "should", so cues and lengths have a second weight under this prefix."""
-
+ENDINGS = {"?": "question", "？": "question", ":": "lead-in", "：": "lead-in", ".": "", "!": "", "。": "", "！": ""}
 NAME = re.compile(r"[a-z][A-Z_]|\w[./]\w\w|--\w| [A-Z]\w")
-NUMBER = re.compile(r"\d")
-LOCATION = re.compile(r"[Ll]ines? ~?\d|:\d{2,}|\#\d|\b(?=[a-f]*\d)[0-9a-f]{7,40}\b")
-TICK = re.compile("[✅✓✔❌✗🎉🎯🔧🚀]")
-UNDER_CAUSE = re.compile(r"cause|problem|\bbug|context|\bwhy|decision|approach|finding|rule|because|contract|note|goal")
+LOCATION = re.compile(r"(?:ine |ines |:\d|#)~?\d")
+UNDER_CAUSE = re.compile(r"cause|problem|\bbug|context|\bwhy|decision|approach|finding|rule|because|note|goal")
 UNDER_CHORES = re.compile(r"verif|test|files|next|remaining|status|todo|option|example|step")
-CODE_ACTS = re.compile(r"`\*{0,2} (?:\w+ly |only |now |always |never )?(?:[a-z]+[^su\W]s|is|has|does|doesn.t|can)\b")
-PERSONAL = frozenset({"announces", "busy", "myself", "order", "asks", "offers", "status", "guess", "presents", "you"})
-REASONS = frozenset({"because", "cause", "so", "instead", "purpose", "negates", "limit", "absolute", "fault", "duty"})
+SCOPING = 40
+"""A sentence no longer than this, such as "Just for today.", names the occasion of those after it."""
 
 
 class Reading(Struct, frozen=True):
@@ -64,8 +56,9 @@ class Reading(Struct, frozen=True):
 
     sentence: Sentence
     voice: Voice
-    cues: set[str]
-    features: list[str]
+    cues: set[str] = set()
+    features: list[str] = []
+    words: set[str] = set()
 
 
 def read_chunk(chunk: Chunk) -> list[Reading]:
@@ -74,30 +67,34 @@ def read_chunk(chunk: Chunk) -> list[Reading]:
     setting = _setting(chunk)
     readings: list[Reading] = []
     section: list[str] = []
+    occasion = False
     for sentence, voice in zip(sentences, voices(chunk, sentences), strict=True):
+        leads = sentence.form == "heading" or sentence.text.endswith((":", ":**"))
         if voice == "output" or sentence.form in ("heading", "row"):
-            readings.append(Reading(sentence, voice, set(), []))
+            readings.append(Reading(sentence, voice))
         else:
-            cues, features = sentence_features(sentence, voice)
-            readings.append(Reading(sentence, voice, cues, features + setting + section + _place(chunk, readings)))
-        if sentence.form == "heading" or sentence.text.endswith((":", ":**")):
+            reading = read_sentence(sentence, voice, occasion)
+            reading.features.extend(setting + section + _place(chunk, readings))
+            readings.append(reading)
+            occasion = occasion or ("occasion" in reading.cues and (leads or len(sentence.text) <= SCOPING))
+        if leads:
             section = _section(sentence.text.lower())
     return readings
 
 
-def sentence_features(sentence: Sentence, voice: Voice) -> tuple[set[str], list[str]]:
-    """The cues of a sentence, and those of its features that do not depend on the message around it."""
+def read_sentence(sentence: Sentence, voice: Voice, occasion: bool = False) -> Reading:
+    """With those features that do not depend on the message around it."""
     claim = without_narration(sentence.text) if voice == "model" else sentence.text
     tokens = tokenise(claim)
     cues = find_cues(claim, tokens)
-    features = [*cues, *_shape(claim, tokens, cues)]
-    if sentence.form == "item":
-        features.append("item")
+    if voice == "person":
+        cues |= {"occasion"} if occasion else rule_cues(claim)
+    features = [*cues, *_shape(claim, tokens)]
     if voice == "person":
         features += [PERSON + name for name in features]
     if voice != "model":
         features.append(voice)
-    return cues, features
+    return Reading(sentence, voice, cues, features, {*tokens, "^" + tokens[0]} if tokens else set())
 
 
 def describe(feature: str) -> str:
@@ -107,53 +104,35 @@ def describe(feature: str) -> str:
 
 
 def _setting(chunk: Chunk) -> list[str]:
-    size, before = len(chunk.turn.text), chunk.before
-    holds = {
-        "brief message": size < 500,
-        "long message": size > 2000,
-        "relayed": chunk.turn.role == "relayed",
-        "subagent": chunk.subagent,
-        "answer": chunk.turn.role == "agent" and before is not None and before.role == "user",
-    }
-    return [name for name, true in holds.items() if true]
+    size = len(chunk.turn.text)
+    found = ["brief message"] if size < 500 else ["long message"] if size > 2000 else []
+    return found + ["relayed"] * (chunk.turn.role == "relayed") + ["subagent"] * chunk.subagent
 
 
 def _place(chunk: Chunk, earlier: list[Reading]) -> list[str]:
-    found = ["deep"] if chunk.start or len(earlier) > 12 else ["opening"] if len(earlier) < 3 else []
-    if earlier and not earlier[-1].cues.isdisjoint(("cause", "finding", "concedes")):
-        found.append("after finding")
+    found = ["deep"] if chunk.start or len(earlier) > 12 else []
+    if earlier and "cause" in earlier[-1].cues:
+        found.append("after cause")
     if earlier and "concedes" in earlier[0].cues:
         found.append("conceded")
     return found
 
 
-def _shape(text: str, tokens: list[str], cues: set[str]) -> list[str]:
-    codes, plain = tokens.count("`"), text.isascii()
-    ending = text.rstrip('*_)"”')[-1:]
+def _shape(text: str, tokens: list[str]) -> list[str]:
+    codes = tokens.count("`")
     # Inline code and ideographs say more than their one token, or none, suggests.
-    size = len(tokens) * 4 // 3 + codes * 2 + (0 if plain else len(IDEOGRAPHS.findall(text)))
-    digits = NUMBER.search(text)
-    holds = (
-        ("code", codes),
-        ("much code", codes * 4 > len(tokens)),
-        ("code acts", codes and CODE_ACTS.search(text)),
-        ("command", codes and COMMAND.search(text)),
-        ("name", not codes and NAME.search(text)),
-        ("number", digits),
-        ("location", digits and LOCATION.search(text)),
-        ("tick", not plain and TICK.search(text)),
-        ("question", ending in ("?", "？")),
-        ("lead-in", ending == ":"),
-        ("fragment", ending not in ".!?:。！？"),
-        ("label", text.startswith("**")),
-        ("impersonal", size >= 8 and ending not in ":?？" and cues.isdisjoint(PERSONAL)),
-        ("several reasons", len(cues & REASONS) >= 2),
-        ("tiny", size < 8),
-        ("short", 8 <= size < 16),
-        ("long", 26 <= size < 70),
-        ("very long", size >= 70),
+    ideographs = 0 if text.isascii() else len(IDEOGRAPHS.findall(text))
+    size = len(tokens) * 4 // 3 + codes * 2 + ideographs
+    length = "tiny" if size < 8 else "short" if size < 16 else "" if size < 26 else "long" if size < 70 else "very long"
+    found = (
+        length,
+        ideographs and "ideographs",
+        ENDINGS.get(text.rstrip('*_)"”')[-1:], "fragment"),
+        "code" if codes else NAME.search(text) and "name",
+        codes and COMMAND.search(text) and "command",
+        LOCATION.search(text) and "location",
     )
-    return [name for name, true in holds if true]
+    return [name for name in found if name]
 
 
 def _section(title: str) -> list[str]:

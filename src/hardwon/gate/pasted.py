@@ -4,11 +4,12 @@ import re
 from collections.abc import Sequence
 from typing import Literal
 
+from hardwon.gate.rules import is_lasting
 from hardwon.text.sentences import Sentence
 from hardwon.types.gating import Chunk
 
 Voice = Literal["person", "model", "pasted", "output"]
-"""`pasted` is someone else's prose in a person's message; `output` is code, a log or a terminal, whoever shows it."""
+"""`pasted` is someone else's prose, or prose for someone else; `output` is code, a log or a terminal, whoever shows it."""
 
 OUTPUT = re.compile(
     r"""(?:[$❯➜%›]|PS\ \S+>|\S+@\S+\ .{0,60}?[$%\#])\s              # ❯ make test
@@ -36,6 +37,27 @@ HANDOVER = re.compile(
 )
 """Words that hand over to someone else's text, as in "The install page says:"."""
 NEW_PARAGRAPH = re.compile(r":[ \\]*\n\s*\n\s*[^\s*\d`-]")
+FOR_ANOTHER = re.compile(
+    r"""^\W*(?:you\ are\ (?:an?|the\ \w+er)|act\ as|du\ bist\ eine?|eres\ una?|tu\ es\ une?)\b   # You are a reviewer.
+      | ^(?:あなたは|你是一)
+      | \b(?:write|draft|create|generate|improve|rewrite|need|schreibe?|escribe|écris)\b[^.,]{0,40}?
+        \b(?:prompt|persona|instructions\ for|e-?mail\ to|letter|poem|story|quiz)\b               # Draft a prompt.
+    """,
+    re.VERBOSE | re.IGNORECASE,
+)
+"""What follows is addressed to another reader, or to a role that ends with the task."""
+ASKS_OPINION = re.compile(
+    r"""(?:\b(?:this|that|these|the\ following)\b.{0,30}\b(?:advice|tips?|claims?|suggestions?|recommendations?
+            | good\ idea|true|wise|any\ good|best\ practice)
+        | \b(?:think|make)\ (?:of|about)\ (?:this|that|these|the\ following) | \bdo\ you\ agree | \bthoughts
+        )\b[^.?]{0,30}\?""",
+    re.VERBOSE | re.IGNORECASE,
+)
+OPENS_WITH_QUESTION = re.compile(r"(?i)(?!(?:can|could|would|will) you)[^\n.]*\b(?:this|these)\b[^\n.]{0,30}\?[ \\]*\n")
+"""As in "what is this?", with the thing on the lines below."""
+REPORTS = re.compile(
+    r"(?i)\b(?:page|site|article|post|blog|thread|comment|author)\b[^:.]{0,30}\b(?:says|states|reads):"
+)
 REVIEW_FINDING = re.compile(r"[\W\d]{0,8}(?:Critical|High|Medium|Low|Nit|P[0-3])(?:[:)\]]| Severity)")
 OWN_RULES = re.compile(r"\b(?:rules?|conventions?|guidelines?|preferences?|remember)\b", re.IGNORECASE)
 SOURCED = re.compile(r"\b(?:says?|said|wrote|from|found|their|copied|pasted)\b(?! now)", re.IGNORECASE)
@@ -49,10 +71,15 @@ def voices(chunk: Chunk, sentences: Sequence[Sentence]) -> list[Voice]:
     """Whose words each sentence is. In doubt they are not the person's, since only those can become a convention."""
     output = _output(sentences)
     if chunk.turn.role != "user" or chunk.subagent:
-        return ["output" if is_output else "model" for is_output in output]
+        quoted = REPORTS.search(chunk.text) if "s:" in chunk.text else None
+        own = chunk.start + quoted.end() if quoted else chunk.end
+        return [
+            "output" if o else "model" if s.end <= own else "pasted" for s, o in zip(sentences, output, strict=True)
+        ]
     message, before = chunk.turn.text, chunk.before.text if chunk.before and chunk.before.role != "user" else ""
     listing_rules = _announces_rules(message[:300].partition("\n")[0])
     running: Voice = "pasted" if chunk.start and not listing_rules else "person"
+    shown, opinion = OPENS_WITH_QUESTION.match(message), ASKS_OPINION.search(chunk.text)
     found: list[Voice] = []
     for sentence, is_output in zip(sentences, output, strict=True):
         if is_output:
@@ -63,8 +90,11 @@ def voices(chunk: Chunk, sentences: Sequence[Sentence]) -> list[Voice]:
             running = "person"
         elif running == "person" and not listing_rules and _starts_document(message, sentence):
             running = "pasted"
-        found.append("pasted" if running == "person" and _is_quotation(sentence, before) else running)
-        if running == "person" and _hands_over(message, sentence):
+        asked_about = (shown and sentence.start >= shown.end()) or (opinion and is_lasting(sentence.text))
+        found.append("pasted" if running == "person" and (asked_about or _is_quotation(sentence, before)) else running)
+        if running == "person" and FOR_ANOTHER.search(sentence.text) and not is_lasting(sentence.text):
+            running = "pasted"
+        elif running == "person" and _hands_over(message, sentence):
             running = "pasted"
             if not sentence.text.endswith(":"):  # the foreign words follow the colon
                 found[-1] = running

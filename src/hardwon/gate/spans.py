@@ -25,7 +25,6 @@ LEANS_BACK = re.compile(
 REPLY = re.compile(r"(?:yes|yeah|yep|no|nope|sure|agreed|option \w|the (?:first|second|latter|former)|ja|nein)\b", re.I)
 DANGLES = re.compile(r"^\W*(?:\w+\W+){0,3}?(?:it|that|this|those|them)\b(?! (?:repo|project|codebase))", re.IGNORECASE)
 COLON = (":", ":**")
-DEFINES = re.compile(r"\b(?:rule|contract|convention|invariant|process|precedence) (?:is|becomes)\W+$")
 CHOICE = frozenset({"instead", "decided"})
 
 
@@ -34,16 +33,10 @@ def widen(readings: Sequence[Reading], at: int) -> tuple[int, int]:
     first = last = at
     while (earlier := _needed_before(readings, first)) is not None and _fits(readings, earlier, last):
         first = earlier
-    lead = next((earlier for earlier in range(first, at) if _defines(readings[earlier])), at)
-    if readings[lead].sentence.text.endswith(COLON):
-        while _introduced(readings, lead, last + 1) and _fits(readings, first, last + 1):
+    if readings[at].sentence.text.endswith(COLON):
+        while _introduced(readings, at, last + 1) and _fits(readings, first, last + 1):
             last += 1
     return first, last
-
-
-def _defines(reading: Reading) -> bool:
-    """After "The contract is:" the items are one statement."""
-    return reading.voice == "model" and bool(DEFINES.search(reading.sentence.text))
 
 
 def _fits(readings: Sequence[Reading], first: int, last: int) -> bool:
@@ -55,10 +48,11 @@ def _needed_before(readings: Sequence[Reading], at: int) -> int | None:
         return None
     this, previous = readings[at], readings[at - 1]
     sentence = this.sentence
+    if "lasting" in this.cues and not DANGLES.match(sentence.text):
+        return None
     if sentence.form == "item" and sentence.opens_line:
-        lead = _lead_in(readings, at)
         needed = (sentence.text[0].islower() or len(sentence.text) < FRAGMENT) and not _stands_alone(this)
-        return lead if lead is not None and (needed or _defines(readings[lead])) else None
+        return _lead_in(readings, at) if needed else None
     informs = previous.voice == this.voice and len(previous.sentence.text) > 25 and "announces" not in previous.cues
     return at - 1 if informs and LEANS_BACK.match(sentence.text) else None
 

@@ -1,9 +1,10 @@
-"""The default gate's linear model, and the JSON file that holds it."""
+"""A linear model of sentences, and the JSON file that holds it."""
 
 import json
 import math
 import os
 from collections.abc import Iterable
+from itertools import chain
 from pathlib import Path
 
 import msgspec
@@ -18,11 +19,13 @@ class Weights(msgspec.Struct, frozen=True):
 
     bias: float
     features: dict[str, float]
+    words: dict[str, float] = {}
+    """Only words that nearly every project uses, so that none is a project's subject. `^` marks a first word."""
 
-    def margin(self, features: Iterable[str]) -> float:
+    def margin(self, features: Iterable[str], words: Iterable[str] = ()) -> float:
         """How far above the bar a sentence is. The sum is exact, so the order of the features cannot change it."""
-        weights = self.features
-        return self.bias + math.fsum([weights.get(name, 0.0) for name in features])
+        found = chain(map(self.features.get, features), map(self.words.get, words))
+        return self.bias + math.fsum(filter(None, found))
 
 
 def load_weights(path: Path | None = None) -> Weights:
@@ -40,8 +43,10 @@ def load_weights(path: Path | None = None) -> Weights:
 
 def save_weights(weights: Weights, path: Path) -> None:
     """Write atomically, the strongest reason to keep a sentence first."""
-    ranked = sorted(weights.features.items(), key=lambda item: (-item[1], item[0]))
+    features, words = (
+        dict(sorted(part.items(), key=lambda item: (-item[1], item[0]))) for part in (weights.features, weights.words)
+    )
     draft = path.with_name(f"{path.name}.{os.getpid()}.tmp")
-    text = json.dumps({"bias": weights.bias, "features": dict(ranked)}, indent=2)
+    text = json.dumps({"bias": weights.bias, "features": features, "words": words}, indent=1, ensure_ascii=False)
     draft.write_text(text + "\n", encoding="utf-8", newline="\n")
     draft.replace(path)

@@ -1,39 +1,24 @@
-"""Fitting the default gate's weights: logistic regression, pulled towards what was believed before."""
+"""Fitting a linear model of sentences: logistic regression, pulled towards what was believed before."""
 
-import math
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from typing import NamedTuple
 
 import numpy as np
 from msgspec import Struct
 from numpy.typing import NDArray
 
-from hardwon.errors import HardwonError
-from hardwon.gate.extractive import ExtractiveGate
 from hardwon.gate.features import PERSON, Reading, read_chunk
 from hardwon.gate.weights import Weights
 from hardwon.types.gating import Chunk
 
 Span = tuple[int, int]
+Vector = NDArray[np.float64]
 
-KEEP, DROP, UNLABELLED = 3.0, 5.0, 0.1
-"""How much a sentence counts. Most unlabelled ones are not worth keeping, but labels are sparse, so many are."""
-PULL = 8.0
-"""How strongly each weight is held to its prior: about as much as a few labels that disagree."""
+KEEP, DROP = 3.0, 5.0
+"""How many sentences of the shipped fit a person's own verdict counts for."""
+PULL, PERSON_PULL, WORD_PULL = 4.0, 8.0, 50.0
+"""How strongly each weight is held to its prior: about as much as that many labels that disagree."""
 STEPS = 25
-
-LEANINGS = (
-    (0.5, "", "lasting decided cause because duty instead absolute limit negates so purpose behaves how finding"),
-    (0.5, "", "forbids command"),
-    (-0.5, "", "announces busy offers status moment chores praise presents order option inquires"),
-    (-1.0, "", "guess myself"),
-    (-0.5, "", "question location tick tiny"),
-    (0.5, PERSON, "lasting decided duty should forbids prefers we instead correction absolute limit"),
-    (0.5, PERSON, "announces option question moment"),
-    (1.0, PERSON, "guess myself"),
-    (-0.25, PERSON, "asks order inquires"),
-)
-"""Which way each feature is expected to point, for a fit from nothing. Some of a person's undo
-penalties meant for agents: people state their rules as "I think we could…?"."""
 
 
 class Example(Struct, frozen=True):
@@ -44,79 +29,79 @@ class Example(Struct, frozen=True):
     drop: tuple[Span, ...] = ()
 
 
-def fit_weights(examples: Iterable[Example], prior: Weights | None = None) -> Weights:
-    """Weights that agree with the examples.
+class Sample(NamedTuple):
+    """One sentence."""
 
-    With a `prior`, only labelled sentences count, and the result moves from it as far as they justify. Without one,
-    unlabelled sentences stand in for the background, and the bias is not yet a bar: set it with `with_update_rate`.
-    """
-    rows = [row for example in examples for row in _rows(example, prior)]
-    if prior is None and not any(target for _, target, _ in rows):
-        raise HardwonError("Cannot fit the gate: no example marks a sentence to keep. Label some evidence first.")
-    start = prior or Weights(0.0, {prefix + name: lean for lean, prefix, row in LEANINGS for name in row.split()})
-    names = sorted({name for features, _, _ in rows for name in features} | start.features.keys())
-    column = {name: at for at, name in enumerate(names, 1)}
-    matrix = np.zeros((len(rows), len(names) + 1))
-    for at, (features, _, _) in enumerate(rows):
-        matrix[at, [0, *(column[name] for name in features)]] = 1
-    bias, *fitted = (
-        _regress(
-            matrix,
-            targets=np.array([row[1] for row in rows]),
-            counts=np.array([row[2] for row in rows]),
-            centre=np.array([start.bias, *(start.features.get(name, 0.0) for name in names)]),
-            pull=np.array([PULL if prior else 0.01] + [PULL] * len(names)),
-        )
-        .round(2)
-        .tolist()
-    )
-    return Weights(bias, {name: weight for name, weight in zip(names, fitted, strict=True) if weight})
+    features: Collection[str]
+    words: Collection[str]
+    target: float
+    counts: float = 1.0
 
 
-def with_update_rate(weights: Weights, chunks: Sequence[Chunk], rate: float) -> Weights:
-    """The same weights, with the bias at which about `rate` of the chunks hold a sentence above the bar."""
-    gate = ExtractiveGate(Weights(weights.bias + 100, weights.features))  # so high that no floor applies
-    best = sorted((max(map(gate.margin, read_chunk(chunk)), default=-math.inf) for chunk in chunks), reverse=True)
-    scored = [margin for margin in best if margin > -math.inf]
-    return Weights(round(weights.bias + 100 - scored[min(int(rate * len(best)), len(scored) - 1)], 2), weights.features)
+def fit_weights(examples: Iterable[Example], prior: Weights) -> Weights:
+    """Only labelled sentences count, and the result moves from `prior` as far as they justify."""
+    return regress([row for example in examples for row in _rows(example, prior)], prior, PERSON_PULL)
 
 
-def _rows(example: Example, prior: Weights | None) -> Iterator[tuple[list[str], float, float]]:
-    """Each sentence's features, its target and how much it counts."""
+def regress(rows: Sequence[Sample], prior: Weights, bias_pull: float = 0.01) -> Weights:
+    """Only the words of `prior` get a weight, so that no label can make a subject count."""
+    names = sorted({name for row in rows for name in row.features} | prior.features.keys())
+    words = sorted(prior.words)
+    name_at, word_at = {n: at for at, n in enumerate(names, 1)}, {w: at for at, w in enumerate(words, len(names) + 1)}
+    columns = [[0, *map(name_at.__getitem__, row.features), *filter(None, map(word_at.get, row.words))] for row in rows]
+    centre = np.array([prior.bias, *(prior.features.get(name, 0.0) for name in names), *map(prior.words.get, words)])
+    pull = [bias_pull, *(PERSON_PULL if name.startswith(PERSON) else PULL for name in names), *[WORD_PULL] * len(words)]
+    targets, counts = np.array([row.target for row in rows]), np.array([row.counts for row in rows])
+    fitted = (_newton(columns, targets, counts, centre, np.array(pull)) if rows else centre).round(2).tolist()
+    features, words = ({name: fitted[at] for name, at in part.items() if fitted[at]} for part in (name_at, word_at))
+    return Weights(fitted[0], features, words)
+
+
+def _rows(example: Example, prior: Weights) -> Iterator[Sample]:
     readings = [reading for reading in read_chunk(example.chunk) if reading.features]
-    kept = {reading.sentence.start for span in example.keep for reading in _meant(readings, span, prior)}
-    dropped = {reading.sentence.start for span in example.drop for reading in _meant(readings, span, prior)}
-    for reading in readings:
-        if reading.sentence.start in kept:
-            yield reading.features, 1.0, KEEP
-        elif reading.sentence.start in dropped:
-            yield reading.features, 0.0, DROP
-        elif prior is None:
-            yield reading.features, 0.0, UNLABELLED
+    for spans, target, counts in ((example.keep, 1.0, KEEP), (example.drop, 0.0, DROP)):
+        for reading in filter(None, (_meant(readings, span, prior) for span in spans)):
+            yield Sample(reading.features, reading.words, target, counts)
 
 
-def _meant(readings: Sequence[Reading], span: Span, prior: Weights | None) -> list[Reading]:
+def _meant(readings: Sequence[Reading], span: Span, prior: Weights) -> Reading | None:
     """A verdict on several sentences is about the best of them, which is the one that opens the gate."""
     inside = [r for r in readings if r.sentence.start < span[1] and span[0] < r.sentence.end]
-    return [max(inside, key=lambda reading: prior.margin(reading.features))] if prior and inside else inside
+    return max(inside, key=lambda reading: prior.margin(reading.features, reading.words), default=None)
 
 
-def _regress(
-    matrix: NDArray[np.float64],
-    targets: NDArray[np.float64],
-    counts: NDArray[np.float64],
-    centre: NDArray[np.float64],
-    pull: NDArray[np.float64],
-) -> NDArray[np.float64]:
-    """Newton's method. Steps are capped, because labels that all contradict a confident prior make it overshoot."""
+def _newton(columns: Sequence[list[int]], targets: Vector, counts: Vector, centre: Vector, pull: Vector) -> Vector:
+    """Steps are capped, because labels that all contradict a confident prior make them overshoot."""
+    sizes = np.array([len(row) for row in columns])
+    flat, starts = np.concatenate(columns), np.cumsum(sizes) - sizes
+
+    def by_row(weights: Vector) -> Vector:
+        return np.add.reduceat(weights[flat], starts)
+
+    def by_column(values: Vector) -> Vector:
+        return np.bincount(flat, values.repeat(sizes), len(centre)).astype(np.float64)
+
     weights = centre.copy()
     for _ in range(STEPS):
-        chance = 0.5 + np.tanh(matrix @ weights / 2) / 2
-        slope = matrix.T @ (counts * (chance - targets)) + pull * (weights - centre)
-        curve = (matrix.T * (counts * chance * (1 - chance))) @ matrix + np.diag(pull)
-        step = np.linalg.solve(curve, slope)
-        shift = np.abs(matrix @ step).max(initial=0.0)
-        weights -= step * min(1.0, 2.0 / max(shift, 1e-9))
-        if shift < 1e-3:
+        chance = 0.5 + np.tanh(by_row(weights) / 2) / 2
+        slope, bend = by_column(counts * (chance - targets)) + pull * (weights - centre), counts * chance * (1 - chance)
+        step = _solve(lambda v, bend=bend: by_column(bend * by_row(v)) + pull * v, slope, by_column(bend) + pull)
+        shift = np.abs(by_row(step)).max()
+        weights -= step * min(1.0, 3.0 / max(shift, 1e-9))
+        if shift < 0.02:
             break
     return weights
+
+
+def _solve(times: Callable[[Vector], Vector], wanted: Vector, diagonal: Vector) -> Vector:
+    """Conjugate gradients, since the matrix of thousands of sentences is nearly empty."""
+    found, rest = np.zeros_like(wanted), wanted.copy()
+    way = rest / diagonal
+    first = size = rest @ way
+    while size > max(first / 100, 1e-12):
+        bent = times(way)
+        found += (length := size / (way @ bent)) * way
+        rest -= length * bent
+        size, before = rest @ (rest / diagonal), size
+        way = rest / diagonal + size / before * way
+    return found
