@@ -200,7 +200,7 @@ def report_calibration(outcomes: Sequence[tuple[MappingResult, frozenset[str]]])
     print("\nconfidence   intents  best candidate is right")
     bands: dict[str, list[bool]] = {"exact": []}
     for result, right in sorted(outcomes, key=lambda outcome: -outcome[0].confidence):
-        floor = next(floor for floor in (0.95, 0.85, 0.7, 0.3, 0) if result.confidence >= floor)
+        floor = next(floor for floor in (0.95, 0.85, 0.65, 0.3, 0) if result.confidence >= floor)
         band = "exact" if result.method == "exact" else f"from {floor}"
         bands.setdefault(band, []).append(top_three(result)[0] in right)
     for band, hits in bands.items():

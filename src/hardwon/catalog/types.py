@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from hardwon.catalog.events import Certainty, MappingData
 from hardwon.types.answers import SkillHit
 
-THRESHOLD = 0.7
+THRESHOLD = 0.65
 """The confidence from which a playbook is named."""
 SKILL_BUDGET = 20_000
 """Tokens of `SKILL.md` that one task gets by default: four skills of the longest advised size."""

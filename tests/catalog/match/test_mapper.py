@@ -200,6 +200,8 @@ CLUSTER = {
     "stop_gateway.yml": play(tasks="{name: Stop the gateway, command: halt}"),
     "ops/enter-maintenance.yml": play(tasks="{name: Pause recovery on the node, command: pause}"),
     "ops/exit-maintenance.yml": play(tasks="{name: Resume recovery on the node, command: resume}"),
+    "purge-cluster.yml": play(tasks="{name: Remove the search plugin, command: rm}"),
+    "nightly_snapshot_check.yml": play(tasks="{command: look}"),
     "ops/x9.yml": play(tasks="{command: fence}"),
     "ops/shrink-replica.yml": play("Remove a replica from the cluster", "{command: evict}"),
     "tests/shrink-replica.yml": "- import_playbook: ../ops/shrink-replica.yml\n",
@@ -219,6 +221,8 @@ def cluster(tmp_path_factory):
         ("stop the cluster", "stop.yml"),
         ("shut quorra down", "stop.yml"),
         ("make the replica read-only", "ops/x9.yml"),
+        ("remove a replica", "ops/shrink-replica.yml"),
+        ("nightly snapshot check", "nightly_snapshot_check.yml"),
         ("shrink the replicas", "ops/shrink-replica.yml"),
         ("one replica is dying, shrink the cluster", "ops/shrink-replica.yml"),
     ],
@@ -228,13 +232,19 @@ def test_a_playbook_is_known_by_all_that_its_repository_says(cluster, embedder, 
     assert (result.verdict, result.path) == ("sure", str(cluster / key))
 
 
+def test_the_removal_of_a_part_never_gets_the_playbook_that_removes_everything(cluster, embedder):
+    mapper = TaskMapper.from_folder(cluster, embedder=embedder, cache=cluster / "v")
+    assert mapper.match("purge the cluster").path == str(cluster / "purge-cluster.yml")
+    assert mapper.match("remove the search plugin").path is None
+
+
 def test_exit_is_not_named_for_enter_at_any_threshold(cluster, embedder):
     only = [p for p in TaskMapper.from_folder(cluster).playbooks if "exit" in p.path]
     assert TaskMapper(only, embedder=embedder, threshold=1e-9).match("put the node into maintenance").path is None
 
 
 @pytest.mark.parametrize(
-    ("intent", "verdict"), [("axe squid", "maybe"), ("deploy the ledger", "maybe"), ("restore mongodb", "nothing")]
+    ("intent", "verdict"), [("axe squid", "maybe"), ("deploy the ledger", "maybe"), ("install mongodb", "nothing")]
 )
 def test_only_a_denial_offers_a_skeleton(mapper, intent, verdict):
     result = mapper.match(intent)

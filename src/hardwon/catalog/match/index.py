@@ -4,6 +4,7 @@ import math
 import re
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
+from itertools import islice
 from pathlib import PurePath
 from typing import Literal
 
@@ -12,7 +13,7 @@ from msgspec import Struct
 from hardwon.catalog.match.intent import Intent, read_intent
 from hardwon.catalog.match.spelling import Speller, is_english
 from hardwon.catalog.playbook_types import PlaybookMetadata
-from hardwon.catalog.read.actions import UNSTATED, are_neighbours, are_opposites, verbs
+from hardwon.catalog.read.actions import PLAIN_DEPLOY, UNSTATED, are_neighbours, are_opposites, verbs
 from hardwon.catalog.read.words import ENVIRONMENT_OF, GENERIC_ROOTS, content, root, split
 
 Agreement = Literal["same", "near", "unknown", "other", "opposite"]
@@ -33,6 +34,8 @@ class Indexed(Struct, frozen=True, kw_only=True):
     words: dict[str, float]
     """Each with how much it says about the playbook, from 1 for a word of its name."""
     spellings: Roots
+    does: frozenset[str]
+    """Its action, and others that its name or description gives it: `shrink-osd.yml` "removes an OSD"."""
     actions: frozenset[str]
     """All that its name, description, notes and steps speak of."""
 
@@ -46,6 +49,7 @@ class Index:
         for place, entry in enumerate(self.entries):
             for word, strength in entry.words.items():
                 self.holders.setdefault(word, {})[place] = strength
+        self._name_words = sorted({word for entry in self.entries for word in entry.names[0]})
         names = [" ".join(split(name)) for playbook in playbooks for name in (playbook.service, *playbook.aliases)]
         self._speller = Speller((word for entry in self.entries for word in entry.spellings), names)
         own = {entry.environment: entry.environment for entry in self.entries if entry.environment}
@@ -66,7 +70,9 @@ class Index:
         if len(own) < 3:
             return [own]
         is_name = not is_english(word)
-        return [own, *(other for other in self.holders if other != own and _is_form(own, other, is_name))]
+        longer = [other for other in self.holders if _is_form(own, other, is_name)]
+        short = [name for name in self._name_words if _abbreviates(name, word) or _abbreviates(word, name)]
+        return list(dict.fromkeys([own, *longer, *short]))
 
     def exact(self, intent: Intent) -> list[int]:
         """The playbooks that the intent names in whole words, with nothing left over and nothing in disagreement."""
@@ -79,7 +85,7 @@ class Index:
         agreeing = [
             (place, entry)
             for place, entry in enumerate(self.entries)
-            if action_agreement(intent, entry) == "same"
+            if entry.action in intent.actions
             and not entry.playbook.is_test
             and (entry.action != "deploy" or intent.names_a_deploy or root(intent.verb) in entry.words)
             and intent.environment in (None, entry.environment)
@@ -110,6 +116,15 @@ def _is_form(said: str, known: str, is_name: bool) -> bool:
     return len(rest) < 3 or (len(rest) < 5 and not (is_english(rest) or is_english(f"{rest}e")))
 
 
+def _abbreviates(short: str, word: str) -> bool:
+    """mgr for manager, mon for monitor, and rgw for the host rgw2."""
+    if not 2 < len(short) < min(len(word), 5) or short[0] != word[0]:
+        return False
+    if re.search("[aeiouy]", short):
+        return word.startswith(short) and (word[len(short) :].isdigit() or (len(short) == 3 and len(word) > 6))
+    return bool(re.fullmatch(".*".join(map(re.escape, short)) + r"(?:s|\d*)", word))
+
+
 def _is_named(said: Roots, entry: Indexed) -> bool:
     telling = said - GENERIC_ROOTS
     if not telling:
@@ -124,7 +139,7 @@ def _is_only_a_verb(entry: Indexed) -> bool:
 
 
 def action_agreement(intent: Intent, entry: Indexed) -> Agreement:
-    if entry.action in intent.actions:
+    if not entry.does.isdisjoint(intent.actions):
         return "same"
     undoes = intent.opening[2:] if intent.opening.startswith(("un", "de")) else ""
     if entry.action in intent.denied_actions or (
@@ -178,15 +193,28 @@ def _indexed(playbook: PlaybookMetadata) -> Indexed:
         (NAME, (playbook.service, playbook.action, stem)),
     ]
     prose = [playbook.action, stem, *re.split(r"[.;:] ", playbook.description), *playbook.notes, *playbook.steps]
+    action = verb.actions[0] if verb else playbook.action.casefold()
     return Indexed(
         playbook=playbook,
-        action=verb.actions[0] if verb else playbook.action.casefold(),
+        action=action,
+        does=frozenset({action, *_also_does(playbook, action)}),
         environment=ENVIRONMENT_OF.get(environment, environment or None),
         names=names,
         words={word: strength for strength, texts in fields for word in roots(" ".join(texts))},
         spellings=frozenset(split(" ".join(text for _, texts in fields for text in texts))),
         actions=frozenset(action for text in prose for verb in verbs(split(text)) for action in verb.actions),
     )
+
+
+def _also_does(playbook: PlaybookMetadata, action: str) -> set[str]:
+    stem = split(PurePath(playbook.path).stem)
+    if action == "deploy" and not PLAIN_DEPLOY.isdisjoint(stem):
+        return set()  # setup-backups.yml makes no backup
+    own = roots(playbook.service) - GENERIC_ROOTS
+    sentences = [split(text) for text in re.split(r"[.;:] ", playbook.description)[:3] if own & roots(text)]
+    told = {verb.actions[0] for words in sentences for verb in islice(verbs(words), 1)} - {"deploy", "check"}
+    named = {verb.actions[0] for verb in verbs(stem)} - {"deploy"}
+    return {other for other in named | told if not are_opposites(action, other) or {action, other} <= named}
 
 
 def _families(entries: Sequence[Indexed]) -> list[list[int]]:

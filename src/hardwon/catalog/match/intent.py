@@ -81,7 +81,7 @@ def read_intent(text: str, speller: Speller, environments: Mapping[str, str]) ->
     plain = _plain(text[:LONGEST_INTENT])
     spelt: list[tuple[Role, list[str]]] = [(role, speller.respell(split(part))) for role, part in _parts(plain)]
     clauses = [_Clause(role, words, list(verbs(words))) for role, words in spelt if words]
-    requests = sorted(_requests(clauses), key=lambda request: request[0])
+    requests = sorted(_requests(clauses), key=_precedence)
     wanted = [clause for clause in clauses if clause.role != "denied"]
     denied = [clause for clause in clauses if clause.role == "denied"]
     rank, clause, verb = requests[0] if requests else (0, _fullest(wanted), Verb((), ()))
@@ -153,6 +153,12 @@ def _requests(clauses: Sequence[_Clause]) -> Iterator[tuple[int, _Clause, Verb]]
             leading = before[:-1] if before and before[-1].endswith("ly") else before
             is_command = not is_noun and (not content(leading) or leading[-1] in ("and", "to", "please"))
             yield (0 if is_command else 1) + (2 if clause.role == "aside" else 0), clause, _meant(clause, verb)
+
+
+def _precedence(request: tuple[int, _Clause, Verb]) -> tuple[int, bool]:
+    """Without a command, a closing verb counts: "snapshot check" is a check."""
+    rank, clause, verb = request
+    return rank, not (rank and verb.places[0] == len(clause.words) - 1)
 
 
 def _meant(clause: _Clause, verb: Verb) -> Verb:

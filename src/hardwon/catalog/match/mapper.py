@@ -53,7 +53,7 @@ class TaskMapper:
         weights: Weights | None = None,
         served: Iterable[tuple[str, str]] = (),
     ) -> None:
-        """Without an `embedder`, only exact and confirmed matches are named. `cache` is a file for vectors.
+        """Without an `embedder`, nothing is guessed. `cache` is a file for vectors.
 
         `served` holds earlier requests, the oldest first, each with the path of the playbook that was run for it.
         """

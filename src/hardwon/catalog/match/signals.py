@@ -29,6 +29,7 @@ FOR = {
     "does_the_whole": 'its name is only the action, and no part is named: "stop the cluster" for stop.yml',
     "words_shared": "how many of the intent's words it has, rare ones counting most",
     "sole_holder": "how nearly it alone has one of the words",
+    "name_and_action": "the share of its name that is said, if the action is its own too",
     "named": 'one of its names is said in full: "uptime kuma"',
     "same_action": '"tear down" for a playbook that removes',
     "rare_action_agrees": "the same, for an action other than deploy, which most playbooks have",
@@ -39,9 +40,10 @@ FOR = {
 AGAINST = {
     "behind_best": "how much more similar the most similar playbook is",
     "behind_part": "the same, between the thing named and its closest passage",
-    "behind_whole": "the same, for the playbook as a whole",
+    "behind_whole": "the same, between the intent and the playbook as a whole",
     "behind_best_thing": "the same, between the thing named and what each playbook acts on",
     "behind_in_words": "how much more of the intent's words another playbook covers",
+    "behind_in_name": "how much more of its name is said for another playbook with a suitable action",
     "outnamed": 'a longer name is said in full: "jenkins agents", not "jenkins"',
     "strange_name": 'it lacks a word that is not everyday English: "the mysql db" for postgres',
     "missing_head": "the share that it lacks of the words for the thing acted on",
@@ -98,6 +100,7 @@ class Judge:
         closeness = 2 * likeness + words.covered
         order = np.argsort(-(closeness + 0.2 * agrees), kind="stable")
         part_is_named = any(words.is_named(place) for place in np.flatnonzero(agrees))
+        said = np.array([words.share_of_name(place) for place in range(len(index.entries))])
         found = []
         for place in order[:SHORTLIST].tolist():
             entry = index.entries[place]
@@ -106,11 +109,13 @@ class Judge:
                 "similar_passage": float(passage[place]),
                 "behind_best": float(likeness.max() - likeness[place]),
                 "behind_best_thing": float(about.max() - about[index.families[place]].max()),
+                "behind_in_name": max((said * rivals).max() - said[place], 0),
                 "leads": _lead(likeness * fitting, place),
                 "leads_in_words": _lead(words.mass * (rivals if agrees[place] else fitting), place),
                 "does_the_whole": float(agrees[place] and entry.names[0] <= _VERB_ROOTS and not part_is_named),
                 "behind_part": float(part.max() - part[place]),
                 "behind_whole": float(whole.max() - whole[place]),
+                "name_and_action": agrees[place] * said[place],
                 **words.signals(place),
                 **_action_signals(intent, entry),
             }
@@ -165,6 +170,10 @@ class _Words:
             "unknown_head": (self._in_head & ~self.held.any(axis=1)).sum() / head_size,
         }
 
+    def share_of_name(self, place: int) -> float:
+        name = self._index.entries[place].names[0] - _VERB_ROOTS - GENERIC_ROOTS
+        return len(name & self._roots) / (len(name) or 1)
+
     def is_named(self, place: int) -> bool:
         return bool(self._longest_names[place])
 
@@ -181,6 +190,7 @@ def _lead(scores: np.ndarray, place: int) -> float:
 def _action_signals(intent: Intent, entry: Indexed) -> dict[str, float]:
     action, environment = action_agreement(intent, entry), environment_agreement(intent, entry)
     verb = entry.words.get(root(intent.verb or intent.opening), 0)
+    expected = {"deploy", UNSTATED, *intent.further, *["check"] * intent.is_question}
     differs = (
         action != "same" and bool(intent.actions) and not intent.action_is_guess and "deploy" not in intent.actions
     )
@@ -190,8 +200,8 @@ def _action_signals(intent: Intent, entry: Indexed) -> dict[str, float]:
         "other_action": float(action == "other"),
         "opposite_action": float(action == "opposite"),
         "action_nowhere": float(differs and entry.actions.isdisjoint(intent.actions)),
-        "special_action": float(action != "same" and entry.action not in ("deploy", UNSTATED, *intent.further)),
-        "rare_action_agrees": float(action == "same" and entry.action != "deploy"),
+        "special_action": float(action != "same" and entry.does.isdisjoint(expected)),
+        "rare_action_agrees": float(not (entry.does - {"deploy"}).isdisjoint(intent.actions)),
         "verb_said": 0.0 if intent.names_a_deploy else verb,
         "further_action": float(entry.action in intent.further),
         "unknown_verb": float(bool(intent.opening) and not verb),
@@ -199,7 +209,7 @@ def _action_signals(intent: Intent, entry: Indexed) -> dict[str, float]:
             any(not (more in entry.actions or are_neighbours(more, entry.action)) for more in intent.further)
         ),
         "adds_to_it": float(intent.verb in ("add", "create") and action == "same" and not verb),
-        "question": float(intent.is_question and entry.action != "check"),
+        "question": float(intent.is_question and "check" not in entry.does),
         "same_environment": float(environment == "same"),
         "other_environment": float(environment == "other"),
     }
@@ -222,9 +232,10 @@ def _is_only_about_it(intent: Intent, entry: Indexed) -> bool:
 
 def _removes_too_much(intent: Intent, entry: Indexed) -> bool:
     """Whoever says "delete the wiki's drafts" must not get the playbook that deletes the wiki."""
+    # A step that mentions the drafts changes nothing: it removes them among all the rest.
     things = {root(word) for word in intent.head if word not in VERB_WORDS} - GENERIC_ROOTS
     is_named = any(name <= things | GENERIC_ROOTS for name in entry.names)
-    return entry.action == "remove" and is_named and not things <= entry.words.keys()
+    return "remove" in entry.does and is_named and any(entry.words.get(thing, 0) < PROSE for thing in things)
 
 
 def _is_everyday(word: str) -> bool:

@@ -7,12 +7,13 @@ from pathlib import PurePath
 
 from hardwon.catalog.match.index import Index, Indexed, action_agreement, roots
 from hardwon.catalog.match.intent import Intent
+from hardwon.catalog.match.spelling import is_english
 from hardwon.catalog.playbook_types import Verdict
 from hardwon.catalog.read.words import GENERIC_ROOTS, root
 
 EMPTY_CATALOG = "The catalog holds no playbooks. Add a folder of them with `mem catalog add NAME PATH`."
 LIKELY, UNLIKELY, REMOTE = 0.4, 0.2, 0.03
-"""Of all candidates together. A denial takes `REMOTE`, or `UNLIKELY` if the service plainly lacks the action."""
+"""Of all candidates together. A denial takes `REMOTE`, or `UNLIKELY` for what is plainly missing."""
 
 
 def suggest(
@@ -25,12 +26,10 @@ def suggest(
         return "maybe", f"Say which {_difference(close)} you mean: {_listed(close, index, 'or')}."
     said = frozenset(map(root, intent.subject))
     own = [entry for entry in index.entries if entry.names[0] - GENERIC_ROOTS and entry.names[0] <= said]
-    is_plain = intent.is_plain and not intent.action_is_guess
-    lacks_action = is_plain and own and all(action_agreement(intent, entry) in ("other", "opposite") for entry in own)
-    if ranked and (total >= (UNLIKELY if lacks_action else REMOTE) or not can_deny):
+    if ranked and (total >= (UNLIKELY if _is_plainly_missing(intent, index, own) else REMOTE) or not can_deny):
         command = shlex.join(["mem", "match", "--confirm", ranked[0][0].playbook.path, "--", text])
-        opening = "It is probably" if total >= LIKELY else "Nothing clearly does this. The nearest:"
-        return "maybe", f"{opening} {_listed(close, index, 'or')}. To confirm, run: {command}"
+        opening = "It is probably" if total >= LIKELY else "Nothing clearly does this. The nearest is"
+        return "maybe", f"{opening} {_listed(close[:1], index, 'or')}. To confirm, run: {command}"
     if own and not intent.actions:
         return "maybe", f"Say what to do. The catalog has {_listed(own, index, 'and')}."
     if not (intent.actions and intent.head) or intent.is_question:
@@ -42,6 +41,16 @@ def suggest(
         return "maybe", f"Nothing clearly does this. Look at {_listed(same, index, 'and')}."
     has = f" The catalog has {_listed(own, index, 'and')}." if own else ""
     return "nothing", f"No playbook does this.{has} A start for a new one:\n\n{_skeleton(text, '-'.join(words))}"
+
+
+def _is_plainly_missing(intent: Intent, index: Index, own: Sequence[Indexed]) -> bool:
+    """The service has playbooks, `own`, and none for the action; or the catalog has never heard of the name."""
+    if not intent.is_plain or intent.action_is_guess:
+        return False
+    if own:
+        return all(action_agreement(intent, entry) in ("other", "opposite") for entry in own)
+    names = [word for word in intent.head if not is_english(word)]
+    return bool(names) and index.holders.keys().isdisjoint(form for word in names for form in index.forms(word))
 
 
 def _difference(entries: Sequence[Indexed]) -> str:

@@ -30,7 +30,7 @@ PHRASES = table("""
         log out
     backup: backup, back up, dump, snapshot, archive, save, export, take copy, make copy
     restore: restore, recover, recovery, import, bring back, get back, put back, load dump, load backup
-    upgrade: upgrade, update, patch, bump, bring up to date, move version, refresh
+    upgrade: upgrade, update, patch, bump, bring up to date, move version, move release, refresh
     rollback: rollback, roll back, revert, downgrade, undo, go back, back out, put back, switch back
     renew: renew, renewal, rotate, rotation, refresh, reissue, regenerate, replace, reset, change
     clean: clean, cleanup, clean up, clear, prune, purge, flush, wipe, empty, vacuum, reclaim, free up, tidy
@@ -39,7 +39,7 @@ PHRASES = table("""
     migrate: migrate, migration, move
     sync: sync, resync, synchronise, synchronize, mirror, replicate, copy, clone
     grow: grow, scale up, scale out, expand, extend, increase, resize, scale
-    shrink: shrink, scale down, scale in, reduce, decrease, resize, scale
+    shrink: shrink, scale down, scale in, take out of, reduce, decrease, resize, scale
     drain: drain, cordon, evacuate, take out of
     undrain: resume, put back, bring back
     failover: failover, fail over, switchover, promote

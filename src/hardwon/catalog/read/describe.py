@@ -122,9 +122,11 @@ def _subject_of_import(key: str) -> str:
 
 
 def _action(file: PurePosixPath, titles: Sequence[str], comment: str, contents: Contents) -> tuple[str, Verb | None]:
-    """The file's name decides, then its folders, its first play, its comment and at last what its tasks do."""
+    """The file's name decides, then its folders, its play, its comment and at last what its tasks do."""
     stem = split(file.stem)
-    titled = _leading_verb(titles[0]) if titles and contents.plays <= 3 else None
+    # The first play often only validates, so the one that is named most like the file counts.
+    main = max(titles, key=lambda title: len(set(stem) & set(split(title))), default="")
+    titled = _leading_verb(main) if contents.plays <= 3 else None
     named = sorted(verbs(stem), key=lambda verb: not (titled and titled.actions == verb.actions))
     by_tasks = _action_of_tasks(contents)
     if not named and stem and stem[-1] in _SWITCHES:

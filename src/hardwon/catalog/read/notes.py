@@ -59,7 +59,7 @@ def _mentions(text: str) -> Iterator[tuple[list[str], str]]:
 def _opening(text: str) -> str:
     body = re.sub(r"(?ms)^```.*?^```|^#[^\n]*|^[^\n]*\n[=-]{3,}$", "", text[:4000])
     paragraphs = (_prose(paragraph) for paragraph in re.split(r"\n\s*\n", body))
-    first = next((paragraph for paragraph in paragraphs if len(paragraph.split()) > 3), "")
+    first = next((paragraph for paragraph in paragraphs if len(paragraph.split()) > 4), "")
     return "" if first.startswith(_TEMPLATE) else first
 
 
