@@ -3,9 +3,12 @@ import random
 
 import msgspec
 import pytest
-from support.sources import Repository, closed_port, scan, serving
+from support.sources import Repository, closed_port, pages, scan, serving
 
 from hardwon.errors import HardwonError, Unavailable
+from hardwon.sources.manage import add_source
+from hardwon.sources.sync import sync
+from hardwon.upkeep.forget import forget, plan_forget
 
 
 @pytest.fixture(params=[False, True], ids=["local", "remote"])
@@ -106,3 +109,14 @@ def test_a_remote_with_sha_256_is_read(tmp_path, monkeypatch):
         patch.setenv("GIT_DEFAULT_HASH", "sha256")
         (repository := Repository(tmp_path / "repo", remote=True)).put("a.md", "Text")
     assert [len(scan(repository.block, tmp_path)[0]["a.md"].commit) for _ in range(2)] == [64, 64]
+
+
+def test_no_clone_is_kept_of_a_repository_that_has_a_forgotten_page(store, tmp_path):
+    repository = Repository(tmp_path / "repo", remote=True)
+    repository.put("a.md", "Feed the quokka.")
+    repository.put("b.md", "Brush the wombat.")
+    add_source(store, "docs", repository.block, embed=False)
+    assert list(store.home.rglob("clone.git"))
+    forget(store, plan_forget(store, match="quokka"))
+    sync(store, embed=False)
+    assert set(pages(store)) == {"Brush the wombat."} and not list(store.home.rglob("clone.git"))

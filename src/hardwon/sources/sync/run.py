@@ -1,5 +1,6 @@
 """One pass over one source: compare what it holds with the log, and commit the difference in batches."""
 
+import shutil
 import time
 from functools import cache
 from importlib.metadata import version
@@ -54,6 +55,8 @@ class SyncRun:
         if self._complete and not self._report.error:
             self._retire_the_rest()
         self._commit()
+        if any(skip.reason == FORGOTTEN for skip in self._report.skipped):
+            shutil.rmtree(self._state.folders.cache, ignore_errors=True)  # a clone holds the forgotten page again
         return self._report
 
     def _project_key(self) -> str:
