@@ -106,7 +106,7 @@ def _told(step: Step) -> Iterator[str]:
 def _log(statements: Sequence[Statement], names: dict[str, str]) -> Iterator[str]:
     """Each day's conversations whole, so that a guess is read together with what became of it."""
     starts: dict[tuple[str, str], str] = {}
-    in_time = sorted(statements, key=lambda each: each.time)
+    in_time = sorted(statements, key=lambda each: (each.time, each.start))
     for each in in_time:
         starts.setdefault(_sitting(each), each.time)
     for (day, _), said in groupby(sorted(in_time, key=lambda each: (starts[_sitting(each)], _sitting(each))), _sitting):
@@ -121,7 +121,8 @@ def _sitting(statement: Statement) -> tuple[str, str]:
 def _line(statement: Statement) -> str:
     answers = f' (in answer to "{clip(one_line(statement.context), LONGEST_CONTEXT)}")' if statement.context else ""
     speaker = "PERSON" if statement.by_person else "agent"
-    return f"{speaker}{answers}: {clip(one_line(statement.text), LONGEST_SENTENCE)}"
+    again = f" (said in {statement.repeats} conversations)" if statement.repeats > 1 else ""
+    return f"{speaker}{again}{answers}: {clip(one_line(statement.text), LONGEST_SENTENCE)}"
 
 
 def _sizes(statements: Iterable[Statement]) -> Iterator[int]:

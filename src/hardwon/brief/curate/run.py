@@ -69,7 +69,8 @@ def curate(
     except Timeout:
         raise Unavailable(f"Another process is curating {name}. Wait for that to end.") from None
     except (Unavailable, Useless) as error:
-        raise type(error)(f"{error}. {UNCHANGED}") from None
+        error.args = (f"{error}. {UNCHANGED}",)
+        raise
     return replace(curated, tokens=completion.tokens)
 
 

@@ -1,15 +1,15 @@
 """What goes into one step: the points so far, the new candidates, and what the person has settled."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from typing import Any
 
 from msgspec import Struct
 
 from hardwon.brief.curate.points import TYPES, written_points
 from hardwon.brief.show import ranking
-from hardwon.brief.statements import Statement
-from hardwon.gate.events import CORRECTION, EVIDENCE, NOTE, PIN
-from hardwon.store.records import Records
+from hardwon.brief.statements import STATEMENTS, Statement
+from hardwon.gate.events import PIN, NoteData
+from hardwon.store.records import Records, pages
 from hardwon.text.words import terms
 from hardwon.types.events import Event
 from hardwon.types.points import Point
@@ -72,15 +72,9 @@ def closest(points: Iterable[Point], candidates: Sequence[Statement]) -> list[Po
     return sorted(points, key=shared, reverse=True)
 
 
-def statements_with(records: Records, ids: Iterable[str]) -> dict[str, Statement]:
+def statements_with(records: Records, ids: Collection[str]) -> dict[str, Statement]:
     """Those that have not been erased."""
-    found = {}
-    for event in filter(None, map(records.event, ids)):
-        if event.type in (EVIDENCE.name, NOTE.name, CORRECTION.name):
-            data = event.data
-            role: Any = data.get("role") or ("agent" if data.get("by_agent") else event.type)
-            context = data.get("context", "")
-            found[event.id] = Statement(
-                event.id, data["standing"], data["text"], event.time, role, 0.0, context, conversation=event.about
-            )
-    return found
+    found = {each.id: each for page in pages(ids) for each in records.rows(STATEMENTS, key=page)}
+    notes = (records.event(id_, NoteData) for id_ in ids if id_ not in found)
+    # A person's note is told as it is and never cited, so these are the agent's.
+    return found | {n.id: Statement(n.id, n.data.standing, n.data.text, n.time, "agent", 1.0) for n in notes if n}
