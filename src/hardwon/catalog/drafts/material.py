@@ -130,9 +130,13 @@ def _title(routine: Routine) -> str:
 def _steps(routine: Routine) -> Iterator[Instruction]:
     source = f"{_title(routine)}: passed in {routine.conversations} conversations, {routine.time[:10] or 'undated'}"
     for step in routine.steps:
-        where = inline(f"In `{step.folder}`, run:") if step.folder else "Run:"
-        example = f"\nFor example:\n{fence(step.example)}" if step.example else ""
-        yield Instruction(f"{where}\n{fence(step.typed)}{example}", source)
+        where = inline(f"In `{step.folder}`:") + " " if step.folder else ""
+        example = f", for example {_code(step.example)}" if step.example else ""
+        yield Instruction(f"{where}{_code(step.typed)}{example}", source)
+
+
+def _code(command: str) -> str:
+    return f"`` {command} ``" if "`" in command else f"`{command}`"
 
 
 def _bears_on(point: Point, steps: Sequence[Use]) -> bool:

@@ -27,6 +27,7 @@ OF_THE_DAY = re.compile(r"(?s) *(?:<<|\S*\$[({\w]|\S*\n).*")
 EVERYDAY = frozenset({"git", "gh", "mkdir", "cp", "mv", "rm", "touch", "chmod"})
 """A routine of these alone is the same in every project, and an agent knows it."""
 INTERPRETERS = frozenset({"python", "node", "bash", "sh", "ruby", "php", "tsx"})
+LOOKERS = ("curl", "sed", "awk", "grep")
 ASKING = frozenset({"--help", "-h", "--version", "version", "status", "api"})
 
 
@@ -93,9 +94,7 @@ def _acts(job: Job) -> bool:
     if job.piped or job.writes or (job.script and job.program not in EVERYDAY) or job.typed.startswith(("/", "~", "$")):
         return False
     looks = purpose_of(job) in (Purpose.LOOK, Purpose.PREPARE) or not ASKING.isdisjoint(job.arguments[:2])
-    return not (looks or only_reads(job.text) or job.program in ("curl", "sed", "awk")) and bool(
-        PROGRAM.fullmatch(job.program)
-    )
+    return not (looks or only_reads(job.text) or job.program.endswith(LOOKERS)) and bool(PROGRAM.fullmatch(job.program))
 
 
 def _name(job: Job) -> str:
