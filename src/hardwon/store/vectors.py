@@ -206,6 +206,8 @@ def _no_facets(number: int) -> Facets:
 def _cosines(columns: Columns, vector: np.ndarray, rows: np.ndarray) -> np.ndarray:
     """Row by row and not by BLAS, whose last digits depend on where a row lies."""
     if columns.state.rows <= EXACT_UP_TO:  # scanning all of these takes a tenth of the time of importing FAISS
+        if 4 * len(rows) < columns.state.rows:  # one project among many
+            return np.einsum("ij,j->i", columns.vector[rows], vector)
         return np.einsum("ij,j->i", columns.vector, vector)[rows]
     import faiss
 
