@@ -1,5 +1,4 @@
 import json
-import re
 import shutil
 from pathlib import Path
 
@@ -153,8 +152,8 @@ def releases(store, tmp_path):
 
 def test_commands_that_recur_and_pass_become_the_steps_with_their_rules(store, releases, tmp_path):
     text = draft_skill(store, "procedures", project="shop").text
-    assert re.findall(r"```text\n +(.*)", text)[:2] == ["pnpm build", "make dist …"]
-    assert "1. In `web`, run" in text and "./scripts/publish.sh --channel stable" in text
+    steps = "1. In `web`: `pnpm build`\n2. `make dist …`, for example `make dist VERSION=1."
+    assert steps in text and "3. `./scripts/publish.sh --channel stable`" in text
     assert "from a clean checkout" in text and "tabs" not in text and "cat VERSION" not in text
     assert "passed in 2 conversations" in text and "make dist" in frontmatter(text)["description"]
     for name in ("one", "two"):
