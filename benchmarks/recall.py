@@ -1,34 +1,67 @@
-"""How often a question about real transcripts is answered, and an unrelated one is not.
+"""How often a question about conversations is answered, and how honest the doubt is. With --fit, the weights for both.
 
-    python benchmarks/recall.py MEM_HOME FACTS.jsonl [--fit] [--strategy lexical] [--fusion rrf] [--rerank]
+    python benchmarks/recall.py MEM_HOME QUESTIONS.jsonl [--fit] [--strategy lexical] [--fusion rrf] [--rerank]
 
-MEM_HOME holds the transcripts, embedded. A line of FACTS has a "question", the "quotes" that answer it, and a "file"
-whose first folder is the project. --fit tries a grid of the ranking's weights, and scores each project with those that
-are best on the other projects.
+MEM_HOME holds the transcripts, embedded. A line of QUESTIONS has a "project", a "text", the "quotes" that answer it
+(none if nothing does) and the name of its "set". The chats in data/chats are learnt into MEM_HOME and asked too.
+--fit reports each project under weights from the others, and then writes those from all to search/weights.json.
 """
 
 import argparse
-import itertools
 import json
+import re
 import statistics
-from collections.abc import Sequence
+import tempfile
+from collections.abc import Iterator, Sequence
 from functools import cache
 from pathlib import Path
-from typing import Any
 
+import msgspec
 import numpy as np
+from msgspec import Struct
+from msgspec.structs import replace
+from recall_fit import Example, fit_confidence, fit_ranking
 
 from hardwon import features
+from hardwon.ingest.run import ingest
+from hardwon.models import reranker
 from hardwon.models.embedder import Embedder
-from hardwon.search import ranking
-from hardwon.search.query import query
+from hardwon.search import weights
+from hardwon.search.pipeline import Request, Search
+from hardwon.search.query import FUSION, HITS, STRATEGY
 from hardwon.store.store import Store
 from hardwon.text.plain import one_line
+from hardwon.types.answers import Answer
+from hardwon.types.indexed import Filter
+from hardwon.types.nodes import DEFAULT_LEVELS
 
-UNRELATED = Path(__file__).parent / "data" / "unrelated.txt"
-GRID = {"EVIDENCE": (1.0, 1.3, 1.6), "OPENING": (1.0, 1.15), "WHOLE": (0.0, 0.35), "NEIGHBOUR": (0.0, 0.15)}
-MISSED = 1000
-Fact = dict[str, Any]
+DATA = Path(__file__).parent / "data"
+FOLDS = 5
+
+
+class Question(Struct, frozen=True):
+    project: str
+    text: str
+    quotes: tuple[str, ...]
+    set: str
+
+    def is_answered_by(self, text: str) -> bool:
+        """It holds a quote, or four fifths of a quote's words within twice its length."""
+        found = _words(text)
+        for quote in self.quotes:
+            wanted, width = set(_words(quote)), 2 * len(_words(quote))
+            if one_line(quote) in one_line(text):
+                return True
+            if len(wanted) > 2 and len(wanted.intersection(found)) >= 0.8 * len(wanted):
+                shared = (len(wanted.intersection(found[at : at + width])) for at in range(len(found)))
+                if max(shared) >= 0.8 * len(wanted):
+                    return True
+        return False
+
+
+@cache
+def _words(text: str) -> list[str]:
+    return re.findall(r"[\u3040-\u9fff]|[^\W_\u3040-\u9fff]+", text.lower())
 
 
 class Remembering:
@@ -42,64 +75,127 @@ class Remembering:
         return self._embed(tuple(texts))
 
 
-def project_of(fact: Fact) -> str:
-    return fact["file"].split("/")[0]
+def chats(store: Store) -> Iterator[Question]:
+    """`# DAY` opens a conversation, whose speakers alternate. `? QUESTION | QUOTE` asks about all of a file."""
+    for path in sorted((DATA / "chats").glob("*.txt")):
+        project, (talks, *questions) = f"chat-{path.stem}", path.read_text(encoding="utf-8").split("\n? ")
+        with tempfile.TemporaryDirectory() as folder:
+            for day, *turns in map(str.splitlines, talks.split("# ")[1:]):
+                records = (
+                    {"role": ("user", "assistant")[n % 2], "content": turn, "timestamp": f"{day}T18:{n:02}:00Z"}
+                    for n, turn in enumerate(turns)
+                )
+                Path(folder, f"{day}.jsonl").write_text("".join(json.dumps(each) + "\n" for each in records), "utf-8")
+            if not store.records.projects().named(project):
+                ingest(store, [folder], project=project)
+        for text, *quotes in (question.strip().split(" | ") for question in questions):
+            yield Question(project, text, tuple(quotes), "chats")
 
 
-def rank(store: Store, fact: Fact, **options: Any) -> int:
-    hits = query(store, fact["question"], project=project_of(fact), k=5, **options).hits
-    answers = (any(one_line(quote) in one_line(hit.text) for quote in fact["quotes"]) for hit in hits)
-    return next((number for number, found in enumerate(answers, 1) if found), MISSED)
+class Asker:
+    def __init__(self, store: Store, request: Request) -> None:
+        self._store, self._request, self._projects = store, request, store.records.projects()
+
+    def __call__(self, question: Question, **changes: object) -> tuple[Search, Answer]:
+        store = self._store
+        only = Filter(frozenset([self._projects.find(question.project)]), frozenset(DEFAULT_LEVELS))
+        request = replace(self._request, text=question.text, only=only, **changes)
+        search = Search(store.indexes, store.records, self._projects, store.embedder, request)
+        return search, search.answer()
+
+    def conversations(self, project: str) -> dict[str, str]:
+        """All that was said in each, by its path."""
+        said: dict[str, str] = {}
+        for node in self._store.records.nodes(project=self._projects.find(project), kind="passage"):
+            path = node.source.path if node.source else ""
+            said[path] = f"{said.get(path, '')}\n{node.text}"
+        return said
 
 
-def summary(ranks: Sequence[int]) -> str:
-    first, top = (statistics.mean(found <= limit for found in ranks) for limit in (1, 5))
-    return f"first {first:.1%}, top 5 {top:.1%} of {len(ranks)}"
+def report(ask: Asker, answers: dict[Question, Answer]) -> None:
+    conversations = cache(ask.conversations)
+    for name in sorted({question.set for question in answers}):
+        own = {question: answer for question, answer in answers.items() if question.set == name}
+        asked = [(question, answer) for question, answer in own.items() if question.quotes]
+        whole = [[question.is_answered_by(hit.text) for hit in answer.hits] for question, answer in asked]
+        short = [[question.is_answered_by(hit.details["quote"]) for hit in answer.hits] for question, answer in asked]
+        figures = {
+            "first": [any(hits[:1]) for hits in whole],
+            "in five": list(map(any, whole)),
+            "first quote": [any(hits[:1]) for hits in short],
+            "in five quotes": list(map(any, short)),
+            "right conversation first": [
+                any(
+                    one_line(quote) in one_line(conversations(question.project).get(hit.source.path, ""))
+                    for hit in answer.hits[:1]
+                    if hit.source
+                    for quote in question.quotes
+                )
+                for question, answer in asked
+            ],
+            "sure if answered": [answer.confident for (_, answer), hits in zip(asked, whole, strict=True) if any(hits)],
+            "unsure if no answer": [not answer.confident for question, answer in own.items() if not question.quotes],
+            "silent": [not answer.hits for answer in own.values()],
+        }
+        shown = (f"{label} {statistics.mean(each):.1%}" for label, each in figures.items() if each)
+        print(f"{name} ({len(asked)} + {len(own) - len(asked)} without an answer): {', '.join(shown)}")
 
 
-def report(store: Store, facts: Sequence[Fact], **options: Any) -> None:
-    ranks = [rank(store, fact, **options) for fact in facts]
-    unrelated = UNRELATED.read_text(encoding="utf-8").splitlines()
-    silences = []
-    for project in sorted(set(map(project_of, facts))):
-        silent = [not query(store, text, project=project, k=5, **options).hits for text in unrelated]
-        own = [found for fact, found in zip(facts, ranks, strict=True) if project_of(fact) == project]
-        print(f"{project:20} {summary(own)}; silent {statistics.mean(silent):.1%}")
-        silences += silent
-    print(f"{'all':20} {summary(ranks)}; silent {statistics.mean(silences):.1%} of {len(silences)}")
+def fit(ask: Asker, questions: Sequence[Question]) -> dict[Question, Answer]:
+    projects = sorted({question.project for question in questions})
+    folds = [projects[start::FOLDS] for start in range(FOLDS)]
+    lines = {question: list(_lines(ask(question)[0], question)) for question in questions if question.quotes}
+    rankings = [fit_ranking([each for q, each in lines.items() if q.project not in out]) for out in [*folds, []]]
+    ranking_of = {project: ranking for out, ranking in zip(folds, rankings, strict=False) for project in out}
+    doubts: dict[str, dict[Question, Example]] = {STRATEGY: {}, "lexical": {}}
+    for strategy, examples in doubts.items():
+        for question in questions:
+            search, answer = ask(
+                question, strategy=strategy, weights=weights.Weights(ranking_of[question.project], {}, {})
+            )
+            answered = any(question.is_answered_by(hit.text) for hit in answer.hits)
+            for run in search.passes:
+                is_own = bool(run.matches.semantic) == (strategy != "lexical")
+                if run.signals and is_own and (answered or not question.quotes):
+                    examples[question] = Example(run.signals, answered)
+    answers = {}
+    for out, ranking in zip([*folds, []], rankings, strict=True):
+        sure = (fit_confidence([e for q, e in each.items() if q.project not in out]) for each in doubts.values())
+        fitted = weights.Weights(ranking, *sure)
+        answers |= {question: ask(question, weights=fitted)[1] for question in questions if question.project in out}
+        if not out:
+            weights.PATH.write_bytes(msgspec.json.format(msgspec.json.encode(fitted), indent=1) + b"\n")
+    return answers
 
 
-def fit(store: Store, facts: Sequence[Fact]) -> None:
-    ranks = {}
-    for values in itertools.product(*GRID.values()):
-        vars(ranking).update(zip(GRID, values, strict=True))
-        ranks[values] = np.array([rank(store, fact) for fact in facts])
-    projects, left_out = np.array([project_of(fact) for fact in facts]), []
-    for project in sorted(set(projects.tolist())):
-        _, best = max(((1 / found[projects != project]).mean(), values) for values, found in ranks.items())
-        own = ranks[best][projects == project].tolist()
-        print(f"{project:20} {summary(own)} with {dict(zip(GRID, best, strict=True))}")
-        left_out += own
-    print(f"{'each left out':20} {summary(left_out)}")
+def _lines(search: Search, question: Question) -> Iterator[Example]:
+    for text in (text for run in search.passes for text in run.reading.texts):
+        holds = question.is_answered_by(text.entry.node.text)
+        for line in text.lines:
+            yield Example(text.signals | line.signals, holds and question.is_answered_by(line.sentence.text))
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("home", type=Path)
-    parser.add_argument("facts", type=Path)
+    parser.add_argument("questions", type=Path)
     parser.add_argument("--fit", action="store_true")
-    parser.add_argument("--strategy", default="auto")
-    parser.add_argument("--fusion", default="scores")
+    parser.add_argument("--strategy", default=STRATEGY)
+    parser.add_argument("--fusion", default=FUSION)
     parser.add_argument("--floor", type=float)
     parser.add_argument("--rerank", action="store_true")
-    options = vars(parser.parse_args())
-    store = features.open_store(options.pop("home"))
+    options = parser.parse_args()
+    store = features.open_store(options.home)
+    questions = [*msgspec.json.Decoder(Question).decode_lines(options.questions.read_bytes()), *chats(store)]
     store.embedder = store.embedder and Remembering(store.embedder)
-    facts = [json.loads(line) for line in options.pop("facts").read_text(encoding="utf-8").split("\n") if line]
-    if options.pop("fit"):
-        fit(store, facts)
-    else:
-        report(store, facts, **options)
+    request = Request("", Filter(), HITS, options.strategy, options.fusion, weights.fitted(), options.floor)
+    ask = Asker(store, replace(request, reranker=reranker.rerank if options.rerank else None))
+    answers = fit(ask, questions) if options.fit else {question: ask(question)[1] for question in questions}
+    projects = sorted({question.project for question in questions})
+    for number, text in enumerate((DATA / "unrelated.txt").read_text(encoding="utf-8").splitlines()):
+        question = Question(projects[number % len(projects)], text, (), "unrelated")
+        answers[question] = ask(question)[1]
+    report(ask, answers)
 
 
 if __name__ == "__main__":

@@ -1,4 +1,6 @@
+import re
 from datetime import UTC, datetime
+from types import SimpleNamespace
 
 import pytest
 from hypothesis import given, settings
@@ -91,7 +93,8 @@ def test_query_text_is_never_syntax(known):
 @given(st.text(st.characters() | st.sampled_from('"`*:\\\n\0\ud800')))
 def test_any_text_gets_an_answer_or_a_message(known, text):
     try:
-        assert all(len(hit.text) <= 1500 for hit in query(known, text, floor=0).hits)
+        hits = query(known, text, floor=0).hits
+        assert all(len(hit.text) <= 1500 and 0 < len(hit.details["quote"]) <= 400 for hit in hits)
     except HardwonError as error:
         assert "empty" in str(error)
 
@@ -250,6 +253,9 @@ def test_without_the_lexical_index_meaning_answers(known, monkeypatch):
         answer = query(known, "why did we drop Redis?", strategy=strategy)
         assert answer.search_strategy == "semantic" and DECISION in answer.hits[0].text
         assert "server is down" in answer.notices[0]
+    guest = known.restricted(Access(read=frozenset(project.key for project in known.records.projects())))
+    [notice] = query(guest, "why did we drop Redis?").notices
+    assert "not searched" in notice and "server is down" not in notice
 
 
 @pytest.mark.parametrize("fusion", ["scores", "rrf"])
@@ -259,3 +265,14 @@ def test_the_explanation_has_the_route_and_each_hit_s_ranks(known, fusion):
     assert (explained["route"]["kind"], explained["route"]["terms"]) == ("question", ["drop", "redis"])
     assert (first["id"], first["lexical"]["rank"], first["semantic"]["rank"]) == (answer.hits[0].id, 1, 1)
     assert (first["fused"] < 0.1) == (fusion == "rrf") and first["relevance"] >= explained["floor"]
+
+
+def test_a_secret_in_a_query_reaches_neither_index_nor_embedder(known, open_store, monkeypatch):
+    secret, seen, search = "ghp_" + "a1B2c3D4e5" * 3 + "f6G7h8", [], TantivyIndex.search
+    store = open_store(known.home)
+    store.embedder = SimpleNamespace(
+        name=known.embedder.name, embed=lambda t: seen.append(t) or known.embedder.embed(t)
+    )
+    monkeypatch.setattr(TantivyIndex, "search", lambda *given: seen.append(given[1:]) or search(*given))
+    assert DECISION in query(store, f"why did we drop Redis {secret}?").hits[0].text
+    assert len(seen) == 2 and not re.search(r"(?i)a1b2|redacted", str(seen))

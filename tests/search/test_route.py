@@ -35,6 +35,10 @@ def test_a_query_is_classified_by_its_text_alone(kind, texts):
         ("in December", "2025-12-01", "2026-01-01"),
         ("in May 2024", "2024-05-01", "2024-06-01"),
         ("since January", "2026-01-01", "2026-03-19"),
+        ("on March 2", "2026-03-02", "2026-03-03"),
+        ("on the 3rd of May, 2024", "2024-05-03", "2024-05-04"),
+        ("on Monday", "2026-03-16", "2026-03-17"),
+        ("between 2026-01-05 and 2026-01-07", "2026-01-05", "2026-01-08"),
         ("on 2026-01-31", "2026-01-31", "2026-02-01"),
     ],
 )
@@ -73,3 +77,15 @@ def test_standardised_scores_do_not_depend_on_an_engine_s_scale():
 
 def test_reciprocal_ranks_use_60():
     assert reciprocal_ranks([("a", 9.0), ("b", 4.0)], 100) == {"a": 1 / 61, "b": 1 / 62}
+
+
+@pytest.mark.parametrize(
+    ("is_bare", "texts"),
+    [
+        (True, ["What did we do last week?", "yesterday", "where did we leave off?", "who touched src/app.py?"]),
+        (False, ["what broke last week?", "what does app.py do?", "why did app.py change?", "work", "what is it?"]),
+        (False, ["how do we work?", "how do we ship?"]),
+    ],
+)
+def test_a_question_that_asks_only_what_was_done_is_for_the_timeline(is_bare, texts):
+    assert [route(text, newest).is_bare for text in texts] == [is_bare] * len(texts)

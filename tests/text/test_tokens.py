@@ -33,7 +33,7 @@ def test_function_words_are_no_content():
 
 
 def test_russian_words_meet_in_their_other_forms():
-    assert stems(tokens("резервные копии, платёжный")) == stems(tokens("Резервную копию платежного"))
+    assert stems(tokens("резервные копии, платёжный журнал")) == stems(tokens("Резервную копию платежного журнала"))
 
 
 @given(st.text() | st.text("aB_-/ 1é移の\u0301ßİ"))

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from typing import Any
 
+from hardwon.agents.events import REWIND, Abandoned
 from hardwon.archive.events import TURN, TurnData
 from hardwon.archive.outlines import OUTLINES, outline
 from hardwon.ids import stable_id
@@ -35,9 +36,10 @@ def call_text(turn: TurnData) -> str:
     return f"{opening}\n{turn.text}".strip()
 
 
-def build(project: str, turns: Sequence[Event[TurnData]]) -> Iterator[Indexed | Row]:
+def build(project: str, events: Sequence[Event[Any]]) -> Iterator[Indexed | Row]:
     """An entry's indexed text depends on earlier turns only, so a growing transcript re-indexes nothing."""
-    turns = in_order(turns)
+    turns = in_order([event for event in events if event.type == TURN.name])
+    abandoned = Abandoned(event for event in events if event.type == REWIND.name)
     if turns:
         yield OUTLINES.row(turns[0].about, outline(project, turns))
     spans = [(turn, *span) for turn in turns if turn.data.call is None for span in _spans(turn.data.text)]
@@ -47,6 +49,7 @@ def build(project: str, turns: Sequence[Event[TurnData]]) -> Iterator[Indexed | 
         text = turn.data.text[start:end].strip()
         details = {"role": turn.data.role, "start": start, "end": end}
         details |= {"previous": ids[number - 1], "next": ids[number + 1]}
+        details |= {"taken_back": True} if (turn.about, turn.data.line) in abandoned else {}
         yield Indexed(_node(ids[number], turn, "passage", text, details), text, said, text, turn.about)
         said = _lead_in(f"{said}\n{text}")
     for turn in turns:
@@ -100,4 +103,4 @@ def _spans(text: str) -> Iterator[tuple[int, int]]:
         start = end
 
 
-FOLDS = (Fold("archive", (TURN,), "about", build, tables=(OUTLINES,)),)
+FOLDS = (Fold("archive", (TURN, REWIND), "about", build, tables=(OUTLINES,)),)

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from msgspec import Struct
 
+from hardwon.agents.events import REWIND, Abandoned
 from hardwon.archive import story
 from hardwon.archive.story import Turns, line
 from hardwon.errors import NotFound
@@ -53,7 +54,11 @@ def handover(
         raise NotFound("No conversation is known for that project and those days. `mem recent` lists them.")
     # The days choose the conversation. All of it is handed over.
     whole = Reader(store.records, Filter(frozenset([key])))
-    conversation, turns = whole.conversation(found[0]), whole.turns(found[0])
+    conversation, abandoned = (
+        whole.conversation(found[0]),
+        Abandoned(store.records.events(REWIND, about=found[0].about)),
+    )
+    turns = [turn for turn in whole.turns(found[0]) if (turn.about, turn.data.line) not in abandoned]
     runs = _last_runs(turns)
     sections = {
         "Goal": _goals(turns),

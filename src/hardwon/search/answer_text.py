@@ -12,11 +12,15 @@ _SPEAKERS = {"user": "said by the user", "note": "noted by the user", "correctio
 def answer_text(answer: Answer) -> str:
     """For an agent, which gets a hit's surroundings by its id."""
     blocks = [f"{quote}\n[{' · '.join(facts(hit) + _page(hit))}]" for hit, quote in quoted(answer)]
-    return "\n\n".join(filter(None, [opening(answer), *blocks, *answer.notices]))
+    return "\n\n".join(filter(None, [opening(answer), *blocks, *nowhere(answer), *answer.notices]))
 
 
 def opening(answer: Answer) -> str:
     return "" if answer.confident else CLOSEST if answer.hits else NOTHING
+
+
+def nowhere(answer: Answer) -> list[str]:
+    return [f'"{name}" occurs nowhere in what was searched.' for name in answer.unknown]
 
 
 def quoted(answer: Answer) -> list[tuple[Hit, str]]:
@@ -28,9 +32,10 @@ def quoted(answer: Answer) -> list[tuple[Hit, str]]:
 
 def facts(hit: Hit) -> list[str]:
     details = hit.details
-    role, later = details.get("quoted_role", details.get("role", "")), details.get("superseded_by")
+    role, later = details.get("role", ""), details.get("superseded_by")
     known = [hit.time[:10], hit.project, _SPEAKERS.get(role, role), hit.author and f"by {hit.author}"]
-    known += [details.get("pinned") and "pinned", later and f"replaced by {later[:8]}"]
+    known += [details.get("pinned") and "pinned", details.get("taken_back") and "taken back"]
+    known += [later and f"replaced by {later[:8]}"]
     return [*filter(None, known), f"{hit.level} {hit.kind} {hit.id[:8]}"]
 
 

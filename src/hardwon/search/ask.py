@@ -11,6 +11,8 @@ from hardwon.gate.llm.prompts import answer_prompt
 from hardwon.gate.llm.replies import prose
 from hardwon.gate.llm.usage import llm_settings, metered
 from hardwon.gate.llm.windows import Piece, Span, pack
+from hardwon.gate.llm.withheld import is_withheld
+from hardwon.redact import redact
 from hardwon.search.query import query
 from hardwon.store.store import Store
 from hardwon.types.answers import Hit
@@ -46,11 +48,15 @@ def ask(store: Store, question: str, project: str | None = None) -> Asked:
     found = query(store, question, project=project, levels=("L0", "T"), k=PASSAGES)
     hits, llm = found.hits, llm_settings(store)
     if not llm.configured:
-        cause = f"No model is configured (llm.url and llm.model in {store.config.path})"
+        cause = f"No model is configured (llm.agent, or llm.url and llm.model, in {store.config.path})"
     else:
+        projects = store.records.projects()
+        withheld = {name for name in {hit.project for hit in hits} if name and is_withheld(store, projects.find(name))}
+        notices = [f"{name} was left out: `exclude` names some of its history." for name in sorted(withheld)]
+        sendable = [hit for hit in hits if hit.project not in withheld]
         try:
             with metered(store, llm) as meter:
-                return _answer(meter.loop, question, hits, found.notices)
+                return _answer(meter.loop, redact(question), sendable, [*found.notices, *notices])
         except Unavailable as error:
             cause = str(error)
     best = _cite(hits, [Span(hit.id, 0, len(hit.text)) for hit in hits[:SHOWN]])
@@ -65,7 +71,7 @@ def _answer(loop: Loop, question: str, hits: Sequence[Hit], notices: list[str]) 
         if step.end and spans:
             break
     if unread := loop.usage.malformed + loop.usage.unquoted:
-        notice = f"{unread} of the {loop.usage.calls} replies of {loop.llm.model} did not parse or quoted nothing real"
+        notice = f"{unread} of the {loop.usage.calls} replies of {loop.llm.name} did not parse or quoted nothing real"
         if not spans:
             raise Unavailable(notice)
         notices = [*notices, f"{notice}, so the answer may lack something."]

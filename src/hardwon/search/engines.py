@@ -10,7 +10,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from hardwon.errors import Unavailable
-from hardwon.models.embedder import Embedder
+from hardwon.models.embedder import Embedder, embed_queries
 from hardwon.models.minilm import HOW_TO_GET, REPOSITORY, MiniLM
 from hardwon.search.route import Route
 from hardwon.store.indexes import Indexes
@@ -36,16 +36,24 @@ class Matches(Struct, frozen=True):
     depth: int
     chance: float = 0.0
     """The cosine that this embedder gives to unrelated texts."""
+    is_behind: bool = False
+    """Some entries have no vector yet."""
+
+    def closeness(self, cosine: float) -> float:
+        """On MiniLM's scale."""
+        return (cosine - self.chance) / (1 - self.chance)
 
 
 class Engines:
     """For one query. It is embedded once, however many corpora and filters it is run against."""
 
-    def __init__(self, indexes: Indexes, embedder: Embedder | None, strategy: str) -> None:
+    def __init__(self, indexes: Indexes, embedder: Embedder | None, strategy: str, tells_causes: bool) -> None:
+        self._tells_causes = tells_causes
         self._indexes, self._embedder, self._strategy = indexes, embedder, strategy
         self._vectors: dict[str, np.ndarray] = {}
         self._failure: Unavailable | None = None
         self._chance = 0.0
+        self._behind: set[str] = set()
         self._ran: set[str] = set()
         self.notices: list[str] = []
 
@@ -55,6 +63,8 @@ class Engines:
 
     def match(self, route: Route, corpus: str, only: Filter, depth: int) -> Matches:
         strategy = route.plan.strategy if self._strategy == "auto" else self._strategy
+        if self._strategy == "auto" and route.is_foreign and self._reads_english_only():
+            strategy = "lexical"  # to MiniLM, all texts in another script are alike
         lexical = semantic = None
         if strategy == "hybrid":
             with ThreadPoolExecutor(1) as pool:
@@ -69,7 +79,7 @@ class Engines:
                 lexical = self._lexical(route, corpus, only, depth)
         if lexical is None and semantic is None:
             raise Unavailable(f"Neither index can be searched. {' '.join(sorted(set(self.notices)))}")
-        return Matches(lexical, semantic, depth, self._chance)
+        return Matches(lexical, semantic, depth, self._chance, corpus in self._behind)
 
     def _lexical(self, route: Route, corpus: str, only: Filter, depth: int) -> Scored | None:
         terms = dict.fromkeys(route.terms, 1.0)
@@ -78,7 +88,7 @@ class Engines:
             index = self._indexes.lexical(corpus)
             found = _with_period(route, lambda within: index.search(terms, within, depth, phrases), only)
         except Unavailable as error:
-            self.notices.append(f"The lexical index was not searched. {error}")
+            self._note("The lexical index was not searched.", error)
             return None
         self._ran.add("lexical")
         return found
@@ -98,9 +108,10 @@ class Engines:
             vector = self._embedded(self._embedder, route.meaning)
             found = _with_period(route, lambda within: index.search(vector, within, depth), only)
         except Unavailable as error:
-            self.notices.append(f"Only words were matched. {error}")
+            self._note("Only words were matched.", error)
             return None
         if is_behind:
+            self._behind.add(corpus)
             self.notices.append("Some text is not embedded yet, and is found by its words only: run `mem embed`.")
         self._ran.add("semantic")
         return found
@@ -111,14 +122,19 @@ class Engines:
             raise self._failure or Unavailable(HOW_TO_GET)
         if text not in self._vectors:
             try:
-                vectors = embedder.embed([text] if embedder.name == REPOSITORY else [text, *STRANGERS])
+                self._vectors[text] = vector = embed_queries(embedder, [text])[0]
+                if embedder.name != REPOSITORY:
+                    self._chance = min(max(float((embedder.embed(STRANGERS) @ vector).mean()), 0.0), 0.95)
             except Unavailable as error:
                 self._failure = error
                 raise
-            self._vectors[text] = vectors[0]
-            if len(vectors) > 1:
-                self._chance = min(max(float((vectors[1:] @ vectors[0]).mean()), 0.0), 0.95)
         return self._vectors[text]
+
+    def _note(self, effect: str, error: Unavailable) -> None:
+        self.notices.append(f"{effect} {error if self._tells_causes else '`mem doctor` on the store tells why.'}")
+
+    def _reads_english_only(self) -> bool:
+        return self._embedder is not None and self._embedder.name == REPOSITORY
 
     def _needs_download(self) -> bool:
         return isinstance(self._embedder, MiniLM) and not self._embedder.at_hand

@@ -6,54 +6,76 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from hardwon.ids import brief_id, memory_id
+from hardwon.search.kept import is_replaced
+from hardwon.search.quotes import LONGEST_QUOTE, joined, quoted_lines, sequel
 from hardwon.search.ranking import Place
+from hardwon.search.reading import Line, Reading, Text
 from hardwon.search.surroundings import LONGEST_HIT, surroundings
 from hardwon.store.records import Records
 from hardwon.text.plain import clip, one_line
 from hardwon.text.tokens import tokens
 from hardwon.types.indexed import Facets, Filter, Indexed
 
+OWN_HIT = 0.25
+"""A passage that surrounds another hit is also a hit itself, if it has this share of that one's score."""
+
 
 class Candidate(Struct):
     place: Place
     entry: Indexed
     text: str
+    quote: str
+    evidence: str
+    """The id of the evidence that the quote comes from, if it does."""
     score: float
     relevance: float = 0.0
 
 
-def candidates(records: Records, places: Sequence[Place], only: Filter) -> Iterator[Candidate]:
-    scores = {place.passage.node.id: place.score for place in places if place.passage}
+def candidates(records: Records, places: Sequence[Place], only: Filter, reading: Reading) -> Iterator[Candidate]:
+    by_passage = {place.passage.node.id: place for place in places if place.passage}
     shown: set[str] = set()
-    for place in current_first(records, places, only):
-        node = place.entry.node
-        entry = place.entry if _wants(only, node.level) else _digest(records, place.entry, only)
+    around_hits: dict[str, float] = {}
+    for place in _current_first(records, places, only, reading):
+        read = reading.text(place)
+        lead = _lead(place, read)
+        found = lead.evidence or read.entry
+        entry = found if _wants(only, found.node.level) else _digest(records, found, only)
         if entry is None and place.passage and _wants(only, "T"):
             entry = place.passage
         if entry is None:
             continue
-        passage = place.passage if entry.node.level in ("L0", "T") else None
+        lines = quoted_lines([line for line in read.lines if not _is_outdated(line, lead)], lead)
+        text, quote = entry.node.text, joined(read.entry.node.text, lines, reading.asked)
         # The same words in another conversation are the same answer; in another page, they are another source.
-        marks = {entry.node.id, (passage or entry).node.id, one_line(entry.node.text) + _page(entry)}
-        if not shown.isdisjoint(marks):
+        marks = {entry.node.id, one_line(text if entry.node.level == "R" else quote) + _page(entry)}
+        if not shown.isdisjoint(marks) or place.score < OWN_HIT * around_hits.get(read.entry.node.id, 0.0):
             continue
-        text = entry.node.text
-        if passage and _wants(only, "T"):
-            around = surroundings(records, passage, scores, shown)
-            # Evidence that runs on into a passage for which there is no room stands alone.
-            if entry is passage or one_line(text.rsplit("\n", 1)[-1]) in one_line(around.text):
-                text, marks = around.text, marks | {*around.passages}
-        elif entry.node.level in ("L1", "L2"):
-            text = _lines_near(text, node.text)
+        if entry.node.kind in ("memory", "brief"):
+            text, quote = _lines_near(text, found.node.text)
+        elif entry.node.kind == "case":  # its sentences make no sense apart
+            quote = clip(text, LONGEST_QUOTE)
+        elif read.entry is place.passage:
+            around = surroundings(records, read.entry, by_passage, around_hits, reading.kept)
+            text = around.text
+            quote += sequel(text, read.lines, lines, quote, reading.asked)
+            around_hits |= dict.fromkeys(around.passages, place.score)
         shown |= marks
-        yield Candidate(place, entry, clip(text, LONGEST_HIT), place.score)
+        evidence = next((line.evidence.node for line in (lead, *lines) if line.evidence), None)
+        cited = evidence.id if evidence and evidence.level == "L0" else ""
+        yield Candidate(place, entry, clip(text, LONGEST_HIT), quote, cited, place.score)
 
 
-def current_first(records: Records, places: Sequence[Place], only: Filter) -> Iterator[Place]:
+def searched(only: Filter) -> Filter:
+    """Memories and briefs change too often to be indexed. They are found through the evidence that they cite."""
+    return replace(only, level=only.level | {"L0"}) if only.level and only.level & {"L1", "L2"} else only
+
+
+def _current_first(records: Records, places: Sequence[Place], only: Filter, reading: Reading) -> Iterator[Place]:
     """A statement that was replaced gives its rank to what replaced it, even if that did not match, and follows it."""
     by_member = {member: place for place in places for member in place.members}
     for place in places:
-        chain = [place.entry]
+        read = reading.text(place)
+        chain = [_lead(place, read).evidence or read.entry]
         while (later := chain[-1].node.details.get("superseded_by")) and len(chain) < 20:
             if not (entry := records.entries([later]).get(later)):
                 break
@@ -61,13 +83,19 @@ def current_first(records: Records, places: Sequence[Place], only: Filter) -> It
         latest = chain[-1]
         if len(chain) > 1 and searched(only).allows(Facets.of(latest.node)) and only.allows_time(latest.node.time):
             own = by_member.get(latest.node.id)
-            yield replace(place, entry=latest, passage=own.passage if own else None)
+            yield replace(place, entry=latest, passage=own.passage if own else None, replaces=True)
         yield place
 
 
-def searched(only: Filter) -> Filter:
-    """L1 and L2 change too often to be indexed. They are found through the evidence that they cite."""
-    return replace(only, level=only.level | {"L0"}) if only.level and only.level & {"L1", "L2"} else only
+def _lead(place: Place, read: Text) -> Line:
+    """The sentence most likely to answer. A replacement, and what matched though it was replaced, must be seen."""
+    must_show = place.replaces or is_replaced(place.entry)
+    own = [line for line in read.lines if must_show and line.evidence and line.evidence.node.id == place.entry.node.id]
+    return max(own or read.lines, key=lambda line: line.odds)
+
+
+def _is_outdated(line: Line, lead: Line) -> bool:
+    return line.evidence is not None and line.evidence is not lead.evidence and is_replaced(line.evidence)
 
 
 def _wants(only: Filter, level: str) -> bool:
@@ -90,13 +118,13 @@ def _digest(records: Records, evidence: Indexed, only: Filter) -> Indexed | None
     return brief if brief and _wants(only, "L2") and memory.node.id in brief.node.parents else None
 
 
-def _lines_near(text: str, evidence: str) -> str:
-    """The line that is most like the evidence, and as many around it as fit."""
+def _lines_near(text: str, evidence: str) -> tuple[str, str]:
+    """As many lines as fit around the one that is most like the evidence, and that line."""
     lines, words = text.splitlines(), set(tokens(evidence))
-    start = max(range(len(lines)), key=lambda n: len(words.intersection(tokens(lines[n]))))
+    start = best = max(range(len(lines)), key=lambda n: len(words.intersection(tokens(lines[n]))))
     end = start + 1
     while end < len(lines) and len("\n".join(lines[start : end + 1])) <= LONGEST_HIT:
         end += 1
     while start and len("\n".join(lines[start - 1 : end])) <= LONGEST_HIT:
         start -= 1
-    return "\n".join(lines[start:end])
+    return "\n".join(lines[start:end]), clip(lines[best].removeprefix("- "), LONGEST_QUOTE)

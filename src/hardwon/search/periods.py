@@ -23,6 +23,11 @@ class Period(Struct, frozen=True):
     since: str
     until: str
 
+    @property
+    def days(self) -> str:
+        last = (date.fromisoformat(self.until) - timedelta(1)).isoformat()
+        return last if last == self.since else f"{self.since} to {last}"
+
 
 def _back(today: date, first: int, last: int = 0) -> Days:
     return today - timedelta(first), today - timedelta(last)

@@ -1,5 +1,6 @@
 """Asking the memory a question."""
 
+import re
 from collections.abc import Collection
 
 from msgspec.structs import replace
@@ -9,8 +10,9 @@ from hardwon.models import reranker
 from hardwon.redact import redact
 from hardwon.search.fusion import FUSIONS
 from hardwon.search.periods import bounds
-from hardwon.search.pipeline import STRATEGIES, Request, search
-from hardwon.store.store import Store, healing
+from hardwon.search.pipeline import STRATEGIES, Request, Search
+from hardwon.search.weights import fitted
+from hardwon.store.store import Access, Store, healing
 from hardwon.text.plain import clip, printable
 from hardwon.types.answers import Answer
 from hardwon.types.events import SHARED
@@ -45,8 +47,10 @@ def query(
 
     The reserved project's references belong to every project. `since` and `until` are days, and both count.
     """
-    text = redact(printable(text))  # a search server or an embedding endpoint may keep what it is asked
+    text = printable(text)
     _check(text, levels, k, strategy, floor, fusion)
+    # A search server or an embedding endpoint may keep what it is asked.
+    text = re.sub(r"\[REDACTED:[\w-]+\]", " ", redact(text))
     if rerank:
         reranker.require_reranker()
     records = store.records
@@ -65,8 +69,11 @@ def query(
         until=until,
     )
     first = projects.find(prefer) if prefer and not project else None
-    request = Request(text, only, k, strategy, floor, fusion, first, reranker.rerank if rerank else None, explain)
-    answer = search(store.indexes, records, store.embedder, request)
+    reorder = reranker.rerank if rerank else None
+    request = Request(
+        text, only, k, strategy, fusion, fitted(), floor, first, reorder, explain, store.access == Access()
+    )
+    answer = Search(store.indexes, records, projects, store.embedder, request).answer()
     return replace(answer, hits=[replace(hit, project=projects.name(hit.project)) for hit in answer.hits])
 
 

@@ -1,4 +1,4 @@
-"""From two engines' matches to one order of places. Evidence and the passage that it was cut from are one place."""
+"""From two engines' matches to a first order of places. Evidence and the passage that it was cut from are one place."""
 
 from collections.abc import Iterable, Mapping, Sequence
 
@@ -11,60 +11,89 @@ from hardwon.search.route import Route
 from hardwon.store.records import Records
 from hardwon.text.plain import one_line
 from hardwon.types.indexed import Indexed
+from hardwon.types.nodes import Node
 
-KEPT = 1.5
-"""Of the two engines' matches, so many times the depth of one are read. The rest score next to nothing."""
-NEIGHBOUR = 0.15
-"""The share of a score that comes from the better of the passages before and after."""
 WHOLE = 0.35
-"""The share that comes from the best matches in the whole transcript or document."""
-OPENING = 1.15
-"""The factor for a turn's first passage: people and agents lead with the request or the conclusion."""
-EVIDENCE, VOUCHED_FOR, LITERAL, IN_PERIOD = 1.3, 1.8, 1.5, 2.0
-"""Factors for what the gate kept, what a person wrote down or pinned, a quoted text, and the dates asked for."""
+"""The share of a score that comes from the best matches in the whole transcript or document."""
+VOUCHED_FOR, CURATED, LITERAL, IN_PERIOD = 1.8, 1.3, 1.5, 3.0
+"""Factors for what a person wrote down or pinned, a model's point, a quoted text, and the dates asked for."""
+TAKEN_BACK = 0.6
+"""The factor for a turn that the person rewound."""
 
 
 class Place(Struct):
     entry: Indexed
-    """What the hit is: the best evidence in the passage, if any matched."""
+    """The best evidence that matched in the passage, or else what matched."""
     passage: Indexed | None = None
     """The archive's passage around it."""
     members: list[str] = []
     """Every node that matched here."""
     lexical: float = 0.0
     semantic: float = 0.0
+    whole: tuple[float, float] = (0.0, 0.0)
+    """Each engine's best score in its transcript or document."""
+    fused: float = 0.0
     score: float = 0.0
+    """`fused`, until its sentences have been read."""
+    replaces: bool = False
+    """`entry` stands here in the place of a statement that it replaced."""
 
 
-def ranked(records: Records, matches: Matches, route: Route, fusion: str) -> list[Place]:
+def ranked(records: Records, matches: Matches, route: Route, fusion: str, most: int) -> list[Place]:
+    """The `most` best matches are looked up. The rest score next to nothing."""
     scale = FUSIONS[fusion]
     lexical, semantic = scale(matches.lexical or [], matches.depth), scale(matches.semantic or [], matches.depth)
-    weight = 1.0 if matches.semantic is None else 0.0 if matches.lexical is None else route.plan.lexical
-    if fusion == "rrf" and 0 < weight < 1:
-        weight = 0.5
-    lexical = {id_: weight * score for id_, score in lexical.items()}
-    semantic = {id_: (1 - weight) * score for id_, score in semantic.items()}
-    blended = {id_: lexical.get(id_, 0.0) + semantic.get(id_, 0.0) for id_ in (*lexical, *semantic)}
-    best = sorted(sorted(blended), key=blended.__getitem__, reverse=True)[: int(KEPT * matches.depth)]
+    # An engine that ran alone speaks for both.
+    lexical, semantic = (
+        semantic if matches.lexical is None else lexical,
+        lexical if matches.semantic is None else semantic,
+    )
+    if matches.is_behind:  # what waits for its vector must not lose for want of one
+        semantic = lexical | semantic
+    share = 0.5 if fusion == "rrf" else route.plan.lexical
+    blended = dict.fromkeys(semantic, 0.0) | {id_: share * score for id_, score in lexical.items()}
+    for id_, score in semantic.items():
+        blended[id_] += (1 - share) * score
+    best = sorted(sorted(blended), key=blended.__getitem__, reverse=True)[:most]
     places = _places(records, best, lexical, semantic)
-    factors = {key: _factor(place, route) for key, place in places.items()}
-    own = {key: (place.lexical + place.semantic) * factors[key] for key, place in places.items()}
-    wholes = _wholes(places.values())
-    for key, place in places.items():
-        beside = own[key]
-        if place.passage:
-            details = place.passage.node.details
-            beside = max(own.get(details["previous"], 0.0), own.get(details["next"], 0.0))
-        whole = wholes[place.entry.group] * factors[key] if place.entry.group else own[key]
-        place.score = round((1 - NEIGHBOUR - WHOLE) * own[key] + NEIGHBOUR * beside + WHOLE * whole, 6)
-        if place.passage and _is_bystander(place, blended[place.entry.node.id]):
-            place.entry = place.passage
-    return sorted(places.values(), key=lambda place: (-place.score, place.entry.node.id))
+    wholes = _wholes(places)
+    for place in places:
+        node = place.entry.node
+        place.whole = words, meaning = wholes[place.entry.group or node.id]
+        own, whole = share * place.lexical + (1 - share) * place.semantic, share * words + (1 - share) * meaning
+        factor = (
+            standing_of(node) * factor_of(place, route) * (route.plan.calls if node.kind in ("call", "case") else 1)
+        )
+        place.score = place.fused = round(((1 - WHOLE) * own + WHOLE * whole) * factor, 6)
+    return in_order(places)
+
+
+def in_order(places: Iterable[Place]) -> list[Place]:
+    return sorted(places, key=lambda place: (-place.score, place.entry.node.id))
+
+
+def standing_of(node: Node) -> float:
+    """The factor for who stands behind it."""
+    if node.details.get("pinned") or (node.kind == "note" and node.details["role"] != "agent"):
+        return VOUCHED_FOR
+    return CURATED if node.kind in ("point", "command", "note") else 1.0
+
+
+def factor_of(place: Place, route: Route) -> float:
+    """The factor for holding the query's quoted text, for lying in its period, and for having been rewound."""
+    node = place.entry.node
+    factor = TAKEN_BACK if "taken_back" in (place.passage or place.entry).node.details else 1.0
+    if route.literals:
+        text = one_line((place.passage or place.entry).node.text).casefold()
+        factor *= LITERAL if any(literal.casefold() in text for literal in route.literals) else 1.0
+    if route.period and node.level != "R" and route.period.since <= node.time < route.period.until:
+        factor *= IN_PERIOD
+    return factor
 
 
 def _places(
     records: Records, best: Sequence[str], lexical: Mapping[str, float], semantic: Mapping[str, float]
-) -> dict[str, Place]:
+) -> list[Place]:
     entries = records.entries(best)
     near = {
         id_: passages_near(entry.node.details["turn"], entry.node.details["start"])
@@ -75,14 +104,17 @@ def _places(
     places: dict[str, Place] = {}
     for id_ in sorted(filter(entries.__contains__, best), key=lambda id_: entries[id_].node.level == "T"):
         entry = entries[id_]
-        node = entry.node
-        passage = entry if node.kind == "passage" else _around(entry, map(passages.get, near.get(id_, ())))
+        node, passage = entry.node, entry if entry.node.kind == "passage" else None
+        if id_ in near:
+            passage = _around(entry, map(passages.get, near[id_]))
         key = passage.node.id if passage else call_id(node.details["turn"]) if node.kind == "case" else id_
-        place = places.setdefault(key, Place(entry, passage))
-        place.members.append(id_)
-        place.lexical = max(place.lexical, lexical.get(id_, 0.0))
-        place.semantic = max(place.semantic, semantic.get(id_, 0.0))
-    return places
+        if place := places.get(key):
+            place.members.append(id_)
+            place.lexical = max(place.lexical, lexical.get(id_, 0.0))
+            place.semantic = max(place.semantic, semantic.get(id_, 0.0))
+        else:
+            places[key] = Place(entry, passage, [id_], lexical.get(id_, 0.0), semantic.get(id_, 0.0))
+    return list(places.values())
 
 
 def _around(evidence: Indexed, passages: Iterable[Indexed | None]) -> Indexed | None:
@@ -93,36 +125,9 @@ def _around(evidence: Indexed, passages: Iterable[Indexed | None]) -> Indexed | 
     return None
 
 
-def _wholes(places: Iterable[Place]) -> dict[str, float]:
-    """For each transcript or document, its best score of each engine."""
+def _wholes(places: Iterable[Place]) -> dict[str, tuple[float, float]]:
     best: dict[str, tuple[float, float]] = {}
     for place in places:
-        lexical, semantic = best.get(place.entry.group, (0.0, 0.0))
-        best[place.entry.group] = max(lexical, place.lexical), max(semantic, place.semantic)
-    return {group: lexical + semantic for group, (lexical, semantic) in best.items()}
-
-
-def _is_bystander(place: Place, own: float) -> bool:
-    """Evidence that stands in a matching passage, and itself has little to do with the query."""
-    details = place.entry.node.details
-    is_marked = details.get("pinned") or details.get("superseded_by")
-    matched = place.passage is not None and place.passage.node.id in place.members
-    return not is_marked and matched and own < (place.lexical + place.semantic) / 3
-
-
-def _factor(place: Place, route: Route) -> float:
-    node = place.entry.node
-    if node.details.get("pinned") or (node.kind == "note" and node.details["role"] != "agent"):
-        factor = VOUCHED_FOR
-    elif node.kind in ("call", "case"):
-        factor = route.plan.calls
-    else:
-        factor = EVIDENCE if node.level == "L0" else 1.0
-    if place.passage and place.passage.node.details["start"] == 0:
-        factor *= OPENING
-    if route.literals:
-        text = one_line((place.passage or place.entry).node.text).casefold()
-        factor *= LITERAL if any(literal.casefold() in text for literal in route.literals) else 1.0
-    if route.period and node.level != "R" and route.period.since <= node.time < route.period.until:
-        factor *= IN_PERIOD
-    return factor
+        lexical, semantic = best.get(group := place.entry.group or place.entry.node.id, (0.0, 0.0))
+        best[group] = max(lexical, place.lexical), max(semantic, place.semantic)
+    return best

@@ -16,6 +16,19 @@ _QUOTED = r'"([^"\n]{2,200})"|“([^”\n]{2,200})”|`([^`\n]{2,200})`'
 _ASKS = r"(?i)^\W*(?:who|what|when|where|which|why|how|did|do|does|is|are|was|were|can|should)\s|[?？]\s*$"
 _FAILS = r"\w(?:Error|Exception)\b|(?im:\b(?:error|fatal|panic|warning)(?:\[\w+\])?[:!]|^traceback)|\bE[A-Z]{4,}\b:"
 _NAME = r"[a-z][A-Z]|\w[_.]\w|::|^--?\w|^\$\w|^[A-Z]{1,5}-?\d{2,}$|^(?=.*\d)[0-9a-f]{7,40}$"
+_WORD = r"(?a)(?:[~.]{0,2}/|\.)?[\w$-][\w./:\\-]*\w"
+_NO_NAME = r"(?i)[\d.:/-]+[a-z]{0,3}|[a-z](?:\.[a-z])+"
+"""Such as `1.5s` and `e.g`."""
+_PATH = r"\w[/\\]|[/\\]\w|\w\.[a-z]{1,4}$"
+EDITING = frozenset(tokens("change changed changes edit edited touch touched modify modified wrote history worked"))
+DOING = frozenset(
+    tokens(
+        "do did done doing work worked working happen happened changed get got go going went new last latest leave left"
+        " off talk talked discuss discussed ship shipped accomplish accomplished finish finished summarise summarize"
+        " summary recap show tell list everything anything far делали сделали 做"
+    )
+)
+"""With function words and dates, all that there is in a question for the timeline."""
 
 
 class Plan(Struct, frozen=True):
@@ -46,17 +59,34 @@ class Route(Struct, frozen=True):
     literals: tuple[str, ...] = ()
     """A passage that holds one of these as it is written ranks higher. In a `phrase` route it has to."""
     period: Period | None = None
+    names: tuple[str, ...] = ()
+    """The identifiers and paths in it."""
+    file: str = ""
+    """The first of those that can be a file's path."""
+    is_bare: bool = False
+    """It asks only what was done: on some days, lately, or to `file`."""
+
+    @property
+    def is_foreign(self) -> bool:
+        """Most of its words are not in Latin letters."""
+        return 2 * sum(term[0] >= "\u0370" for term in self.terms) > len(self.terms)
 
 
 def route(text: str, newest: Callable[[], str] = str) -> Route:
     text = _telling_part(text.strip())
     kind = _kind(text)
     period = find_period(text, newest) if kind in ("question", "words") else None
-    if period and content_tokens(rest := text.replace(period.words, " ")):
+    names = tuple(
+        name for name in re.findall(_WORD, text) if re.search(_NAME, name) and not re.fullmatch(_NO_NAME, name)
+    )
+    file = text if kind == "path" else next((name for name in names if re.search(_PATH, name)), "")
+    rest = text.replace(period.words, " ") if period else text
+    is_bare = (kind == "question" or period is not None) and _asks_what_was_done(rest, file, bool(period))
+    if period and content_tokens(rest):
         text = rest
     # A query of function words only, such as "to be or not to be", still means them.
     terms = tuple(dict.fromkeys(content_tokens(text) or tokens(text)))[:MOST_TERMS]
-    return Route(kind, PLANS[kind], terms, one_line(text), _literals(text, kind), period)
+    return Route(kind, PLANS[kind], terms, one_line(text), _literals(text, kind), period, names, file, is_bare)
 
 
 def within_project(chosen: Route, name: str) -> Route:
@@ -68,17 +98,21 @@ def within_project(chosen: Route, name: str) -> Route:
     return replace(chosen, terms=terms, meaning=rest)
 
 
-def name_terms(chosen: Route) -> set[str]:
-    """The terms that come from an identifier or a path in the query."""
-    names = [word for word in re.findall(r"[\w$-][\w./:-]*\w", chosen.meaning) if re.search(_NAME, word)]
-    return set(tokens(" ".join(names)))
+def _asks_what_was_done(text: str, file: str, is_dated: bool) -> bool:
+    text = text.replace(file, " ") if file else text
+    words = set(tokens(text))
+    if not {"why", "how"}.isdisjoint(words):
+        return False
+    if file:  # "what does run.py do?" asks for more than its history
+        is_dated = not EDITING.isdisjoint(words)
+    return set(content_tokens(text)) <= DOING | EDITING and (is_dated or (not file and not DOING.isdisjoint(words)))
 
 
 def _kind(text: str) -> str:
     if re.fullmatch(_QUOTED, text):
         return "phrase"
     if len(text.split()) == 1 and not any(map(is_cjk, text)):
-        if re.search(r"\w[/\\]|[/\\]\w|\w\.[a-z]{1,4}$", text):
+        if re.search(_PATH, text):
             return "path"
         if re.search(_NAME, text):
             return "identifier"

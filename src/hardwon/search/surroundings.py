@@ -4,7 +4,9 @@ from collections.abc import Collection, Mapping
 
 from msgspec import Struct
 
-from hardwon.store.records import Records, decoder
+from hardwon.search.kept import Kept, is_replaced
+from hardwon.search.ranking import Place
+from hardwon.store.records import Records
 from hardwon.text.plain import clip
 from hardwon.types.indexed import Indexed
 from hardwon.types.nodes import Node
@@ -22,43 +24,42 @@ class Surroundings(Struct, frozen=True):
 
 
 def surroundings(
-    records: Records, passage: Indexed, scores: Mapping[str, float], shown: Collection[str]
+    records: Records, passage: Indexed, matched: Mapping[str, Place], shown: Collection[str], kept: Kept
 ) -> Surroundings:
     """It grows towards the neighbour with the better score, and never into a passage that is `shown` already."""
+
+    def score(id_: str) -> float:
+        return matched[id_].score if id_ in matched else 0.0
+
+    def holds_replaced(node: Node) -> bool:
+        """As mere context, a rule that was replaced since would be shown without its warning."""
+        return any(map(is_replaced, kept.within(node)))
+
     taken: dict[str, list[tuple[Node, str]]] = {"previous": [], "next": []}
     edges = {side: passage.node.details[side] for side in taken}
     whole, room = [passage.node.id], LONGEST_HIT - len(passage.node.text) - _JOINT
     too_long: list[tuple[str, Node]] = []
     while edges and len(whole) < MOST_PASSAGES:
         # Among equals, keep the passage in the middle. What follows comes first: it is the answer, or the outcome.
-        side = max(edges, key=lambda side: (scores.get(edges[side], 0.0), -len(taken[side]), side == "next"))
+        side = max(edges, key=lambda side: (score(edges[side]), -len(taken[side]), side == "next"))
         id_ = edges.pop(side)
-        if not id_ or id_ in shown or not (entry := records.entries([id_]).get(id_)):
+        if not id_ or id_ in shown:
+            continue
+        if not (entry := matched[id_].passage if id_ in matched else records.entries([id_]).get(id_)):
             continue
         if len(entry.node.text) + _JOINT > room:
             too_long.append((side, entry.node))
-        elif not _holds_replaced(records, entry.node):
+        elif not holds_replaced(entry.node):
             taken[side].append((entry.node, entry.node.text))
             whole.append(id_)
             room -= len(entry.node.text) + _JOINT
             edges[side] = entry.node.details[side]
-    if too_long and room - _JOINT >= SHORTEST_CUT and not _holds_replaced(records, too_long[0][1]):
+    if too_long and room - _JOINT >= SHORTEST_CUT and not holds_replaced(too_long[0][1]):
         side, node = too_long[0]
         step = 1 if side == "next" else -1  # of what came before, keep the end
         taken[side].append((node, clip(node.text[::step], room - _JOINT)[::step]))
     parts = [*reversed(taken["previous"]), (passage.node, passage.node.text), *taken["next"]]
     return Surroundings(_joined(parts), tuple(whole))
-
-
-def _holds_replaced(records: Records, passage: Node) -> bool:
-    """As mere context, a rule that was replaced since would be shown without its warning."""
-    clause, values = records.where(kind="evidence", project=passage.project, level="L0", time=passage.time)
-    rows = records.db.execute(f"SELECT entry FROM nodes{clause} AND entry LIKE ?", [*values, '%"superseded_by"%'])
-    own = passage.details
-    return any(
-        "superseded_by" in found and found["turn"] == own["turn"] and own["start"] <= found["start"] < own["end"]
-        for found in (decoder(Indexed).decode(text).node.details for (text,) in rows)
-    )
 
 
 def _joined(parts: list[tuple[Node, str]]) -> str:

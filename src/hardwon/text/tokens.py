@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Iterable
-from functools import cache
+from functools import cache, lru_cache
 from typing import Any
 
 _CJK = "\u3040-\u30ff\u3400-\u4dbf\u4e00-\u9fff\uac00-\ud7af\uf900-\ufaff\u0e00-\u0e7f"
@@ -32,12 +32,12 @@ def tokens(text: str) -> list[str]:
 
     `5k` and `5,000` give `5000`.
     """
-    return spaced(text).split()
+    return " ".join(map(_PIECES.__getitem__, text.split())).split()
 
 
 def spaced(text: str) -> str:
-    """`tokens` with white space between them, which is how an index takes them."""
-    return " ".join(map(_PIECES.__getitem__, text.split()))
+    """`tokens` with white space between them, as an index takes them: it stems English words itself."""
+    return _russian_stemmed(" ".join(map(_PIECES.__getitem__, text.split())))
 
 
 def content_tokens(text: str) -> list[str]:
@@ -49,7 +49,7 @@ def content_tokens(text: str) -> list[str]:
 
 def stems(words: Iterable[str]) -> list[str]:
     """One stem for each token."""
-    return stemmer().analyze(" ".join(words))
+    return stemmer().analyze(_russian_stemmed(" ".join(words)))
 
 
 def is_cjk(token: str) -> bool:
@@ -57,12 +57,23 @@ def is_cjk(token: str) -> bool:
 
 
 @cache
-def stemmer() -> Any:
+def stemmer(language: str = "english") -> Any:
     import tantivy
 
     builder = tantivy.TextAnalyzerBuilder(tantivy.Tokenizer.whitespace())
-    # Each leaves the other's alphabet alone.
-    return builder.filter(tantivy.Filter.stemmer("english")).filter(tantivy.Filter.stemmer("russian")).build()
+    return builder.filter(tantivy.Filter.stemmer(language)).build()
+
+
+def _russian_stemmed(text: str) -> str:
+    """Not by a second filter in the index, which every English word would pay for."""
+    return text if text.isascii() else re.sub("[а-я]+", lambda word: _russian_stem(word[0]), text)
+
+
+@lru_cache(REMEMBERED)
+def _russian_stem(word: str) -> str:
+    """Until nothing more goes: Snowball cuts `журналы` to `журнал`, but takes `журнал` for a verb and cuts on."""
+    [stem] = stemmer("russian").analyze(word)
+    return word if stem == word else _russian_stem(stem)
 
 
 class _Pieces(dict[str, str]):

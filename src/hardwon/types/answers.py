@@ -20,13 +20,15 @@ class Hit(Node, frozen=True, kw_only=True):
 
 class Answer(Struct, frozen=True):
     search_strategy: str
-    """What really ran: `hybrid`, `lexical` or `semantic`."""
+    """What really ran: `hybrid`, `lexical`, `semantic` or `timeline`."""
     hits: list[Hit]
     notices: list[str] = []
     """Why the answer may be poorer than it could be."""
     explanation: dict[str, Any] | None = None
     confident: bool = False
     """Whether the hits probably hold the answer."""
+    unknown: list[str] = []
+    """The query's paths, names and quoted texts that occur nowhere in what was searched."""
 
 
 class Brief(Struct, frozen=True):

@@ -2,9 +2,8 @@ import sys
 
 import pytest
 from support.history import DECISION, learn, said
-from support.transcripts import ClaudeCode
 
-from hardwon.interfaces.cli.snippets import highlighted, snippet
+from hardwon.interfaces.cli.snippets import highlighted
 
 
 @pytest.fixture
@@ -16,17 +15,20 @@ def blog(store, tmp_path):
     return folder
 
 
-def test_a_hit_shows_its_level_date_project_and_source_without_colour_in_a_pipe(mem, blog):
-    shown = mem("query", "why did we drop Redis?", "--project", "shop").stdout
-    assert shown.startswith("L0 evidence  2026-03-01 · shop") and ".jsonl:1" in shown
-    assert "drop Redis" in shown and "\x1b" not in shown
+def test_a_hit_leads_with_its_quote_and_then_gives_date_and_source_without_colour_in_a_pipe(mem, blog):
+    quote, about, source = mem("query", "why did we drop Redis?", "--project", "shop").stdout.splitlines()
+    assert quote == DECISION and about.startswith("  2026-03-01 · shop · said by the user · L0 evidence ")
+    assert source.endswith(".jsonl:1")
 
 
-def test_evidence_leads_whole_and_what_matches_around_it_follows(mem, store, tmp_path):
-    asked = "Could Redis be the reason that our jobs go missing?"
-    learn(store, tmp_path, ClaudeCode().user(asked).agent("Let me look.").user(DECISION).agent("Okay."))
-    lines = mem("query", "why did we drop Redis?").stdout.splitlines()
-    assert lines[1:3] == [f"  {DECISION}", f"  │ user: {asked} …"]
+def test_doubt_comes_first_and_a_name_that_occurs_nowhere_is_said_to(mem, blog):
+    shown = mem("query", "why did we drop Redis in queue_worker.py?", "--project", "shop").stdout
+    assert shown.startswith(f"No answer found. Closest:\n\n{DECISION}")
+    assert shown.endswith('"queue_worker.py" occurs nowhere in what was searched.\n')
+
+
+def test_a_question_that_names_only_a_day_can_be_explained(mem, blog):
+    assert "→ timeline" in mem("query", "what did we do on 2026-03-01?", "--explain").stdout
 
 
 def test_the_current_folder_s_project_comes_first(mem, blog, monkeypatch):
@@ -62,9 +64,3 @@ def test_matches_are_highlighted_on_a_terminal(monkeypatch):
     monkeypatch.setattr(sys.stdout, "isatty", lambda: True)
     shown = highlighted("We dropped getUser\x07 の移行は", ["drop", "user", "移", "移行", "行"])
     assert shown.replace("\x1b[1;33m", "<").replace("\x1b[0m", ">") == "We <dropped> <getUser> の<移行>は"
-
-
-def test_a_snippet_keeps_the_matching_sentence_of_a_long_text():
-    filler = " ".join(f"Step {n} went as planned." for n in range(30))
-    shown = snippet(f"{filler} The quokka flag is off. {filler}", ["quokka"], 200)
-    assert shown.startswith("… The quokka flag is off.") and shown.endswith("…") and len(shown) < 200

@@ -8,7 +8,7 @@ from typing import Annotated, Any
 
 import typer
 
-from hardwon.interfaces.cli.nodes import indented, print_node
+from hardwon.interfaces.cli.nodes import indented, where
 from hardwon.interfaces.cli.terminal import (
     Batch,
     Json,
@@ -23,10 +23,13 @@ from hardwon.interfaces.cli.terminal import (
     say,
     text_or_stdin,
 )
+from hardwon.interfaces.cli.timeline import Since, Until
+from hardwon.search.query import FUSION, HITS, STRATEGY
+from hardwon.search.query import query as ask
 from hardwon.types.answers import Answer
 from hardwon.types.nodes import DEFAULT_LEVELS, parse_levels
 
-FIRST_SNIPPET, LATER_SNIPPETS, WIDEST = 700, 400, 110
+WIDEST = 110
 Fusion = Annotated[str, typer.Option(help="How the engines' results are joined: scores or rrf.")]
 Rerank = Annotated[bool, typer.Option("--rerank", help="Reorder the best 20 with a cross-encoder (an extra).")]
 
@@ -39,13 +42,13 @@ def query(
     text: Annotated[str | None, typer.Argument(help='A question, words, a name or a "phrase".')] = None,
     project: Project = None,
     level: Annotated[str, typer.Option(help="Any of L0,L1,L2,T,R, or all.")] = ",".join(DEFAULT_LEVELS),
-    k: Annotated[int, typer.Option("-k", help="The most hits to show.")] = 5,
+    k: Annotated[int, typer.Option("-k", help="The most hits to show.")] = HITS,
     agent: Annotated[str | None, _optional("Only this agent's conversations, such as codex.", "NAME")] = None,
     standing: Annotated[str | None, _optional("Only evidence for this standing query.", "ID")] = None,
-    since: Annotated[str | None, _optional("From this day on, such as 2026-03-02.", "DAY")] = None,
-    until: Annotated[str | None, _optional("Up to and including this day.", "DAY")] = None,
-    strategy: Annotated[str, typer.Option(help="auto, hybrid, lexical or semantic.")] = "auto",
-    fusion: Fusion = "scores",
+    since: Since = None,
+    until: Until = None,
+    strategy: Annotated[str, typer.Option(help="auto, hybrid, lexical or semantic.")] = STRATEGY,
+    fusion: Fusion = FUSION,
     floor: Annotated[float | None, _optional("The relevance that an answer needs, from 0 (off) to 1.", "X")] = None,
     rerank: Rerank = False,
     explain: Annotated[bool, typer.Option("--explain", help="Show the route, and each hit's ranks.")] = False,
@@ -53,8 +56,6 @@ def query(
     batch: Batch = False,
 ) -> None:
     """Ask what is known about something."""
-    from hardwon.search.query import query as ask
-
     levels, store = parse_levels(level), read_store()
     options = {"levels": levels, "k": k, "agent": agent, "standing": standing, "since": since, "until": until}
     options |= {"strategy": strategy, "fusion": fusion, "floor": floor, "rerank": rerank}
@@ -88,21 +89,20 @@ def _project_here() -> str | None:
 
 
 def _print_answer(found: Answer, explain: bool) -> None:
-    from hardwon.interfaces.cli.snippets import shown
+    from hardwon.interfaces.cli.snippets import highlighted, wrapped
+    from hardwon.search.answer_text import facts, nowhere, opening, quoted
 
     assert found.explanation
-    terms = found.explanation["route"]["terms"]
-    width = max(min(shutil.get_terminal_size().columns, WIDEST) - 3, 20) if sys.stdout.isatty() else None
-    if explain:
-        print(paint(_route_line(found.explanation, found.search_strategy), "dim"), end="\n\n")
-    for number, (hit, scores) in enumerate(zip(found.hits, found.explanation["hits"], strict=True)):
-        if number:
-            print()
-        print_node(hit, shown(hit, terms, LATER_SNIPPETS if number else FIRST_SNIPPET, width), render=str)
-        if explain:
-            print(indented(paint(_scores_line(scores), "dim")))
-    if not found.hits:
-        print("Nothing known.")
+    terms = found.explanation["route"]["terms"] if found.search_strategy != "timeline" else []
+    width = max(min(shutil.get_terminal_size().columns, WIDEST), 20) if sys.stdout.isatty() else None
+    blocks = [paint(_route_line(found.explanation, found.search_strategy), "dim") if explain else "", opening(found)]
+    for number, (hit, quote) in enumerate(quoted(found)):
+        about = [paint(fact, "bad" if fact.startswith("replaced by") else "dim") for fact in facts(hit)]
+        below = [paint(" · ", "dim").join(about), paint(where(hit.source), "dim")]
+        if explain and "hits" in found.explanation:
+            below.append(paint(_scores_line(found.explanation["hits"][number]), "dim"))
+        blocks.append(highlighted(wrapped(quote, width), terms) + "\n" + indented("\n".join(filter(None, below))))
+    print("\n\n".join(filter(None, [*blocks, paint("\n".join(nowhere(found)))])))
     for notice in found.notices:
         say(f"mem: {notice}")
 
@@ -114,7 +114,9 @@ def _route_line(explanation: dict[str, Any], ran: str) -> str:
     lines = [f"route: {route['kind']} → {how}", f"terms: {' '.join(route['terms'])}"]
     if period := route["period"]:
         lines.append(f"dates: {period['words']} → from {period['since']}, before {period['until']}")
-    lines.append(f"floor: {explanation['floor']:g}, best relevance {explanation['best_relevance']:.2f}")
+    if "floor" in explanation:
+        lines.append(f"floor: {explanation['floor']:g}, best relevance {explanation['best_relevance']:.2f}")
+        lines.append(f"confidence: {explanation['confidence']:.2f}")
     return "\n".join(lines)
 
 
