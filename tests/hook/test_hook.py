@@ -4,46 +4,17 @@ import json
 import subprocess
 import sys
 import time
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from filelock import FileLock
-from support.hooks import MEM, OTHER_RULE, RULE, fixed, missing, repository
+from support.hooks import OTHER_RULE, RULE, fixed, missing, repository
+from support.told import failing, run, told, with_files
 
+from hardwon.gate.notes import remember
 from hardwon.hook import background, state
 from hardwon.ingest.run import ingest
 from hardwon.store.store import Access
-from hardwon.text.plain import MARK_CLOSE, MARK_OPEN
-
-REMOTE = "git@example.org:acme/shop.git"
-
-
-@pytest.fixture
-def shop(tmp_path, store):
-    folder = repository(tmp_path / "shop", REMOTE)
-    ingest(store, [fixed(folder).write(tmp_path / "in")], embed=False)
-    return folder
-
-
-def run(stdin, *arguments):
-    done = subprocess.run([MEM, "hook", *arguments], input=stdin, capture_output=True, timeout=60)
-    assert (done.returncode, done.stderr) == (0, b"")
-    return done.stdout
-
-
-def told(name, folder, agent="claude-code", session="one", **fields):
-    event = {"hook_event_name": name, "session_id": session, "cwd": str(folder), **fields}
-    if not (stdout := run(json.dumps(event).encode(), agent)):
-        return ""
-    reply = json.loads(stdout)["hookSpecificOutput"]
-    assert reply["hookEventName"] == name
-    assert reply["additionalContext"].startswith(MARK_OPEN)
-    assert reply["additionalContext"].endswith(MARK_CLOSE)
-    return reply["additionalContext"]
-
-
-def failing(folder, module="toml", **fields):
-    call = {"tool_name": "Bash", "tool_input": {"command": "python run.py"}}
-    return told("PostToolUseFailure", folder, error=f"Exit code 1\n{missing(module, '/srv/x', 41)}", **call, **fields)
 
 
 def test_a_known_failure_gets_its_fix_once_a_conversation_and_a_new_one_nothing(shop, home):
@@ -103,6 +74,57 @@ def test_the_brief_leaves_out_what_the_projects_instructions_say(shop):
     brief = told("SessionStart", shop / "src")
     assert OTHER_RULE in brief
     assert RULE not in brief
+
+
+def test_each_agent_is_spared_only_what_its_own_files_say(shop):
+    (shop / "CLAUDE.md").write_text(RULE, encoding="utf-8")
+    assert RULE not in told("SessionStart", shop)
+    assert RULE in told("SessionStart", shop, "codex", session="two")
+
+
+def test_a_line_that_corrects_the_instructions_stays_and_an_emptied_heading_goes(shop):
+    (shop / "CLAUDE.md").write_text(f"Always install the dependencies with npm, not pnpm.\n\n{RULE}", encoding="utf-8")
+    assert OTHER_RULE in told("SessionStart", shop)
+    (shop / "CLAUDE.md").write_text(f"{OTHER_RULE}\n\n{RULE}", encoding="utf-8")
+    assert "Conventions" not in told("SessionStart", shop, session="two")
+
+
+def test_a_subagent_gets_the_brief_although_its_parent_has_it(shop, home):
+    assert RULE in told("SessionStart", shop)
+    assert RULE in told("SubagentStart", shop, agent_id="first")
+    (home / "config.yaml").write_text("agents: {subagents: false}\n", encoding="utf-8")
+    assert not told("SubagentStart", shop, agent_id="second")
+    assert RULE in told("SessionStart", shop, session="two")
+
+
+def test_a_line_is_left_out_once_its_script_is_gone(shop, store):
+    remember(store, "Always run scripts/check.sh before a push.", project="shop")
+    assert "check.sh" in told("SessionStart", with_files(shop, "scripts/check.sh"))
+    (shop / "scripts/check.sh").unlink()
+    brief = told("SessionStart", shop, session="two")
+    assert RULE in brief
+    assert "check.sh" not in brief
+
+
+def test_a_rule_for_everywhere_reaches_a_folder_of_no_project_and_no_other_rule_does(shop, mem, tmp_path):
+    mem("remember", "--everywhere", "Always answer in British English.")
+    brief = told("SessionStart", repository(tmp_path / "new", "git@example.org:acme/new.git"))
+    assert "British English" in brief
+    assert RULE not in brief
+
+
+def test_the_brief_and_the_fixes_can_each_be_switched_off(shop, home):
+    (home / "config.yaml").write_text("agents: {brief: false}\n", encoding="utf-8")
+    assert (bool(told("SessionStart", shop)), bool(failing(shop))) == (False, True)
+    (home / "config.yaml").write_text("agents: {fixes: false}\n", encoding="utf-8")
+    assert (bool(told("SessionStart", shop)), bool(failing(shop, session="two"))) == (True, False)
+
+
+def test_a_plug_in_beside_an_install_tells_nothing_twice(shop):
+    for source in ("startup", "compact"):
+        with ThreadPoolExecutor(2) as twins:
+            texts = [twins.submit(told, "SessionStart", shop, source=source) for _ in range(2)]
+        assert "".join(text.result() for text in texts).count(RULE) == 1
 
 
 def test_the_hook_answers_while_an_ingest_holds_the_lock_and_imports_no_library(shop, store):

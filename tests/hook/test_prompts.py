@@ -1,0 +1,88 @@
+"""What an agent is told on a prompt."""
+
+import json
+import subprocess
+import sys
+
+import pytest
+from support.told import told
+from support.transcripts import ClaudeCode
+
+from hardwon.gate.notes import remember
+from hardwon.hook import state
+from hardwon.ingest.run import ingest
+from hardwon.store.embed import embed
+
+PROMPT = "Change the invoice rounding so that it also handles yen."
+NOTE = "Invoice rounding is half-even, and is applied once to the sum, never to each line."
+OTHERS = ("The staging database listens on port 5544.", "Timestamps are kept in UTC and shown in local time.")
+
+
+@pytest.fixture
+def shop(shop, store):
+    for note in (OTHERS[0], NOTE, OTHERS[1]):
+        remember(store, note, project="shop")
+    embed(store)
+    return shop
+
+
+def asking(folder, prompt=PROMPT, **fields):
+    return told("UserPromptSubmit", folder, prompt=prompt, **fields)
+
+
+@pytest.mark.parametrize("config", ["", "embedder: {type: none}"])
+def test_a_task_gets_its_note_once_and_other_prompts_get_nothing(shop, home, config):
+    (home / "config.yaml").write_text(config, encoding="utf-8")
+    assert not asking(shop, "Add a dark theme to the checkout page.")
+    assert not asking(shop, "yes, go ahead")
+    assert [note in asking(shop, session=note) for note in (NOTE, *OTHERS[:1])] == [True, False]
+    assert not asking(shop, session=NOTE)
+    assert state.errors(str(home)) == []
+
+
+def test_at_most_three_statements_come_in_1200_characters(shop, store):
+    reasons = ("tax audits", "credit notes", "the bank export", "monthly statements", "refund slips")
+    for reason in reasons:
+        remember(store, f"Invoice rounding for yen must change with {reason}: " + f"{reason} need it, " * 25, project="shop")
+    embed(store)
+    text = asking(shop)
+    assert 1 < text.count("\n> - ") <= 3
+    assert len(text) <= 1200
+
+
+def test_neither_the_archive_nor_this_conversations_own_words_are_told(shop, store, tmp_path):
+    rule, prompt = "Always compress warehouse backups with zstd, never gzip.", "Compress the warehouse backups nightly."
+    talk = ClaudeCode("backups", cwd=str(shop)).user(rule).agent("Let me look at how the warehouse backups compress.")
+    ingest(store, [path := talk.write(tmp_path / "later")])
+    text = asking(shop, prompt)
+    assert rule in text
+    assert "Let me look" not in text
+    session = json.loads(path.read_text(encoding="utf-8").splitlines()[0])["sessionId"]
+    assert not asking(shop, prompt, session=session)
+    assert rule in asking(shop, prompt, session=session, agent_id="a subagent")
+
+
+def test_a_corrected_note_gives_way_and_the_moment_can_be_switched_off(shop, store, mem, home):
+    old = next(node for node in store.records.nodes(kind="note") if node.text == NOTE)
+    mem("correct", old.id, "Invoice rounding is half-up since the tax office asked for it.")
+    text = asking(shop)
+    assert "half-up" in text
+    assert "half-even" not in text
+    (home / "config.yaml").write_text("agents: {prompts: false}\n", encoding="utf-8")
+    assert not asking(shop, session="two")
+
+
+def test_a_prompt_does_not_wait_for_a_writer(shop, store):
+    with store.writing():
+        assert NOTE in asking(shop)
+
+
+def test_a_prompt_goes_on_without_a_search_that_hangs(shop, home):
+    hanging = (
+        "import sys, time; from hardwon.hook import answers, main, prompts; answers.PROMPT_SECONDS = 0.1;"
+        "prompts.on_prompt = lambda *_: time.sleep(600); sys.exit(main.main(['claude-code']))"
+    )
+    event = json.dumps({"hook_event_name": "UserPromptSubmit", "cwd": str(shop), "prompt": PROMPT})
+    done = subprocess.run([sys.executable, "-c", hanging], input=event, capture_output=True, text=True, timeout=60)
+    assert (done.returncode, done.stdout, done.stderr) == (0, "", "")
+    assert "let go" in state.errors(str(home))[0][2]
