@@ -49,7 +49,7 @@ def test_a_file_brings_two_things_however_often_it_is_read_and_a_folders_rule_co
 
 
 def test_a_failure_that_came_back_is_told_on_the_file_that_mended_it(shop, store, tmp_path):
-    error = 'Traceback (most recent call last):\n  File "billing/ledger.py", line 2\nKeyError: \'currency\''
+    error = "Traceback (most recent call last):\n  File \"billing/ledger.py\", line 2\nKeyError: 'currency'"
     for number in range(2):
         assert not reading(shop, "billing/ledger.py")
         talk = ClaudeCode(f"talk{number}", cwd=str(shop)).user("Run the ledger.")

@@ -43,7 +43,9 @@ def test_a_task_gets_its_note_once_and_other_prompts_get_nothing(shop, home, con
 def test_at_most_three_statements_come_in_1200_characters(shop, store):
     reasons = ("tax audits", "credit notes", "the bank export", "monthly statements", "refund slips")
     for reason in reasons:
-        remember(store, f"Invoice rounding for yen must change with {reason}: " + f"{reason} need it, " * 25, project="shop")
+        remember(
+            store, f"Invoice rounding for yen must change with {reason}: " + f"{reason} need it, " * 25, project="shop"
+        )
     embed(store)
     text = asking(shop)
     assert 1 < text.count("\n> - ") <= 3

@@ -88,8 +88,9 @@ def _on_prompt(home: str, moment: Moment) -> Found:
 def _on_file(home: str, moment: Moment) -> Found:
     from hardwon.hook.table import Table
 
+    own = "" if moment.subagent else moment.session
     with Table(home) as table:
-        if not (known := [(path, rows) for path in moment.paths if (rows := table.about(path))]):
+        if not (known := [(path, rows) for path in moment.paths if (rows := table.about(path, own))]):
             return NOTHING
         from hardwon.hook.tree import Tree
 

@@ -4,16 +4,18 @@ from collections.abc import Iterator
 
 from hardwon.brief.applies import applies_to
 from hardwon.brief.show import ranking
+from hardwon.failures.fold import failures
 from hardwon.failures.hints import hints
 from hardwon.hook.needs import needs
-from hardwon.hook.statements import KINDS, line, worth
+from hardwon.hook.statements import KINDS, files_of, line, worth
 from hardwon.ids import brief_id
+from hardwon.store.events import TRANSCRIPT
 from hardwon.store.features import HookTable
 from hardwon.store.records import Records
 from hardwon.types.points import Point
 
 Rows = Iterator[tuple[object, ...]]
-WORTH_ON_A_FILE = 0.3
+GATE_ON_A_FILE = 0.0
 
 
 def _places(records: Records, _: str) -> Rows:
@@ -41,14 +43,30 @@ def _points(records: Records, project: str) -> Rows:
 def _files(records: Records, project: str) -> Rows:
     """From the project's shortlist, whose length is bounded, so that a write costs the same in a long history."""
     ranked = ranking(records, project)
-    named = {point.id: point.applies.files for point in (*ranked.points, *ranked.narrow)}
-    named = {each.id: applies_to(each.text).files for each in ranked.shortlist} | named
-    for node in records.nodes_with([id_ for id_, files in named.items() if files]):
-        for path in named[node.id] if node.kind in KINDS and worth(node) >= WORTH_ON_A_FILE else ():
+    good = (each for each in ranked.shortlist if each.curated or each.use == "rule" or each.score >= GATE_ON_A_FILE)
+    said = [each for each in good if applies_to(each.text).files]
+    points = [point.id for point in (*ranked.points, *ranked.narrow) if point.applies.files]
+    mended = _mended(records, project)
+    entries = records.entries({*points, *mended, *(each.id for each in said)}).values()
+    transcripts = records.events(TRANSCRIPT, about={entry.group for entry in entries})
+    conversations = {event.about: event.data.conversation for event in transcripts}
+    for entry in sorted(entries, key=lambda entry: entry.node.id):
+        node, conversation = entry.node, conversations.get(entry.group, "")
+        for path in mended.get(node.id) or (files_of(node) if node.kind in KINDS else ()):
             is_folder = path.endswith("/")
-            if not is_folder or worth(node) == 1:
-                name = path.rstrip("/").rpartition("/")[2] + "/" * is_folder
-                yield name, project, path, node.id, is_folder - worth(node), line([node]), " ".join(node.parents)
+            if worth(node) == 1 or (worth(node) and not is_folder):
+                name, rank = path.rstrip("/").rpartition("/")[2] + "/" * is_folder, is_folder - worth(node)
+                yield name, project, path, node.id, rank, line(node), " ".join(node.parents), conversation
+
+
+def _mended(records: Records, project: str) -> dict[str, list[str]]:
+    """By its case's id, the files whose edit cured a failure that came back in another conversation."""
+    fixes = (each.cases[0] for each in failures(records, project=project) if each.cases and each.conversations > 1)
+    return {
+        fix.id: list(dict.fromkeys(step.text.partition("\n")[0].replace("\\", "/") for step in fix.steps))
+        for fix in fixes
+        if not (fix.doubt or fix.harm) and all(step.kind == "edit" for step in fix.steps)
+    }
 
 
 HOOK_TABLES = (
@@ -58,7 +76,7 @@ HOOK_TABLES = (
     HookTable("points", "project TEXT, line TEXT, id TEXT, covers TEXT, needs TEXT", _points),
     HookTable(
         "files",
-        "name TEXT, project TEXT, path TEXT, id TEXT, rank REAL, text TEXT, covers TEXT, "
+        "name TEXT, project TEXT, path TEXT, id TEXT, rank REAL, text TEXT, covers TEXT, conversation TEXT, "
         "UNIQUE (name, project, path, id)",
         _files,
     ),

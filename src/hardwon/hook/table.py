@@ -41,14 +41,18 @@ class Table:
             found.append((item._replace(id=id_, covers=covers.split()), needs.splitlines()))
         return found
 
-    def about(self, path: str) -> list[tuple[str, str, Item]]:
-        """What any project says of a file of this name, or a folder on this path: (project, as written, item)."""
+    def about(self, path: str, but: str) -> list[tuple[str, str, Item]]:
+        """What any project says of a file of this name, or a folder on this path: (project, as written, item).
+
+        What was said in the conversation `but` is left out.
+        """
         *folders, name = path.replace(os.sep, "/").split("/")
         names = [name, *(f"{folder}/" for folder in folders)]
-        rows = self._rows("SELECT rank, project, path, id, text, covers FROM files", "name", names)
+        rows = self._rows("SELECT rank, project, path, id, text, covers, conversation FROM files", "name", names)
         return [
             (project, written, Item(id_, text, covers=covers.split(), cues=[written]))
-            for _, project, written, id_, text, covers in sorted(rows)
+            for _, project, written, id_, text, covers, conversation in sorted(rows)
+            if not (but and conversation == but)
         ]
 
     def fixes(self, signature: str, project: str, *, anywhere: bool) -> list[tuple[str, Item]]:

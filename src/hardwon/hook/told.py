@@ -11,11 +11,12 @@ from hardwon.errors import HardwonError
 from hardwon.failures.hints import hints
 from hardwon.hook import ledger
 from hardwon.hook.prepare import points_by_line
-from hardwon.hook.statements import line, statement_cues
+from hardwon.hook.statements import files_of, line, matter_of
 from hardwon.hook.wording import Item, brief_lines, fix, text_of
 from hardwon.ids import brief_id
 from hardwon.store.records import Records
 from hardwon.store.store import Store, healing
+from hardwon.text.tokens import tokens
 from hardwon.types.events import SHARED
 
 CONVERSATIONS = 3
@@ -107,8 +108,8 @@ class _Words:
         if moment == "failure":
             text = hint.text if (hint := self._hints(node.project).get(node.id)) else node.text
             return fix(node.id, text, node.author, "" if node.project == project else self._projects.name(node.project))
-        nodes = [node, *self._records.nodes_with(noted["covers"] if node.kind == "evidence" else ())]
-        return Item(node.id, line(nodes), cues=statement_cues(nodes))
+        cues = files_of(node) if moment == "file" else dict.fromkeys(tokens(matter_of(node)))
+        return Item(node.id, line(node), cues=list(cues))
 
     def _brief_lines(self, project: str) -> Iterator[tuple[str, Item]]:
         node, points = self._records.node(brief_id(project)), points_by_line(self._records, project)

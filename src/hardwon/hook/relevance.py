@@ -1,0 +1,70 @@
+"""How likely a statement is to bear on a prompt: a linear model over a few signals. `benchmarks/hooks.py` fits it."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import msgspec
+from msgspec import Struct
+
+from hardwon.types.nodes import Node
+
+if TYPE_CHECKING:
+    import numpy as np
+
+SHIPPED = Path(__file__).with_name("weights.json")
+MOST = 3
+BEHIND = 0.7
+"""How far, in log odds, a statement may be behind the floor and still come along with one that is above it."""
+SAME_THING = 0.75
+"""The cosine above which a second statement adds nothing."""
+
+
+class Candidate(Struct, frozen=True):
+    node: Node
+    signals: dict[str, float]
+    shared: list[str]
+    """Its words that the prompt has too."""
+    vector: np.ndarray | None = None
+
+
+class Model(Struct, frozen=True):
+    weights: dict[str, float]
+    bias: float
+    floor: float
+    """The log odds from which a statement is told."""
+
+    def margin(self, candidate: Candidate) -> float:
+        return self.bias + sum(weight * candidate.signals[name] for name, weight in self.weights.items())
+
+
+class Models(Struct, frozen=True):
+    meaning: Model
+    """With the default embedder."""
+    words: Model
+    """Without one, or with another, whose cosines these weights do not fit."""
+
+
+def shipped() -> Models:
+    return msgspec.json.decode(SHIPPED.read_bytes(), type=Models)
+
+
+def chosen(candidates: Sequence[Candidate], model: Model, stricter: float = 0.0) -> list[tuple[Candidate, float]]:
+    """The few to tell, each with its probability. `stricter` raises the floor."""
+    ranked = sorted(((model.margin(each), each) for each in candidates), key=lambda pair: (-pair[0], pair[1].node.id))
+    floor, kept = model.floor + stricter, []
+    for margin, candidate in ranked:
+        if len(kept) == MOST or margin < floor - BEHIND * bool(kept and candidate.shared):
+            break
+        if not any(_repeats(candidate, other) for other, _ in kept):
+            kept.append((candidate, round(1 / (1 + math.exp(-margin)), 3)))
+    return kept
+
+
+def _repeats(one: Candidate, other: Candidate) -> bool:
+    if one.node.text in other.node.text or one.node.id in other.node.parents or other.node.id in one.node.parents:
+        return True
+    return one.vector is not None and other.vector is not None and float(one.vector @ other.vector) > SAME_THING
