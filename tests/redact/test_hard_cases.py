@@ -121,6 +121,9 @@ HARMLESS = [
     "password_encryption = scram-sha-256",
     "The password is bcrypt-hashed with argon2id as a fallback.",
     "The password is base64-encoded, and the token is HS256-signed.",
+    "the password is incorrect",
+    "the password is mandatory.",
+    f"the token fix is in commit {HEX[:40]}",
     "never pass --password on the command line",
     "Unexpected token: T_STRING_42",
     "go test # PASS=120 FAIL=3",
@@ -165,6 +168,10 @@ def assert_goes(template, secret, redacted):
         ("  password: §", "OpenSesameStreet"),
         ("passphrase: §", "correct horse battery staple"),
         ("the login is admin / §", "swordfish"),
+        ("the password is §", "swordfish"),
+        ("use this token for staging: §", HEX[:32]),
+        ("ok, it's §, go ahead", STRONG),
+        ("curl -u §: https://example.org", HEX[:32]),
         ("WP_SALT=§", HEX),
         ("this key is §", HEX[:32]),
         ("ann:§:19000:0", "$6$rounds=5000$" + RANDOM),
@@ -206,7 +213,8 @@ def test_a_secret_that_was_seen_once_goes_wherever_it_shows_again():
     secrets = Secrets()
     secrets.call("read", "", "/srv/shop/.env", f"     1→DSN={STRONG}\n     2→HOST=db1.internal")
     assert (
-        secrets.message(f"{STRONG} works on db1.internal", by_person=False) == "[REDACTED:secret] works on db1.internal"
+        secrets.message(f"{STRONG} works on db1.internal", by_person=False)
+        == "[REDACTED:password] works on db1.internal"
     )
 
 

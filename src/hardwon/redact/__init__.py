@@ -99,6 +99,7 @@ def _found(scan: Scan) -> list[Span]:
     found += places.find(scan)
     if words := [word for word in WORDS if word in scan.lower]:
         found += _rules("names").find(scan, words)
+        found += _rules("looks").dull_keys(scan) if LONG_RUN in scan.words else ()
     if "Secret" in scan.text or "stringData" in scan.text:
         found += _rules("tables").kubernetes(scan)
     outline = scan.plain.translate(_CAPITALS_AND_DIGITS, _SMALL)

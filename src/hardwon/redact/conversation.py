@@ -16,7 +16,8 @@ _NAME = (
 _REVEALS = {
     "echo printf write": rf"(?:echo|printf|write-\w+) [^|;&\n]{{0,40}}[$%](?:env:|\{{)?(?!pwd)\w*{_NAME}"
     r"(?![^|;&\n]*\|)",
-    "printenv get raw jq yq": rf"(?:printenv|config(?:ure)?[ :]-*get|jq -r|yq|output -raw) [^|;&\n]{{0,80}}{_NAME}",
+    "printenv get nmcli raw jq yq": rf"(?:printenv|config(?:ure)?[ :]-*get|nmcli -s|jq -r|yq|output -raw) "
+    rf"[^|;&\n]{{0,80}}{_NAME}",
     "vault bao": r"(?:vault|bao) (?:kv get|read|print|token create|write)|ansible-vault (?:view|decrypt)",
     "op pass gopass bw rbw": r"\b(?:op (?:read|item get)|(?:go)?pass (?:show|\S+/)|r?bw (?:get|unlock))",
     "token": r"auth (?:\S+ )?(?:print-\w+-)?token|(?:create|generate)[ -]token|token create|get-\w+-token"
@@ -97,7 +98,7 @@ def _printed(command: str, output: str) -> Iterable[Span]:
     """`command` is in lower case."""
     terms = command.encode("ascii", "replace").translate(_TERMS).split()
     if any(pattern(_BY_TERM[term]).search(command) for term in _BY_TERM.keys() & terms):
-        alone = len(output.split(None, 1)) == 1 and not pattern(rf" output\b(?!.*{_NAME})").search(command)
+        alone = output.count("\n") < 2 and not pattern(rf" output\b(?!.*{_NAME})").search(command)
         return _values(output, sure=alone, listed=True)
     return _values(output) if len(output) <= LONGEST_JUDGED and not _NAMES.isdisjoint(terms) else ()
 
@@ -105,14 +106,14 @@ def _printed(command: str, output: str) -> Iterable[Span]:
 def _values(text: str, sure: bool = False, listed: bool = False) -> Iterator[Span]:
     """Lines that hold a value and nothing else; in a list of secrets also those with a name.
 
-    Unless it is `sure` to be a secret, a value must look like one.
+    A value must look like a secret, unless the first line is `sure` to be one.
     """
     for entry in pattern(_ENTRY).finditer(text):
         name, (start, end) = entry["name"], unquoted(text, *entry.span("value"))
         if name and not text[start:end].strip("="):  # base64 with its padding
             name, start = None, entry.start("name")
-        if sure:
-            name, (start, end) = None, unquoted(text, len(text) - len(text.lstrip()), len(text.rstrip()))
+        if sure := sure and not entry.start() and " " not in (line := entry[0].rstrip()):
+            name, (start, end) = None, unquoted(text, 0, len(line))
         value = text[start:end]
         if (
             len(value) < 5

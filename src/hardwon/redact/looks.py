@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from hardwon.redact.scan import Scan, Span, pattern
-from hardwon.redact.values import is_password, is_random
+from hardwon.redact.values import is_hash, is_mixed, is_password, is_random
 
 SHORTEST_KEY = 24
 _REACH = 120
@@ -13,6 +13,13 @@ _CUE = (
     r"|wi-?fi|crypt|connect|token|\b(?:pin|key|value|default|send|try|use)\b| -[pwak]"
     r"|kennwort|wachtwoord|contraseña|clave|senha|hasło|lösenord|şifre|[пП]ароль|密码|密碼|口令|パスワード|비밀번호"
 )
+_GENERATED = r"(?=.{11})(?:[A-Z][a-z]{2,}\d{2,}[a-z]{3,}$|(?=.*[A-Z].*[A-Z])(?=.*\d).+[!#$%^&*].+[!#$%^&*])"
+"""So unlike a name that it needs no cue."""
+_KEY_CUE = (
+    r"(?i)(?:(?:token|secret|password|api[ _-]?key)(?:[^\n]{0,40}|.{0,40}:\s+)"
+    r"""|\w key ?[:=] ?["'`]?)$"""
+)
+_DIGEST = r"(?i)sha|hash|commit|digest|sum\b|\brev|head|merge"
 # What stands before a random string that is no secret.
 _PUBLIC = r"""(?ix)
     (?: (?<![a-z])(?:sha\d*|md5|h1|id|ids|etag|nonce|cursor|commit|digest|hash|checksum|integrity|fingerprint|signature
@@ -49,8 +56,25 @@ def find(scan: Scan) -> Iterator[Span]:
             and not text.endswith((".", "::"), 0, start)
         ):
             around = f"{text[max(start - _REACH, 0) : start]} {text[end : end + _REACH // 3]}"
-            if pattern(_CUE).search(around) and not _is_public(text, start, end):
+            likely = pattern(_CUE).search(around) or (pattern(_GENERATED).match(value) and len(value) < len(text))
+            if likely and not _is_public(text, start, end):
                 yield start, end, "password"
+
+
+def dull_keys(scan: Scan) -> Iterator[Span]:
+    """In one case, as hashes are too. So a word about keys must stand just before."""
+    text = scan.text
+    for run in pattern(r"(?<![\w/.@:-])[a-z0-9]{24,128}+(?![\w/-]|\.\w)").finditer(text):
+        value, before = run[0], text[max(run.start() - 70, 0) : run.start()]
+        long = len(value) >= 32 or not is_hash(value)
+        if (
+            long
+            and is_mixed(value)
+            and pattern(_KEY_CUE).search(before)
+            and not pattern(_DIGEST).search(before[-45:])
+            and not _is_public(text, *run.span())
+        ):
+            yield *run.span(), "secret"
 
 
 def _is_key(value: str) -> bool:

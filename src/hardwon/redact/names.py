@@ -68,6 +68,8 @@ _MESSAGE_WORDS = """
     when always never option flag argument instead will can was wrong incorrect failed expired ok no read write
     include omit prompt changed updated
 """
+_A_STATE = r"(?:ed|ing|ly|ble|ive|ent|ant|al|ory|ary|own|ten|ect|ure|ous|less|ic|text|ault|where|ong|que|om|lid|ate|s)$"
+"""How the last word of "the password is ..." ends when it describes one: expired, correct, mandatory, the default."""
 _LONGEST_NAME = 80
 
 _GAP = r"[ \t]{0,30}+"
@@ -161,7 +163,7 @@ def _given(scan: Scan, name_start: int, name_end: int, kind: str, sure: bool) ->
         likely = (setting and not secret.isdigit()) or (name.islower() and may_be_password(secret))
         likely = likely or (link.lastgroup == "sign" and quoted and name.islower() and is_mixed(secret))
     elif link.lastgroup in ("phrase", "space", "cell", "below", "code") and not setting:
-        likely = _is_told(secret, kind, quoted, link.lastgroup or "")
+        likely = _is_told(secret, kind, quoted, link.lastgroup or "", last)
     elif kind == "secret" and _names_one(secret, name, text[end : end + 1]):
         likely = False
     elif kind in ("password", "secret"):
@@ -226,7 +228,7 @@ def _names_one(value: str, name: str, after: str) -> bool:
     return is_name(value) and not name.isupper() and not pattern(_SECRET_OWNERS).search(name)
 
 
-def _is_told(value: str, kind: str, quoted: bool, link: str) -> bool:
+def _is_told(value: str, kind: str, quoted: bool, link: str, last: bool) -> bool:
     """In a sentence most words after "password is" are only words."""
     if kind != "password":
         long = len(value) >= 20 or (link != "space" and len(value) >= 12 and may_be_password(value))
@@ -241,7 +243,9 @@ def _is_told(value: str, kind: str, quoted: bool, link: str) -> bool:
         )
     if quoted and link in ("phrase", "code", "below"):
         return " " not in value and not _is_message(value) and not (is_name(value) and not value.isalnum())
-    return may_be_password(value) or is_random(value) or (link == "phrase" and len(value) >= 6 and value.isdigit())
+    if link == "phrase" and len(value) >= 6 and (value.isdigit() or (last and value.isalpha())):
+        return not (_is_message(value) or pattern(_A_STATE).search(value))
+    return may_be_password(value) or is_random(value)
 
 
 def _is_password(value: str, literal: bool, ends_line: bool) -> bool:

@@ -57,7 +57,12 @@ _ADDRESSES: tuple[Rule, ...] = (
         lambda value: is_mixed(value) and not is_name(value),
     ),
     # ?X-Amz-Signature=SECRET, &sig=SECRET, ?code=SECRET
-    ("token", "://", r"[?&](?:sig|[\w-]{0,10}signature|code|session(?:id)?)=(?P<value>[\w%+/=.-]{20,})", is_mixed),
+    (
+        "token",
+        "://",
+        r"[?&](?:sig|[\w-]{0,10}signature|code|appid|session(?:id)?)=(?P<value>[\w%+/=.-]{20,})",
+        is_mixed,
+    ),
     # app:SECRET@tcp(db:3306)/shop
     ("password", "@tcp(", r""":(?P<value>[^\s:"']{1,200}?)@tcp\(""", bool),
     # Authorization: Basic SECRET
@@ -92,6 +97,7 @@ _PLACES: tuple[Rule, ...] = (
         "curl xh lftp etcdctl",
         r"""(?:-[a-zA-Z]{0,3}[ua] ?|--(?:proxy-user|user|auth)[ =])["']?[^\s:,"'/]{0,100}[:,]""",
     ),
+    _option("curl", r"(?:-u|--user) (?=\w{20,}:(?:x|X)?\s)", "token"),  # the key as the user, and no password
     _option(_MYSQL, r"-p(?!\d+:|roject|ath|rint)"),  # -P would be the port, and `-p shop` a database
     _option("7z 7za rar unrar", "-p"),
     _option(
@@ -120,7 +126,7 @@ _PLACES: tuple[Rule, ...] = (
     _option("vault", r"(?:login|operator unseal) (?![\w-]+=)", "token", is_mixed),
     _option("vault", r"encrypt_string(?: --(?:name|vault-id|vault-password-file) \S+| --\S+)* ", "secret"),
     _option("rabbitmqctl", r"(?:add_user|change_password|authenticate_user) \S+ "),
-    _option("nmcli", r"(?:password|\S+\.psk) "),
+    _option("nmcli", r"(?:password|\S+\.psk) (?!con)"),
     _option("pulumi", r"config set (?=[^\n;|&]{0,300}--secret)(?:--\S+ )*[\w:.]+ ", "secret"),
     _option("sqlplus expdp impdp rman", r"\w+/", test=_is_no_name),
     ("password", "thin", r"thin:\w+/(?P<value>[^\s@]{1,100})@", bool),  # JDBC for Oracle

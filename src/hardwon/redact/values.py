@@ -14,10 +14,10 @@ _STAND_IN = r"""
   | (?:~|\.{0,2})(?:/[a-z_.-][\w.-]{0,19})+$ | \w+://  # /run/secrets/db, an address
   | [\w./@-]+\.(?:pem|key|crt|json|txt|ya?ml|env|p12|gpg)$  # the file that holds it
   | (?:process\.env|os\.(?:environ|getenv)|secrets|var|settings|config)[.(\[]       # where it is kept
-  | (?:arn|env|file|vault):[\w/]
+  | (?:arn|env|file|vault):[\w/] | [\w-]+:latest$
   | (?i: your[_ -] | (?:true|false|none|null|nil|undefined|yes|off|str|string|int|bool|boolean|bytes|any|text|todo
                        |required|optional|redacted|hidden|masked|empty|missing|set|unset|sensitive|enabled|disabled
-                       |inherit|placeholder|pass|passwd|password|pwd|secret|token|key|value)$ )
+                       |inherit|https?|ssh|placeholder|pass|passwd|password|pwd|secret|token|key|value)$ )
 """
 _TECHNICAL = r"""(?ix)
     (?:sha|md|aes|rsa|ecdsa|[her]s|ps|ed|x|utf|base|u?int|float|[uif]|argon|pbkdf|oauth|ipv|https?|tls|ssl|h|v|ec|s
