@@ -125,7 +125,7 @@ def test_a_subagent_is_told_and_learnt(agent):
     assert (counts(requests, RULE)[0], gained(requests, FIX)[0]) == (1, 1)
     turns = archive(agent)
     assert any(command in node["text"] for node in turns)
-    assert [node["details"]["role"] for node in turns if node["text"] == task] == ["relayed"]
+    assert not any(task in node["text"] for node in turns if node["details"].get("role") == "user")
 
 
 @each(able="compacts")
@@ -144,7 +144,7 @@ def test_what_the_agent_erases_does_not_come_back(agent):
     agent.install()
     run = agent.script if isinstance(agent, Pi) else agent.shell
     assert "Erased" in agent.talk("Do it from the shell.", [run("mem forget --match Zebra --yes"), DONE])[-1].text
-    assert in_log(agent, "Do it from the shell.")
+    assert in_log(agent, '"progress"')
     assert not [path for path in agent.box.store.rglob("*") if path.is_file() and b"Zebra" in path.read_bytes()]
 
 

@@ -137,9 +137,11 @@ trust_level = "trusted"
 
     def trust_hooks(self):
         """Saves in this temporary home what `/hooks` saves when a person trusts each hook."""
+        trust = {}
         for hook in self._ask("hooks/list", {"cwds": [str(self.box.project)]})["data"][0]["hooks"]:
-            if (table := f'[hooks.state."{hook["key"]}"]') not in (text := self.config.read_text(encoding="utf-8")):
-                self.box.write(self.config, f'{text}\n{table}\ntrusted_hash = "{hook["currentHash"]}"\n')
+            hashes = hook["currentHash"].split("/")  # the second is of a plug-in's files
+            trust[hook["key"]] = dict(zip(("trusted_hash", "trusted_content_hash"), hashes, strict=False))
+        self._ask("config/value/write", {"keyPath": "hooks.state", "value": trust, "mergeStrategy": "upsert"})
 
     def _ask(self, method, params):
         streams = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": subprocess.DEVNULL, "text": True}

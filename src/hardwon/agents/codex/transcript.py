@@ -112,10 +112,6 @@ def translate(record: _Record, state: State) -> Iterator[Event]:
         _note_header(item, state)
     elif record.type == "turn_context" or item.type == "task_started":
         _note_turn(item, state)
-    elif item.type == "agent_message" and record.type == "response_item":  # from another agent, such as a task
-        note_time(state, record.timestamp)
-        yield Said(_next_key(state, "letter"), "relayed", text_of(item.content))
-        return
     elif item.type in ("token_count", "reasoning", "agent_message", "user_message"):
         return
     note_time(state, state.get("inherited") or record.timestamp)
