@@ -5,7 +5,8 @@ from support.other_transcripts import Gemini, OpenCode
 from support.transcripts import ClaudeCode, Codex, Pi, read_turns
 
 from hardwon.agents.events import REWIND, Abandoned
-from hardwon.agents.transcripts.reader import open_transcript
+from hardwon.agents.own_output import CALL_FOLDER
+from hardwon.agents.transcripts.reader import ForeignFile, open_transcript
 from hardwon.ingest.run import ingest
 
 PLAIN, CAST = "Never log card numbers.", "You are a summariser. Never use tools."
@@ -88,3 +89,8 @@ def test_a_rewind_is_logged_also_when_what_it_takes_back_was_learnt_before(agent
 def test_records_that_name_no_parent_are_no_rewind(tmp_path):
     reader = open_transcript(ClaudeCode().user("One.", parentUuid=None).user("Two.", parentUuid=None).write(tmp_path))
     assert len(list(reader.turns())) == 2 and reader.abandoned == []
+
+
+def test_a_question_that_hardwon_put_to_an_agent_is_no_transcript(tmp_path):
+    with pytest.raises(ForeignFile, match="hardwon's own"):
+        open_transcript(Pi(cwd=f"/tmp/hardwon-1f/{CALL_FOLDER}").user(PLAIN).write(tmp_path))

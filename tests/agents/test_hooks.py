@@ -88,6 +88,13 @@ def test_output_that_claude_code_saved_in_a_file_is_read_from_its_end(tmp_path):
     assert (moment.kind, moment.command, moment.exit_code, moment.output[-7:]) == ("command", "make", 2, "row\nbad")
 
 
+def test_output_that_copilot_saved_in_a_file_is_read_from_its_end(tmp_path):
+    (output := tmp_path / "output.txt").write_text("row\nbad", encoding="utf-8")
+    text = f"Output too large to read at once (1 MB). Saved to: {output}\nrow\n<shellId: 0 completed with exit code 2>"
+    moment = AGENTS["copilot"].hooks.understand(copilot(toolName="bash", toolResult={"textResultForLlm": text}))
+    assert (moment.output, moment.exit_code) == ("row\nbad", 2)
+
+
 def test_when_opencode_stops_only_that_session_is_ingested():
     OpenCode("other").user("Hi.").write(data := Path.home() / ".local/share/opencode")
     path = OpenCode().user("Hi.").write(data)

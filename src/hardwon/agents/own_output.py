@@ -11,6 +11,8 @@ _OUR_COMMAND = r"""(?x)(?:^|[;&|(\n`])[ \t]*
     (?:(?:\w+=\S{0,200}|uvx?|pipx|run|env|sudo|time|timeout|python[\d.]*|\d+|-[\w=-]{1,40})[ \t]+){0,8}
     ["']?(?:[\w.~:/\\-]{0,200}[/\\])?(?:mem(?:\.exe)?|hardwon)["']?[ \t]+
     (query|context|brief|show|ask|recent|cases|why|export|correct|pin|match|skill|forget|signature|told|curate)\b"""
+CALL_FOLDER = "hardwon-call"
+"""The name of the folder in which hardwon runs an agent, to ask it about history."""
 
 
 def is_own(command: str, output: str = "") -> bool:

@@ -148,6 +148,13 @@ def test_what_the_agent_erases_does_not_come_back(agent):
     assert not [path for path in agent.box.store.rglob("*") if path.is_file() and b"Zebra" in path.read_bytes()]
 
 
+@each()
+def test_mem_in_the_agents_shell_sees_only_its_own_project(agent):
+    knowing(agent).box.mem("remember", "Indentation in the blog is two quokkas wide.", "--project", "blog")
+    last = agent.talk("Ask the memory.", [agent.shell("mem query indentation"), DONE])[-1].text
+    assert RULE in last and "quokkas" not in last
+
+
 @each(able="marks_scripts")
 def test_by_default_a_scripted_prompt_is_not_the_persons(agent):
     agent.box.write(agent.box.store / "config.yaml", "embedder: {type: none}\n")

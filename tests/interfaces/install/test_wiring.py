@@ -3,12 +3,14 @@ import os
 import subprocess
 import sys
 import tomllib
+from importlib import resources
 
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from hardwon.agents.registry import AGENTS
+from hardwon.agents.wiring.edits import READ_ONLY_TOOLS
 from hardwon.agents.wiring.json_text import rewrite
 from hardwon.agents.wiring.launcher import Launcher, is_our_hook, shell_line, this_launcher
 from hardwon.home import default_home
@@ -195,3 +197,9 @@ VALUES = st.recursive(
 @given(VALUES, VALUES, st.sampled_from([None, 0, 4, "\t"]))
 def test_rewritten_json_holds_what_was_wanted(old, new, indent):
     assert json.loads(rewrite(json.dumps({"x": old}, indent=indent), {"x": new})) == {"x": new}
+
+
+def test_the_tools_that_need_no_approval_are_those_that_only_read():
+    greeting = resources.files("hardwon.interfaces.mcp").joinpath("greeting.json").read_text(encoding="utf-8")
+    tools = json.loads(greeting)["lists"]["tools/list"]["tools"]
+    assert {tool["name"] for tool in tools if tool["annotations"].get("readOnlyHint")} == set(READ_ONLY_TOOLS)

@@ -4,12 +4,14 @@ from __future__ import annotations
 
 import json
 import os
+import re
 
 from hardwon.agents import payloads
 from hardwon.agents.copilot.files import home
 from hardwon.agents.copilot.output import EDITORS, POLLS, SHELLS, shell_result
 from hardwon.agents.moments import Moment
 from hardwon.agents.own_output import cut_recalled
+from hardwon.agents.paths import end_of
 from hardwon.agents.payloads import string
 
 TYPE_CHECKING = False
@@ -46,6 +48,8 @@ def _after_tool(payload: Payload, where: Payload) -> Moment | None:
         given = json.loads(given)
     if tool in SHELLS + POLLS:
         output, code, running = shell_result(string(payload["toolResult"], "textResultForLlm"))
+        if saved := re.match(r"Output too large[^\n]*? Saved to: (.*)", output):
+            output = end_of(saved[1])
         command = string(given, "command")
         return None if running else payloads.moment(where, "command", command=command, output=output, exit_code=code)
     if tool == "apply_patch":

@@ -10,7 +10,7 @@ from msgspec.structs import asdict, astuple, replace
 
 from hardwon.agents.chat import transcript as chat
 from hardwon.agents.claude_code import transcript as claude_code
-from hardwon.agents.own_output import cut_recalled, erases, is_own, is_own_tool
+from hardwon.agents.own_output import CALL_FOLDER, cut_recalled, erases, is_own, is_own_tool
 from hardwon.agents.registry import READ
 from hardwon.agents.transcripts.dialect import Dialect, Identity, Ran, Rewound, Said, State
 from hardwon.agents.transcripts.lines import MAX_LINE_BYTES, Unreadable, open_at, read_lines
@@ -156,6 +156,8 @@ def open_transcript(path: Path, *, trust_scripts: bool = False) -> Reader:
         raise NotATranscript(f"it cannot be read: {_reason(error)}") from error
     if not reader.transcript.place.folder and (first := next(reader.turns(), None)):
         reader.transcript = replace(reader.transcript, place=first.place)
+    if reader.transcript.place.folder.endswith((f"/{CALL_FOLDER}", f"\\{CALL_FOLDER}")):
+        raise ForeignFile("it is hardwon's own question to an agent")
     return reader
 
 
