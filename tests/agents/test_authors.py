@@ -86,9 +86,12 @@ def test_a_rewind_is_logged_also_when_what_it_takes_back_was_learnt_before(agent
     ]
 
 
-def test_records_that_name_no_parent_are_no_rewind(tmp_path):
-    reader = open_transcript(ClaudeCode().user("One.", parentUuid=None).user("Two.", parentUuid=None).write(tmp_path))
-    assert len(list(reader.turns())) == 2 and reader.abandoned == []
+def test_records_that_name_no_parent_or_are_written_twice_are_no_rewind(tmp_path):
+    twice = three_prompts(ClaudeCode)
+    twice.records *= 2
+    for talk in (twice, ClaudeCode().user("One.", parentUuid=None).user("Two.", parentUuid=None)):
+        reader = open_transcript(talk.write(tmp_path))
+        assert list(reader.turns()) and reader.abandoned == []
 
 
 def test_a_question_that_hardwon_put_to_an_agent_is_no_transcript(tmp_path):

@@ -102,6 +102,7 @@ _RELAYED = re.compile(
     re.VERBOSE,
 )
 _SUMMARY = "This session is being continued from a previous"
+_NO_PROMPTS = ("[Request interrupted", "<local-command-", "<bash-", "<task-")
 _ONLY_SCRIPTS = ("sdk-cli", "mcp", "claude-code-github-action")
 _CASTING = re.compile(r"\W*(?:You are|You're an? |Your (?:only )?(?:task|job|role) is|Act as )")
 
@@ -156,15 +157,12 @@ def _in_users_place(text: str, record: _Record, key: str, state: State) -> Itera
     if record.is_compact_summary or text.startswith(_SUMMARY):
         return
     author = _author(record)
-    # After /rewind, a prompt has the same parent as the one that it replaces.
-    if (
-        author == "user"
-        and record.parent_uuid != ""
-        and not text.startswith(("[Request", "<local-", "<bash-", "<task-"))
-    ):
+    if author == "user" and record.parent_uuid != "" and not text.startswith(_NO_PROMPTS):
+        # After /rewind, a prompt has the same parent as the one that it replaces. A record may also be written twice.
         parent = record.parent_uuid or "root"
-        yield from branches.back_to(state, parent) if "chained" in state else ()
-        branches.note_prompt(state, parent)
+        if not branches.is_noted(state, parent, key):
+            yield from branches.back_to(state, parent) if "chained" in state else ()
+            branches.note_prompt(state, parent, key)
     yield from _prompt(text, author, key, author == "user" and _is_scripted(text, record, state))
 
 

@@ -8,15 +8,19 @@ REMEMBERED = 60
 """How many prompts back a rewind is noticed. Their lines are part of every saved position."""
 
 
-def note_prompt(state: State, name: str = "") -> None:
+def note_prompt(state: State, name: str = "", own_id: str = "") -> None:
     """`name` is what a rewind to this prompt will call it, such as its parent's id."""
-    state["prompts"] = " ".join([*_prompts(state)[1 - REMEMBERED :], f"{_short(name)}{state['line']}"])
+    noted = f"{_short(name)}{_short(own_id)}{state['line']}"
+    state["prompts"] = " ".join([*_prompts(state)[1 - REMEMBERED :], noted])
+
+
+def is_noted(state: State, name: str, own_id: str) -> bool:
+    return _short(name) + _short(own_id) in state.get("prompts", "")
 
 
 def back_to(state: State, name: str) -> list[Rewound]:
-    if (short := _short(name)) not in state.get("prompts", ""):
-        return []
-    return _back(state, next(at for at, prompt in enumerate(_prompts(state)) if prompt.startswith(short)))
+    at = f" {state.get('prompts', '')}".find(f" {_short(name)}")
+    return _back(state, state["prompts"].count(" ", 0, at)) if at >= 0 else []
 
 
 def back_by(state: State, count: int) -> list[Rewound]:
@@ -27,7 +31,7 @@ def back_by(state: State, count: int) -> list[Rewound]:
 def _back(state: State, at: int) -> list[Rewound]:
     prompts = _prompts(state)
     state["prompts"] = " ".join(prompts[:at])
-    return [Rewound(int(prompts[at].partition(":")[2]))]
+    return [Rewound(int(prompts[at].rpartition(":")[2]))]
 
 
 def _prompts(state: State) -> list[str]:
