@@ -171,7 +171,7 @@ def assert_goes(template, secret, redacted):
         ("the password is §", "swordfish"),
         ("use this token for staging: §", HEX[:32]),
         ("ok, it's §, go ahead", STRONG),
-        ("curl -u §: https://example.org", HEX[:32]),
+        ("curl -u § https://example.org", HEX[:32] + ":"),
         ("WP_SALT=§", HEX),
         ("this key is §", HEX[:32]),
         ("ann:§:19000:0", "$6$rounds=5000$" + RANDOM),

@@ -18,7 +18,12 @@ def column(text: str, start: int, end: int) -> list[tuple[int, int]] | None:
     if last < 0 or start - first > _WIDEST:
         return None
     heads = _cells(text, first, last)
-    if (start, end) not in heads or not all(pattern(r"[A-Za-z_ -]{1,30}$").match(text, a, b) for a, b in heads):
+    alone = len(heads) == 1 and not text.startswith("---", last + 1)
+    if (
+        alone
+        or (start, end) not in heads
+        or not all(pattern(r"[A-Za-z_ -]{1,30}$").match(text, a, b) for a, b in heads)
+    ):
         return None
     found, place = [], heads.index((start, end))
     for _ in range(_MOST_ROWS):

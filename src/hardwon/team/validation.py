@@ -15,7 +15,7 @@ from hardwon.ids import is_id
 from hardwon.log.lines import ERASE, Envelope
 from hardwon.redact import redact_all, secret_kinds
 from hardwon.store.features import Features, Fold
-from hardwon.store.records import decoder
+from hardwon.store.records import Row, decoder
 from hardwon.text.plain import printable
 from hardwon.types.events import Event
 
@@ -114,12 +114,15 @@ def _strings(value: Any) -> Iterator[str]:
 
 def _builds(fold: Fold, project: str, group: Sequence[Envelope]) -> bool:
     shapes = {type_.name: type_.shape for type_ in fold.types}
+    tables = {table.name: table.shape for table in fold.tables}
     events = [
         Event(e.type, e.id, decoder(shapes[e.type]).decode(e.data), e.about, e.sources, e.time, 0, project, "")
         for e in sorted({event.id: event for event in group}.values(), key=lambda event: (event.time, event.id))
     ]
     try:
-        msgspec.json.encode(list(fold.build(project, events)))
+        for built in fold.build(project, events):
+            stored = msgspec.json.encode(built.data if isinstance(built, Row) else built)
+            decoder(tables[built.table] if isinstance(built, Row) else type(built)).decode(stored)  # as readers will
     except Exception:
         return False
     return True
