@@ -34,6 +34,7 @@ def known(tmp_path_factory, embedder):
     export.edit("/home/dev/shop/src/export/rows.py", "a", "b").agent(f"{FILLER} {CAUSE} {FILLER}")
     limits = on(4, 10).user("Limit the uploads.").agent("An upload may now have at most 5000 rows.")
     chats = [on(month).user(fact).agent("How nice.").user(walk).agent("Enjoy it.") for month, fact, walk in CHAT]
+    chats += [on(month, 9).user(f"The walk takes {month + 1}0 minutes.") for month in (1, 2, 3)]
     learn(store, tmp_path_factory.mktemp("talks"), export, limits, said("queue", DECISION, 2), *chats, embed=True)
     yield store
     store.close()
@@ -119,7 +120,7 @@ def test_other_scripts_find_what_is_related_and_nothing_else(store, tmp_path, hi
         ("what is my dog's name?", "Biscuit"),
         ("where did we walk in January?", "reservoir"),
         ("where did we walk on 1 February 2026?", "orchard"),
-        ("where do we walk?", "harbour"),
+        ("how long is the walk?", "40 minutes"),
     ],
 )
 def test_a_chat_is_searched_by_fact_and_date_and_the_newest_state_leads(known, asked, answer):

@@ -4,6 +4,7 @@ import pytest
 from support.history import RULE, learn, said
 from support.transcripts import ClaudeCode, Codex
 
+from hardwon import Memory
 from hardwon.errors import HardwonError
 from hardwon.search.timeline import recent, timeline_text
 
@@ -88,3 +89,10 @@ def test_a_file_is_the_same_in_every_clone_and_worktree_and_no_other_is(store, t
 def test_a_bad_option_is_named(store, options, cause):
     with pytest.raises(HardwonError, match=cause):
         recent(store, **options)
+
+
+def test_memory_has_the_same_timeline_and_handover(store, tmp_path):
+    learn(store, tmp_path, on(2).user(ROUNDING).edit("/home/dev/shop/totals.py", "a", "b"), on(3).user(RULE))
+    with Memory(store.home) as memory:
+        assert [each.request for each in memory.recent(file="totals.py").conversations] == [ROUNDING]
+        assert RULE in memory.handover("shop").text

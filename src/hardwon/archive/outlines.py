@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 
 from msgspec import Struct
 
+from hardwon.archive import story
 from hardwon.archive.events import TurnData
 from hardwon.store.records import Table
 from hardwon.types.events import Event
@@ -18,18 +19,21 @@ class Outline(Struct, frozen=True):
     times: list[str]
     edits: dict[str, list[str]]
     """By path, as the agent wrote it."""
+    title: str = ""
+    """The opening of its first request. A subagent's conversation has none."""
 
 
 OUTLINES = Table("outlines", Outline)
 
 
-def outline(project: str, turns: Sequence[Event[TurnData]]) -> Outline:
+def outline(project: str, turns: Sequence[Event[TurnData]], subagent: bool) -> Outline:
     edits = defaultdict(list)
     for turn in turns:
         if path := edited_path(turn.data):
             edits[path].append(turn.time)
     times = _last_of_each_day(turn.time for turn in turns)
-    return Outline(turns[0].about, project, times, {path: _last_of_each_day(edits[path]) for path in edits})
+    title = "" if subagent else "".join(story.line(turns[n].data.text, 80) for n in story.requests(turns)[:1])
+    return Outline(turns[0].about, project, times, {path: _last_of_each_day(edits[path]) for path in edits}, title)
 
 
 def edited_path(turn: TurnData) -> str:

@@ -7,11 +7,12 @@ from hardwon.agents.events import REWIND, Abandoned
 from hardwon.archive.events import TURN, TurnData
 from hardwon.archive.outlines import OUTLINES, outline
 from hardwon.ids import stable_id
+from hardwon.store.events import TRANSCRIPT
 from hardwon.store.features import Fold
 from hardwon.store.records import Row
 from hardwon.text.plain import clip
 from hardwon.types.events import Event
-from hardwon.types.indexed import Indexed
+from hardwon.types.indexed import Indexed, time_number
 from hardwon.types.nodes import Node, Source
 
 PASSAGE = 900
@@ -41,7 +42,8 @@ def build(project: str, events: Sequence[Event[Any]]) -> Iterator[Indexed | Row]
     turns = in_order([event for event in events if event.type == TURN.name])
     abandoned = Abandoned(event for event in events if event.type == REWIND.name)
     if turns:
-        yield OUTLINES.row(turns[0].about, outline(project, turns))
+        drawn = outline(project, turns, any(event.data.subagent for event in events if event.type == TRANSCRIPT.name))
+        yield OUTLINES.row(drawn.transcript, drawn, time_number(drawn.times[-1]) if drawn.title else 0)
     spans = [(turn, *span) for turn in turns if turn.data.call is None for span in _spans(turn.data.text)]
     ids = ["", *(passage_id(turn.id, start) for turn, start, _ in spans), ""]
     said = ""
@@ -103,4 +105,4 @@ def _spans(text: str) -> Iterator[tuple[int, int]]:
         start = end
 
 
-FOLDS = (Fold("archive", (TURN, REWIND), "about", build, tables=(OUTLINES,)),)
+FOLDS = (Fold("archive", (TURN, REWIND, TRANSCRIPT), "about", build, tables=(OUTLINES,)),)

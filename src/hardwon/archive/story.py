@@ -1,6 +1,7 @@
 """Reading a conversation's turns for what was asked, why a file was changed, and how it ended."""
 
 import posixpath
+import re
 from collections.abc import Sequence
 
 from hardwon.archive.events import TurnData
@@ -18,7 +19,9 @@ LOOKED_BACK = 4
 
 
 def line(text: str, limit: int = LONGEST_LINE) -> str:
-    return clip(one_line(text[: 4 * limit]), limit)
+    """Without the targets of Markdown links and ruled lines, which would fill it."""
+    plain = re.sub(r"\[([^\[\]\n]{1,200})\]\([^()\s]{1,400}\)|`?(?:★ Insight )?[─━═]{4,}`?", r"\1", text[: 4 * limit])
+    return clip(one_line(plain), limit)
 
 
 def last_said(turns: Turns, *roles: str) -> str:

@@ -60,9 +60,10 @@ def handover(
     )
     turns = [turn for turn in whole.turns(found[0]) if (turn.about, turn.data.line) not in abandoned]
     runs = _last_runs(turns)
+    goals, decisions = _goals(turns), _decisions(store.records, found[0])
     sections = {
-        "Goal": _goals(turns),
-        "Decisions": _decisions(store.records, found[0]),
+        "Goal": goals[:1] + [f"Later: {text}" for text in goals[1:] if text not in decisions],
+        "Decisions": [text for text in decisions if text not in "".join(goals[:1])],
         "Files changed": conversation.changed,
         "Commands": [_outcome(*run) for run in runs],
         "Dead ends": _dead_ends(turns),
@@ -76,15 +77,15 @@ def handover(
 def _goals(turns: Turns) -> list[str]:
     """The first request, and the latest ones after it."""
     asked = [turns[number].data.text for number in story.requests(turns)]
-    return [*(line(text, 500) for text in asked[:1]), *(f"Later: {line(text, 240)}" for text in asked[1:][-2:])]
+    return [*(line(text, 500) for text in asked[:1]), *(line(text, 240) for text in asked[1:][-2:])]
 
 
 def _decisions(records: Records, transcript: Event[Transcript]) -> list[str]:
-    """What the gate kept and nothing has replaced: the person's first, and the newest first."""
+    """What the gate kept and nothing has replaced: the person's first, then by worth."""
     events = records.events(EVIDENCE, project=transcript.project, about=transcript.about)
     nodes = records.nodes_with([event.id for event in reversed(events) if event.data.standing != "procedures"])
     kept = [node for node in nodes if "superseded_by" not in node.details]
-    kept.sort(key=lambda node: (node.details["role"] != "user", node.standing == "root-causes"))
+    kept.sort(key=lambda node: (node.details["role"] != "user", -node.details.get("worth", 0)))
     return [line(node.text, 240) for node in kept]
 
 
@@ -94,6 +95,7 @@ def _last_runs(turns: Turns) -> list[tuple[str, Call, str]]:
     for turn in reversed(turns):
         if (call := turn.data.call) and call.kind == "command" and call.outcome != "refused":
             jobs = [job for job in jobs_of(call.text) if not job.piped and purpose_of(job) not in _ASIDE]
+            jobs = [job for job in jobs if not job.script and job.text.split()[:2] != ["git", "add"]]
             if name := " && ".join(" ".join((*job.setting, job.text)) for job in jobs):
                 runs.setdefault(name, (name, call, turn.data.text))
     return list(runs.values())

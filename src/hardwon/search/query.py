@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Collection
+from typing import Final
 
 from msgspec.structs import replace
 
@@ -20,7 +21,8 @@ from hardwon.types.indexed import Filter
 from hardwon.types.nodes import DEFAULT_LEVELS, LEVELS
 
 HITS, MOST_HITS = 5, 1000
-STRATEGY, FUSION = "auto", "scores"
+STRATEGY: Final = "auto"
+FUSION = "scores"
 
 
 @healing
