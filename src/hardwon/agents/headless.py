@@ -143,7 +143,8 @@ def _end_with_children(process: subprocess.Popen[bytes]) -> None:
 
 
 def _failure(name: str, program: str, error: str, done: subprocess.CompletedProcess[str]) -> str:
-    lines = [line for line in printable(done.stderr or done.stdout).splitlines() if line.strip()]
+    # A JSON record may repeat the prompt, and this message is logged.
+    lines = [line for line in printable(done.stderr or done.stdout).splitlines() if line.strip()[:1] not in "{"]
     cause = one_line(printable(error) or " ".join(lines[-3:])) or f"exit status {done.returncode}, and no reply"
     advice = next((text for sign, text in ADVICE if re.search(sign, cause, re.I)), "See that `{program}` works")
     return f"{name} did not answer ({clip(redact(cause), 240)}). {advice.format(program=program)}"

@@ -1,5 +1,6 @@
 """Whether a written line may reach an agent."""
 
+import re
 from collections.abc import Iterable, Sequence
 
 from hardwon.brief.curate.names import unsupported
@@ -10,6 +11,7 @@ from hardwon.text.words import terms
 
 LONGEST_POINT = 110
 """In tokens."""
+WEB_ADDRESS = re.compile(r"https?://(?!(?:localhost|127\.0\.0\.1)(?![\w.@-]))[^\s`]+")
 SAME = 0.7
 """The share of a line's terms that makes another the same line."""
 
@@ -26,15 +28,14 @@ def fault(text: str, evidence: str) -> str:
 
 
 def point_fault(kind: str, text: str, cited: Sequence[Statement]) -> str:
-    """A rule is held to the person's words alone, so that no other sentence can borrow their authority."""
+    """Rules and web addresses are held to the person's words, since the agent may be repeating what it read."""
     if not cited:
         return "it cites nothing that exists"
-    if kind == "rule":
-        own = words_of(each for each in cited if each.by_person)
-        if not terms(text) & terms(own):
-            return "a rule must cite the person's own words"
-        if "://" in text and (address := unsupported(" ".join(w for w in text.split() if "://" in w), own)):
-            return f"the person's words do not have {address}"
+    own = words_of(each for each in cited if each.by_person)
+    if kind == "rule" and not terms(text) & terms(own):
+        return "a rule must cite the person's own words"
+    if address := unsupported(" ".join(WEB_ADDRESS.findall(text)), own):
+        return f"the person's words do not have {address}"
     evidence = words_of(cited)
     # A point in the person's language may rest on a sentence in another, so only one script can be compared.
     if text.isascii() and evidence.isascii() and not terms(text) & terms(evidence):

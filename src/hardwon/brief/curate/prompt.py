@@ -47,7 +47,8 @@ in the language that the person writes in. It claims no more than its evidence d
 give three.
 - "kind" is rule, decision, pitfall or procedure. A rule must cite a sentence of the person's that says it. What only \
 the agent said is one of the other kinds.
-- Each command, path, flag and address in the text is in backticks, and stands in a cited sentence letter for letter.
+- Each command, path, flag and address in the text is in backticks, and stands in a cited sentence letter for letter. \
+A web address must be the person's.
 - It advises nothing that destroys data or weakens security.
 Say when a point applies with "files" (files and folders that the cited sentences name), "commands" (a program and \
 its subcommand) and "subjects" (three to six words or short phrases that a request about this matter would use).

@@ -1,6 +1,6 @@
 """Curating a project: in one go with the configured model, or in two halves with any."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from pathlib import Path
 
@@ -14,6 +14,7 @@ from hardwon.brief.curate.points import point_of
 from hardwon.brief.curate.prompt import REPLY_TOKENS, Prompt, curate_prompt
 from hardwon.brief.curate.step import Step, next_step, statements_with
 from hardwon.brief.curate.update import Refusal, Update, Useless, judge
+from hardwon.brief.statements import Statement
 from hardwon.errors import Unavailable
 from hardwon.gate.llm.usage import metered, required_llm
 from hardwon.gate.llm.withheld import refuse_if_withheld
@@ -118,7 +119,7 @@ def _commit(store: Store, key: str, reply: str, model: str, prompt: Prompt) -> C
         citable = statements_with(store.records, {id_ for point in step.points.values() for id_ in point.cites})
         citable |= {each.id: each for each in step.candidates}
         update = judge(reply, step, citable, model)
-        times = {id_: max(citable[each].time for each in data.cites) for id_, data in update.added.items()}
+        times = {id_: _latest(citable[each] for each in data.cites) for id_, data in update.added.items()}
         cites = {id_: data.cites for id_, data in update.added.items()}
         data = CurationData(
             model, prompt.shown, prompt.passed_over, cites, update.removed, tuple(update.brief), len(update.refused)
@@ -129,6 +130,11 @@ def _commit(store: Store, key: str, reply: str, model: str, prompt: Prompt) -> C
         embed_if_possible(store)
     new = [point_of(id_, point, times[id_]) for id_, point in update.added.items()]
     return _changes(Curated(store.records.projects().name(key), len(prompt.shown)), step, update, new)
+
+
+def _latest(cited: Iterable[Statement]) -> str:
+    """A sentence without a time has only a place in its file's order."""
+    return max((each.time for each in cited if not each.time.startswith("0000")), default="")
 
 
 def _changes(curated: Curated, step: Step, update: Update, new: Sequence[Point]) -> Curated:

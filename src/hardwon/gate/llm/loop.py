@@ -84,9 +84,9 @@ class Loop:
         """Counts the last reply as malformed if `useless` is raised."""
         try:
             yield
-        except useless as error:
+        except useless:
             self.usage.malformed += 1
-            self.failure = str(error)
+            self.failure = "its reply was of no use"  # It is logged for good, so it must not quote the history.
             raise
 
     def _send(self, prompt: Sequence[Message], max_tokens: int) -> Completion:
