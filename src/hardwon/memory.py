@@ -6,12 +6,13 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
 from hardwon.brief import show as briefs
+from hardwon.brief.handover import Handover, handover
 from hardwon.catalog.context import context as failure_context
 from hardwon.failures.types import Context
 from hardwon.features import open_store
 from hardwon.gate import notes
 from hardwon.ingest import run as ingest
-from hardwon.search import query
+from hardwon.search import query, timeline
 from hardwon.store import nodes as stored
 from hardwon.store.embed import embed_if_possible
 from hardwon.store.store import Store
@@ -57,13 +58,29 @@ class Memory:
         *,
         project: str | None = None,
         levels: Collection[str] = DEFAULT_LEVELS,
-        k: int = 5,
-        strategy: str = "auto",
+        k: int = query.HITS,
+        strategy: str = query.STRATEGY,
         floor: float | None = None,
     ) -> Answer:
-        """What is known about something. No hits means that nothing is."""
+        """What is known about something. No hits means that nothing is; `confident`, that they probably answer."""
         levels = parse_levels(levels)
         return query.query(self._read(), text, project=project, levels=levels, k=k, strategy=strategy, floor=floor)
+
+    def recent(
+        self,
+        *,
+        project: str | None = None,
+        file: str | None = None,
+        since: str | None = None,
+        until: str | None = None,
+        k: int = timeline.CONVERSATIONS,
+    ) -> timeline.Timeline:
+        """Conversations, the newest first. `file` is a path from the project's root; `since` and `until` are days."""
+        return timeline.recent(self._read(), project=project, file=file, since=since, until=until, k=k)
+
+    def handover(self, project: str | None = None) -> Handover:
+        """What another agent needs to go on with the last conversation."""
+        return handover(self._read(), project=project)
 
     def context(
         self, text: str, *, project: str | None = None, command: str = "", exit_code: int | None = None

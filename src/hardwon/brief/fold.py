@@ -18,7 +18,7 @@ from hardwon.brief.habits import command_point, working_commands
 from hardwon.brief.render import brief_text, bullets
 from hardwon.brief.statements import GATED, RANKINGS, STATEMENTS, Ranking, Statement
 from hardwon.brief.synthesis import Choices, Synthesis, synthesise
-from hardwon.brief.vault import memory_notes
+from hardwon.brief.vault import conversation_notes, memory_notes
 from hardwon.failures.fold import TRAPS
 from hardwon.gate.events import CORRECTION, DROP, NOTE, PIN, REGATE, STANDING, WRITTEN, NoteData, WrittenData
 from hardwon.gate.standing import standing_queries
@@ -167,6 +167,13 @@ def _written(project: str, point: Point) -> Indexed:
 
 
 FOLDS = (
-    Fold("evidence", evidence.TYPES, "about", evidence.build, tables=(STATEMENTS, GATED, HABITS)),
+    Fold(
+        "evidence",
+        evidence.TYPES,
+        "about",
+        evidence.build,
+        tables=(STATEMENTS, GATED, HABITS),
+        part_notes=conversation_notes,
+    ),
     Fold("memory", TYPES, "project", build, memory_notes, (RANKINGS,), PERSONAL, GATHERS),
 )

@@ -42,7 +42,7 @@ def build(project: str, events: Sequence[Event[Any]]) -> Iterator[Indexed | Row]
     seen: list[Sighting] = [event.data for event in events if event.type == SIGHTINGS.name]
     verdicts = [event for event in events if event.type != SIGHTINGS.name]
     known = known_failures(project, seen, verdicts)
-    yield from (FAILURES.row(failure.signature, failure) for failure in known)
+    yield from (FAILURES.row(failure.signature, failure, failure.conversations) for failure in known)
     yield from (TRAPS.row(trap.id, trap, -place) for place, trap in enumerate(traps(known)))
     cures = {cure.fix.id: (sighting, cure) for sighting in seen for cure in sighting.cures}
     corrections = {event.about: event.id for event in verdicts if event.type == CORRECTION.name}

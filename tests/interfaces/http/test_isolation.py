@@ -27,6 +27,8 @@ def requests_about(laptop):
         "context": [*scoped("context", **failure), *scoped("context", **words)],
         "context_of_output": [("POST", "/memory/context", {"json": failure | scope}) for scope in scopes],
         **{path: scoped(path) for path in ("cases", "brief", "vault", "stats", "streams", "projects", "sources")},
+        "recent": scoped("recent") + scoped("recent", file="run.py"),
+        "handover": scoped("handover"),
         "skills": scoped("skills", task="mask the zanzibar salaries"),
         "match": scoped("match", text="pay zanzibar"),
         "source": scoped("sources/zanzibar"),

@@ -7,6 +7,7 @@ from msgspec import Struct
 from pydantic import Field
 
 from hardwon.archive import provenance
+from hardwon.brief import handover as handovers
 from hardwon.brief import show as briefs
 from hardwon.catalog import playbooks as matching
 from hardwon.catalog.context import context as failure_context
@@ -18,6 +19,7 @@ from hardwon.failures.types import Context, KnownFailure, KnownFix
 from hardwon.gate import notes
 from hardwon.interfaces.http.routing import WRITES, AnyProject, Body, Project, View, Who, WholeStore, WritersView, route
 from hardwon.search import query as querying
+from hardwon.search import timeline
 from hardwon.store.filing import project_key
 from hardwon.store.store import healing
 from hardwon.store.vault.files import render
@@ -33,6 +35,7 @@ _LEVEL = f"({'|'.join(LEVELS)})"
 _NODE = "^[0-9a-f]{4,24}$"
 Question = Annotated[str, Query(min_length=1, max_length=LONGEST_QUESTION)]
 Count = Annotated[int, Query(ge=1, le=MOST_HITS)]
+Day = Annotated[str | None, Query(max_length=10, description="A day such as 2026-03-02, which counts.")]
 NodeId = Annotated[str, Path(pattern=_NODE, description="An id, or its first four or more digits.")]
 NoteText = Annotated[str, Field(min_length=1, max_length=notes.LONGEST_NOTE)]
 
@@ -83,13 +86,32 @@ def query(
     text: Question,
     project: AnyProject = None,
     level: Annotated[str, Query(pattern=f"^(all|{_LEVEL}(,{_LEVEL})*)$")] = ",".join(DEFAULT_LEVELS),
-    strategy: Literal["auto", "hybrid", "lexical", "semantic"] = "auto",
+    strategy: Literal["auto", "hybrid", "lexical", "semantic"] = querying.STRATEGY,
     floor: Annotated[float | None, Query(ge=0, le=1, description="0 turns the relevance floor off.")] = None,
     k: Count = 10,
 ) -> Answer:
     """What is known about something."""
     levels = LEVELS if level == "all" else level.split(",")
     return querying.query(store, text, project=project, levels=levels, k=k, strategy=strategy, floor=floor)
+
+
+@route(router, "GET", "/recent")
+def recent(
+    store: View,
+    project: AnyProject = None,
+    file: Annotated[str | None, Query(max_length=1000, description="A path from the project's root.")] = None,
+    since: Day = None,
+    until: Day = None,
+    k: Count = timeline.CONVERSATIONS,
+) -> timeline.Timeline:
+    """Conversations, the newest first: what was asked, what changed and how each ended."""
+    return timeline.recent(store, project=project, file=file, since=since, until=until, k=k)
+
+
+@route(router, "GET", "/handover")
+def handover(store: View, project: Project) -> handovers.Handover:
+    """What another agent needs to go on with a project's last conversation."""
+    return handovers.handover(store, project=project)
 
 
 @route(router, "GET", "/context")
