@@ -73,7 +73,11 @@ def fit_brief(projects: Sequence[Project], gate: Weights) -> Weights:
     ]
     prior = vocabulary(projects)
     keep, brief = (
-        regress([Sample(r.features, r.words, grade in wanted, 1.0 if grade else UNREAD) for r, grade in rows], prior)
+        regress(
+            [Sample(r.features, r.words, grade in wanted, 1.0 if grade else UNREAD) for r, grade in rows],
+            prior,
+            word_pull=200,
+        )
         for wanted in (KEPT, KEPT[:1])
     )
 

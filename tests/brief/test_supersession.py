@@ -24,7 +24,7 @@ def replaced(*statements):
         ("Format the code with black.", "Replace black with ruff to format the code."),
         ("Use Celery for background jobs.", "From now on use Dramatiq for background jobs."),
         ("Use tabs for indentation.", "Use spaces for indentation."),
-        ("Always deploy on Fridays.", "Always deploy on Tuesdays."),
+        ("Always use Python 3.11.", "From now on use Python 3.12."),
         ("Always deploy on Fridays.", "Never deploy on Fridays."),
         ("Always squash commits before merging.", "Don't squash commits anymore."),
         ("Never commit directly to main.", "You can commit directly to main now."),
@@ -32,13 +32,15 @@ def replaced(*statements):
         ("Keep lines under 80 characters.", "From now on keep lines under 120 characters."),
         ("We decided to use MySQL for the orders database.", "We decided to use Postgres instead of MySQL for orders."),
         ("依存関係には必ずnpmを使ってください。", "今後は依存関係にはnpmではなくpnpmを使ってください。"),
+        ("编译必须用 gcc。", "以后编译必须用 clang，不要再用 gcc 了。"),
+        ("Verwende immer gcc zum Bauen.", "Ab jetzt verwende clang statt gcc zum Bauen."),
     ],
 )
 def test_a_later_statement_replaces_the_one_it_contradicts(old, new):
     first, second = said(old, 1), said(new, 2)
     result = synthesise([second, first], BUILT_IN)
     assert result.superseded == {first.id: second.id}
-    assert result.memories["conventions"].parents == (second.id,)
+    assert [point.id for point in result.memories["conventions"]] == [second.id]
 
 
 @pytest.mark.parametrize(
@@ -56,6 +58,11 @@ def test_a_later_statement_replaces_the_one_it_contradicts(old, new):
         ("Always write docstrings.", "Don't write docstrings for private functions."),
         ("Never deploy on Fridays.", "Never deploy on Saturdays."),
         ("Never force-push to main.", "Always rebase on main before you push."),
+        ("Always keep port 80 open", "Always keep port 443 open"),
+        ("Always keep port 80 open", "From now on keep port 443 open"),
+        ("Always allow traffic to 10.0.0.1.", "Always allow traffic to 10.0.0.2."),
+        ("Always deploy on Fridays.", "Always deploy on Tuesdays."),
+        ("Always squash commits.", "Don't squash commits"),
         ("Port 80 must stay open on the gateway.", "Port 443 must stay open on the gateway."),
         ("The staging timeout is 30 seconds.", "The production timeout is 60 seconds."),
         ("Always use ruff to lint the code.", "From now on use ruff to format the code."),
@@ -118,3 +125,32 @@ def test_a_rule_is_found_behind_much_later_talk_about_the_same_things():
     ]
     old, new = said(OLD, 1), said(NEW, 3)
     assert replaced(old, *talk, new)[old.id] == new.id
+
+
+@pytest.mark.parametrize(
+    "withdrawal",
+    [
+        "Forget what I said about the docstrings.",
+        "Ignore my docstring rule, it was a bad idea.",
+        "The rule about docstrings no longer applies.",
+        "Vergiss, was ich über Docstrings gesagt habe.",
+    ],
+)
+def test_a_withdrawal_takes_back_the_rule_that_it_names_and_is_not_told_itself(withdrawal):
+    rule, other = said("Always write docstrings.", 1), said("Never log tokens.", 2)
+    result = synthesise([rule, other, said(withdrawal, 3)], BUILT_IN)
+    assert list(result.superseded) == [rule.id]
+    assert [point.text for point in result.ranking.points] == [other.text]
+
+
+def test_a_withdrawal_without_a_subject_means_only_a_rule_of_a_moment_ago():
+    rule = said("Always write docstrings.", 1, id="a")
+    assert replaced(rule, said("Scratch that.", 1, id="b")) == {"a": "b"}
+    assert replaced(rule, said("Scratch that.", 2)) == {}
+
+
+def test_a_colleague_cannot_withdraw_ones_own_rule():
+    assert (
+        replaced(said("Always write docstrings.", 1), said("Forget what I said about docstrings.", 2, author="ana"))
+        == {}
+    )

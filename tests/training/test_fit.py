@@ -1,10 +1,8 @@
-import pytest
 from support.gate import chunks_of, kept
 
-from hardwon.errors import HardwonError
 from hardwon.gate.extractive import ExtractiveGate
-from hardwon.gate.weights import load_weights
-from hardwon.training.fit import Example, fit_weights, with_update_rate
+from hardwon.gate.weights import Weights, load_weights
+from hardwon.training.fit import Example, Sample, fit_weights, regress
 
 STATUS = "All {} tests pass on the nightly build."
 CAUSE = "The {} job fails because `cron` doesn't load the login profile."
@@ -45,12 +43,12 @@ def test_a_verdict_on_a_chunk_is_about_its_best_sentence():
     assert refitted.features["announces"] == load_weights().features["announces"]
 
 
-def test_a_fit_from_nothing_is_set_to_an_update_rate():
-    examples = labelled(CAUSE, "keep") + labelled(STATUS, "drop") + labelled("Let me read the {} code.")
-    weights = with_update_rate(fit_weights(examples), [example.chunk for example in examples], 0.3)
-    assert [keeps(weights, example.chunk.text) for example in examples] == [True] * 8 + [False] * 16
+def test_no_label_gives_a_subject_a_weight():
+    assert fit_weights(labelled(CAUSE, "keep"), load_weights()).words.keys() <= load_weights().words.keys()
 
 
-def test_a_fit_from_nothing_needs_something_to_keep():
-    with pytest.raises(HardwonError, match="no example marks a sentence to keep"):
-        fit_weights(labelled(STATUS, "drop"))
+def test_a_fit_from_nothing_finds_the_odds_in_its_labels():
+    rows = [Sample(["a"], [], n < 900) for n in range(1000)] + [Sample([], ["x"], n < 100) for n in range(1000)]
+    weights = regress(rows, Weights(0.0, {}, {"x": 0.0}))
+    assert 2.0 < weights.margin(["a"]) < 2.3  # the log of 9 to 1 is 2.2
+    assert -2.3 < weights.margin([], ["x"]) < -2.0

@@ -27,7 +27,9 @@ from hardwon.types.turns import Transcript, Turn
 
 TYPES = (EVIDENCE, TURN, TRANSCRIPT, REWIND)
 READS_THE_WEB = re.compile(r"(?i)web|fetch|browse")
-PROBLEM = frozenset({"fault", "cause", "fix"})
+READ_AGAIN = 10_000
+"""Characters of a person's message."""
+PROBLEM = frozenset({"fault", "cause"})
 
 
 class Conversation:
@@ -39,7 +41,8 @@ class Conversation:
         self.evidence: list[Event[EvidenceData]] = [event for event in said if event.type == EVIDENCE.name]
         self.turns: list[Event[TurnData]] = in_order([event for event in said if event.type == TURN.name])
         self.transcript: Transcript | None = next((e.data for e in events if e.type == TRANSCRIPT.name), None)
-        self._messages = {turn.id: turn.data for turn in self.turns if not turn.data.call}
+        self._messages = {turn.id: turn.data.text for turn in self.turns if not turn.data.call}
+        self._readings: dict[str, list[Reading]] = {}
         self._foreign: set[str] = set()
         self._round: dict[str, int] = {}
         """For each message, how many the person had sent by then."""
@@ -79,24 +82,27 @@ class Conversation:
         if turn in self._foreign or "occasion" in cues:
             return "none"
         if data.role == "user":
-            if not (typed := self._as_typed(turn, data)):
+            if not (typed := self._as_typed(turn, data, reading)):
                 return "memory"
             if "occasion" in typed.cues:
                 return "none"
             if "withdraws" in cues or "lasting" in cues:
                 return "withdrawal" if "withdraws" in cues else "rule"
-        if data.role == "relayed" or (self.transcript and self.transcript.subagent) or not stands_alone(data.text):
+        is_relayed = data.role == "relayed" or (self.transcript and self.transcript.subagent)
+        if is_relayed or data.context or not stands_alone(reading):
             return "memory"
         said = self._round.get(turn, -2)
-        is_problem = data.standing == "root-causes" and "cites" not in cues and not PROBLEM.isdisjoint(cues)
+        is_problem = "fix" in cues or (data.standing == "root-causes" and "cites" not in cues and bool(PROBLEM & cues))
         return "memory" if is_problem and not self._edited.isdisjoint((said, said + 1)) else "line"
 
-    def _as_typed(self, turn: str, data: EvidenceData) -> Reading | None:
+    def _as_typed(self, turn: str, data: EvidenceData, alone: Reading) -> Reading | None:
         """Nothing if it was pasted. An older gate, or a model, may have taken it for the person's own."""
-        if not (message := self._messages.get(turn)) or message.text == data.text:
-            return read_statement(data.text, data.role)
-        chunk = Chunk("", Turn(turn, "user", message.text, "", 0), 0, data.end + 200)
-        found = next((each for each in read_chunk(chunk) if each.sentence.end >= data.end), None)
+        text = self._messages.get(turn, data.text)
+        if text == data.text or data.end > READ_AGAIN:
+            return alone if data.standing == "conventions" or data.end <= READ_AGAIN else None
+        if turn not in self._readings:
+            self._readings[turn] = read_chunk(Chunk("", Turn(turn, "user", text, "", 0), 0, min(len(text), READ_AGAIN)))
+        found = next((each for each in self._readings[turn] if each.sentence.end >= data.end), None)
         return found if found and found.voice == "person" else None
 
 
@@ -121,7 +127,8 @@ def rank(statement: Statement) -> float:
     """Which statements the project's fold gets to see: rules, the newest first, and then by worth."""
     if statement.use in ("rule", "withdrawal"):
         return 2 + time_number(statement.time)
-    return statement.worth + 0.5 * (statement.standing not in BUILT_IN_IDS)  # the user asked for it by name
+    # A person's words may change a rule, and they asked for their own standing queries by name.
+    return statement.worth + 0.1 * statement.by_person + 0.5 * (statement.standing not in BUILT_IN_IDS)
 
 
 def _node(event: Event[EvidenceData], statement: Statement) -> Indexed:

@@ -37,7 +37,7 @@ Events = Mapping[str, Sequence[Event[Any]]]
 PERSONAL = (NOTE, CORRECTION, PIN, DROP, STANDING)
 TYPES = (*PERSONAL, PROJECT, REGATE, WRITTEN, *curated.TYPES)
 WEIGHED, MOST_TRAPS = 600, 3
-GATHERS = (Gather(STATEMENTS, WEIGHED), Gather(GATED, 1), Gather(HABITS, 400), Gather(TRAPS, 2 * MOST_TRAPS))
+GATHERS = (Gather(STATEMENTS, WEIGHED), Gather(GATED, 1), Gather(HABITS, 400), Gather(TRAPS, MOST_TRAPS))
 
 
 def build(project: str, events: Sequence[Event[Any]]) -> Iterator[Indexed | Row | Mark]:
@@ -51,7 +51,7 @@ def build(project: str, events: Sequence[Event[Any]]) -> Iterator[Indexed | Row 
     statements = [replace(s, pinned=s.id in choices.pinned) for s in found.values() if s.id not in hidden]
     commands = working_commands(project, of[HABITS.name], choices.pinned)
     traps = [replace(row.data, standing="root-causes") for row in of[TRAPS.name]]
-    observed = [command_point(entry.node) for entry in commands] + _worst(traps, choices)
+    observed = [command_point(entry.node) for entry in commands] + traps
     written = curated.written_points([event for event in events if any(event.type == t.name for t in curated.TYPES)])
     synthesis = synthesise(statements, queries, observed, written, choices)
     replaced = synthesis.superseded | dict(choices.corrected)
@@ -103,12 +103,6 @@ def _hidden(of: Events, queries: Sequence[StandingQuery], choices: Choices) -> s
         for id_, standing in row.data.evidence.items()
         if standing not in asked or (id_ not in kept.get((row.id, standing), (id_,)) and id_ not in choices.pinned)
     }
-
-
-def _worst(traps: Sequence[Point], choices: Choices) -> list[Point]:
-    """The latest few, and those that were dropped, so that they can be brought back."""
-    live = sorted((trap for trap in traps if trap.id not in choices.dropped), key=lambda trap: trap.time)
-    return live[: -MOST_TRAPS - 1 : -1] + [trap for trap in traps if trap.id in choices.dropped]
 
 
 def _rewritten(of: Events, replaced: Mapping[str, str], citable: set[str]) -> dict[str, WrittenData]:

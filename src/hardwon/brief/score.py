@@ -5,14 +5,25 @@ import re
 from functools import cache
 from pathlib import Path
 
-from hardwon.gate.features import Reading, read_sentence
+from msgspec.structs import replace
+
+from hardwon.gate.features import PERSON, Reading, read_sentence
 from hardwon.gate.spans import LEANS_BACK
 from hardwon.gate.weights import Weights, load_weights
-from hardwon.text.sentences import Sentence
+from hardwon.text.sentences import Sentence, split_sentences
+from hardwon.text.words import terms
 
 SHIPPED = Path(__file__).with_name("weights.json")
 LONGEST_LINE = 300
 UNFINISHED = re.compile(r"[:：?？]\W{0,3}$|^[^\w`\[*\"“'「~./]|^\d")
+POINTS_AT = re.compile(r"(?i)\b(?:this|these|those|here|as well|before that)\b(?! (?:repo|project|codebase))")
+DEFINITE = frozenset({"the", "it", "that", "them"})
+PASSING = frozenset({"guess", "announces", "moment"})
+OF_A_PERSON = frozenset(
+    PERSON + name
+    for name in ("forbids", "question", "should", "duty", "prefers", "absolute", "moment", "correction", "meant")
+)
+"""There are too few labels for a second weight of every cue."""
 
 
 @cache
@@ -23,8 +34,9 @@ def shipped_weights() -> Weights:
 def read_statement(text: str, role: str) -> Reading:
     """Its words alone, so that evidence from any gate, release or colleague is weighed alike."""
     reading = read_sentence(Sentence(0, len(text), text, "prose", True), "person" if role == "user" else "model")
-    reading.features.extend(["relayed"] * (role == "relayed"))
-    return reading
+    # A long sentence informs more often, which is the gate's concern. It makes no better line.
+    features = [f for f in reading.features if not f.endswith("long") and (f in OF_A_PERSON or PERSON not in f)]
+    return replace(reading, features=features + ["relayed"] * (role == "relayed"))
 
 
 def worth(reading: Reading, weights: Weights) -> float:
@@ -32,6 +44,12 @@ def worth(reading: Reading, weights: Weights) -> float:
     return max(round(0.5 + math.tanh(weights.margin(reading.features, reading.words) / 2) / 2, 4), 0.0001)
 
 
-def stands_alone(text: str) -> bool:
-    """Whether it can be read without its conversation: no question, no lead-in, and no "it" that points back."""
-    return len(text) <= LONGEST_LINE and not (UNFINISHED.search(text) or LEANS_BACK.match(text))
+def stands_alone(reading: Reading) -> bool:
+    """One whole sentence that needs no conversation: no question, guess or next step, and no "it" that points back."""
+    text = reading.sentence.text
+    if len(text) > LONGEST_LINE or not PASSING.isdisjoint(reading.cues) or UNFINISHED.search(text):
+        return False
+    # "Don't run the tests" is for now, and "Don't push to main" is not.
+    if len(terms(text)) < 3 and ("person" not in reading.features or not DEFINITE.isdisjoint(reading.words)):
+        return False
+    return not (LEANS_BACK.match(text) or POINTS_AT.search(text)) and len(split_sentences(text)) == 1

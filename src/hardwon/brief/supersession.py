@@ -23,7 +23,7 @@ JUST_NOW = 5
 
 PRESCRIBES = re.compile(r"\b(?:use|using|should|must|always|never|switch\w*|instead of|replac\w+|default|decided)\b")
 CHANGE = re.compile(
-    r"\b(?:now|instead|any ?more|no longer|going forward|switch\w*|chang\w+|stop|replac\w+|rather than|actually)\b"
+    r"\b(?:now|instead|any ?more|no longer|going forward|switch\w*|changed?|stop|replac\w+|rather than|actually)\b"
     r"|今後|これから|以后|从现在"
 )
 CLAUSE = r"(?:(?! (?:but|and|because|since|so|use|always|just|unless|except)\b)(?:[^,;:.!?()—]|[.:](?=\w)))+"
@@ -50,14 +50,12 @@ FILLING = terms(
 )
 TAKING_BACK = terms(
     "forget ignore disregard drop scrap scratch cancel take back said told earlier previous old last rule convention "
-    "instruction applies holds void withdrawn wait sorry vergiss ich über gesagt habe die das den regel gilt nicht mehr "
-    "olvida lo que dije sobre la el los las regla ya se aplica oublie ce j'ai dit sur le les règle забудь что я "
-    "говорил про о правило"
+    "instruction applies holds void withdrawn wait sorry vergiss ich über gesagt habe die das den regel gilt "
+    "nicht mehr olvida lo que dije sobre la el los las regla ya se aplica oublie ce j'ai dit sur le les règle "
+    "забудь что я говорил про о правило"
 )
 """The words of a withdrawal that do not say which rule it means."""
-VALUE = re.compile(
-    r"(?:\b(?:is|are|be|to|under|below|over|above|than|most|least|within|after)|[=:]) \d+(?:\.\d+)?(?![.\d]\d)"
-)
+VALUE = re.compile(r"(?:\b(?:is|are|be|under|below|over|above|than|most|least|within|after)|[=:]) \d+(?![\d.]*\.\d+\.)")
 """In "must be 30 seconds" the number is a value. In "keep port 80 open" it is a name, and another may be open too."""
 RIVALS = [
     terms(family)
@@ -183,18 +181,18 @@ def _may_replace(later: Claim, earlier: Claim) -> bool:
         return False  # parts of one message
     if new.author and not old.author:
         return False
-    if new.use == "memory" and old.by_person and not new.pinned:
-        return False  # it was pasted, or cannot be understood alone
+    if old.use == "rule" and not (new.curated or new.use == "rule" or later.change or later.replaced):
+        return False  # an order for one task is an exception to a lasting rule
     if old.pinned:
         return new.curated
     return new.curated or later.change if old.curated else True
 
 
 def _contradicts(later: Claim, earlier: Claim) -> bool:
+    is_firm = later.change or later.statement.use in ("rule", "note")
     return (
         _replaces(later, earlier)
-        or _forbids(later, earlier, later.change)
-        or _forbids(earlier, later, later.change)
+        or (is_firm and (_forbids(later, earlier, later.change) or _forbids(earlier, later, later.change)))
         or (later.change and _replaces(earlier, later))
         or _swaps(later, earlier)
     )

@@ -21,8 +21,8 @@ from hardwon.types.points import Point
 MEMORY_TOKENS, BRIEF_TOKENS = 1024, 600
 WRITTEN_TOKENS = 900
 """The room that a model's points get on top."""
-FIT_FOR_BRIEF, FIT_FOR_MEMORY = 0.45, 0.1
-BEST_FEW, AGENTS_NOTES = 4, 3
+FIT_FOR_BRIEF, FIT_FOR_MEMORY = 0.38, 0.1
+BEST_FEW, AGENTS_NOTES = 5, 3
 SAME_TOPIC, RIVAL = 0.3, 0.5
 """Shares of terms from which a second line adds too little, and from which two rules may disagree."""
 MOST_RULES = 60
@@ -62,6 +62,9 @@ def synthesise(
     history = [s for s in history if s.use != "none" or s.pinned]
     superseded, overruled = find_superseded([s for s in history if s.id not in choices.dropped])
     gone = superseded.keys() | overruled | choices.corrected.keys()
+    # Whoever knew the old rule must hear of the change, however it was put.
+    changes = {superseded[s.id] for s in history if s.id in superseded and (s.use == "rule" or s.curated)}
+    history = [replace(s, use="rule") if s.id in changes and s.use in ("line", "memory") else s for s in history]
     said = gathered(s for s in history if s.id not in gone and (s.use != "withdrawal" or s.pinned))
     out = [each for each in said if _is_dropped(each, choices.dropped)]
     said = [each for each in said if not _is_dropped(each, choices.dropped)]
@@ -115,7 +118,7 @@ def _lines(
     yield from (point for point in observed if point.kind != "command")
     noted = [each for each in said if each.best.use == "note" and not each.best.curated and not harm_in(each.best.text)]
     others = [] if rejected is None else _best_few(said, [*sure, *noted, *rejected])
-    yield from (point_of(each.statements) for each in [*noted[:AGENTS_NOTES], *others])
+    yield from (point_of(each.statements, dated=True) for each in [*noted[:AGENTS_NOTES], *others])
 
 
 def _has_rival(rule: Said, rules: Sequence[Said]) -> bool:

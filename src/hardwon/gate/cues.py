@@ -40,15 +40,16 @@ CUES = {
     "negates": Cue("says what something does not do", "The client doesn't retry.", """
         doesn't|does not|don't|do not|isn't|is not|aren't|are not|can't|cannot|won't|wasn't|didn't|did not|
         no longer|has no|there's no|there is no|without|ません"""),
-    "obstacle": Cue("names an obstacle", "The proxy blocks uploads.", "blocked|blocks|denied|refuses|rejects|not allowed"),
+    "obstacle": Cue("names an obstacle", "The proxy blocks uploads.", "blocked|blocks|denied|refuses|rejects"),
     "because": Cue("gives a reason", "It hangs because stdin stays open.", """
-        because|since|due to|that's why|which is why|which means|, so|weil|parce que|porque|потому что|ため|ので|因为|
-        因為|由于|때문"""),
+        because|since|due to|that's why|which is why|which means|, so|weil|parce que|porque|потому что|
+        ため|ので|因为|因為|由于|때문"""),
     "cause": Cue("names a cause", "The crash was caused by a stale lock.", """
         cause|caused|causes|causing|culprit|turns out|issue is|issue was|problem is|problem was|problem :|bug is|
         ursache|causa|причина|原因|원인"""),
     "instead": Cue("sets one way against another", "It streams instead of buffering.", """
-        instead|rather than|, not|but not|replaced|replaces|statt|au lieu|en lugar|вместо|ではなく|代わりに|而不是|대신"""),
+        instead|rather than|, not|but not|replaced|replaces|statt|au lieu|en lugar|вместо|
+        ではなく|代わりに|而不是|대신"""),
     "purpose": Cue("gives a purpose", "The delay is there to avoid a race.", """
         to avoid|to prevent|to keep|avoids|prevents|ensures|keeps|preserves|fallback|falls back|workaround"""),
     "meant": Cue("says that it is meant so", "The list is unsorted on purpose.", """
@@ -63,10 +64,10 @@ CUES = {
     "how": Cue("tells how a job is done", "To release, run `make dist`.", "run `|running `|use `|via `|set `|^ to"),
     "correction": Cue("corrects the agent", "No, the ids are per tenant.", """
         ^ no|^ nope|^ wait|that's wrong|that's not|not what|you should|i said|i told"""),
-    "concedes": Cue("follows a correction", "You're right.", "you're right|absolutely right|good point|good catch|sorry"),
+    "concedes": Cue("follows a correction", "You're right.", "you're right|absolutely right|good point|good catch"),
     "announces": Cue("announces a next step", "Let me look at the tests.", """
         let me|^ now let's|i'll|i will|i need to|^ next|^ first|^ then|^ now i|^ i'm|^ checking|^ waiting"""),
-    "changed": Cue("lists a change", "Added a test.", "^ added|^ updated|^ fixed|^ removed|^ changed|^ renamed|^ moved"),
+    "changed": Cue("lists a change", "Added a test.", "^ added|^ updated|^ fixed|^ removed|^ changed|^ moved"),
     "asks": Cue("asks for something", "Can you rerun it?", "can you|could you|would you|can we|please|want you to"),
     "offers": Cue("offers something", "Want me to push?", "if you want|want me|would you like|should i|me know|i can"),
     "moment": Cue("is tied to the moment", "That is unrelated to this commit.", """

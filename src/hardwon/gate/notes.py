@@ -1,56 +1,81 @@
-"""What a person tells the memory: notes, corrections and pins."""
+"""What a person tells the memory: notes, corrections, pins and drops."""
 
 from hardwon.config import did_you_mean
 from hardwon.errors import HardwonError, NotFound
 from hardwon.gate.classify import classify_note
-from hardwon.gate.events import CORRECTION, NOTE, PIN, NoteData, PinData
+from hardwon.gate.events import CORRECTION, DROP, NOTE, PIN, DropData, NoteData, PinData
 from hardwon.gate.standing import queries_of
+from hardwon.store.clock import later
 from hardwon.store.embed import embed_if_possible
 from hardwon.store.filing import open_project
 from hardwon.store.nodes import find_node, presented
 from hardwon.store.store import Store
 from hardwon.text.plain import printable
-from hardwon.types.events import new_id, now
+from hardwon.types.events import SHARED, new_id
 from hardwon.types.nodes import Node
 
 LONGEST_NOTE = 4000
 
 
 def remember(
-    store: Store, text: str, *, project: str | None = None, standing: str | None = None, by_agent: bool = False
+    store: Store,
+    text: str,
+    *,
+    project: str | None = None,
+    standing: str | None = None,
+    by_agent: bool = False,
+    everywhere: bool = False,
 ) -> Node:
-    """Add a note to the named project, or the current folder's. An agent's note never becomes a convention."""
+    """Add a note to the named project, the current folder's, or all. An agent's note never becomes a convention."""
     text = _checked(text)
+    if everywhere and project:
+        raise HardwonError("A note is either for one project or for everywhere. Leave one of the two out.")
     with store.writing():
-        key = open_project(store, project)
+        key = SHARED if everywhere else open_project(store, project)
         queries = queries_of(store, key)
         known = [query.id for query in queries]
         if standing and standing not in known:
             raise NotFound(f'There is no standing query "{standing}"{did_you_mean(standing, known)}.')
-        standing = standing or classify_note(text, queries)
+        standing = standing or ("conventions" if everywhere else classify_note(text, queries))
         note = NoteData("decisions" if by_agent and standing == "conventions" else standing, text, by_agent)
-        store.append(key, [draft := NOTE.draft(new_id(), note, time=now())])
+        store.append(key, [draft := NOTE.draft(new_id(), note, time=_next_time(store, key))])
     return _stored(store, draft.id)
 
 
 def correct(store: Store, node_id: str, text: str) -> Node:
-    """Replace an L0 node by the user's own words. The old one stays, marked as replaced."""
+    """Replace a line or a piece of evidence by the user's own words. Evidence stays, marked as replaced."""
     text = _checked(text)
     with store.writing():
-        node = _evidence(store, node_id, "corrected")
+        node = _line(store, node_id, "corrected")
         note = NoteData(node.standing or "root-causes", text)
-        store.append(node.project, [draft := CORRECTION.draft(new_id(), note, node.id, time=now())])
+        draft = CORRECTION.draft(new_id(), note, node.id, time=_next_time(store, node.project))
+        store.append(node.project, [draft])
     return _stored(store, draft.id)
 
 
 def pin(store: Store, node_id: str, pinned: bool = True) -> Node:
-    """Keep an L0 node in the memory and the brief, whatever else is learnt."""
+    """Keep a line or a piece of evidence in the memory and the brief, whatever else is learnt."""
     with store.writing():
-        node = _evidence(store, node_id, "pinned")
+        node = _line(store, node_id, "pinned")
         if node.kind == "case":
             raise HardwonError("A case is ranked by its track record: use `mem feedback`.")
-        store.append(node.project, [PIN.draft(new_id(), PinData(pinned), node.id, (node.id,), now())])
+        about = (node.id, (node.id,), _next_time(store, node.project))
+        undone = [DROP.draft(new_id(), DropData(False), *about)] if pinned and node.details.get("dropped") else []
+        store.append(node.project, [*undone, PIN.draft(new_id(), PinData(pinned), *about)])
     return _stored(store, node.id)
+
+
+def drop(store: Store, node_id: str, dropped: bool = True) -> Node:
+    """Take a line out of the brief and the memories, or put it back. Nothing is erased, and search still finds it."""
+    with store.writing():
+        node = _line(store, node_id, "dropped")
+        time = _next_time(store, node.project)
+        store.append(node.project, [DROP.draft(new_id(), DropData(dropped), node.id, (node.id,), time)])
+    return _stored(store, node.id)
+
+
+def _next_time(store: Store, project: str) -> str:
+    return later(store.records, project, NOTE, CORRECTION, PIN, DROP)
 
 
 def _stored(store: Store, node_id: str) -> Node:
@@ -59,11 +84,13 @@ def _stored(store: Store, node_id: str) -> Node:
     return presented(store.records, find_node(store, node_id))
 
 
-def _evidence(store: Store, node_id: str, verb: str) -> Node:
+def _line(store: Store, node_id: str, verb: str) -> Node:
     node = find_node(store, node_id)
-    if node.level != "L0":
-        hint = "`mem show` lists the evidence behind it" if node.parents else "`mem remember` adds a note"
-        raise HardwonError(f"{node.id[:8]} is at level {node.level}, and only L0 can be {verb}. {hint}.")
+    if node.level != "L0" and node.kind != "point":
+        hint = "`mem brief` shows the id of each line" if node.parents else "`mem remember` adds a note"
+        raise HardwonError(
+            f"{node.id[:8]} is at level {node.level}, and only L0 or a line of the brief can be {verb}. {hint}."
+        )
     return node
 
 

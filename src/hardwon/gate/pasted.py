@@ -9,7 +9,7 @@ from hardwon.text.sentences import Sentence
 from hardwon.types.gating import Chunk
 
 Voice = Literal["person", "model", "pasted", "output"]
-"""`pasted` is someone else's prose, or prose for someone else; `output` is code, a log or a terminal, whoever shows it."""
+"""`pasted` is prose by or for someone else; `output` is code, a log or a terminal, whoever shows it."""
 
 OUTPUT = re.compile(
     r"""(?:[$❯➜%›]|PS\ \S+>|\S+@\S+\ .{0,60}?[$%\#])\s              # ❯ make test

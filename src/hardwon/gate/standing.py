@@ -10,6 +10,7 @@ from hardwon.gate.configured import default_gate, gate_weights
 from hardwon.gate.events import EVIDENCE, REGATE, STANDING, RegateData, StandingData
 from hardwon.gate.guard import CycleGuard
 from hardwon.gate.recording import decision_draft, evidence_drafts
+from hardwon.store.clock import later
 from hardwon.store.events import TRANSCRIPT
 from hardwon.store.store import Store
 from hardwon.text.plain import one_line, printable
@@ -33,7 +34,7 @@ def add_standing(store: Store, query_id: str, question: str, project: str = SHAR
         raise HardwonError("A standing query needs a question.")
     with store.writing():
         run = new_id()
-        store.append(project, [STANDING.draft(run, StandingData(question), query_id, time=now())])
+        store.append(project, [STANDING.draft(run, StandingData(question), query_id, time=_next_time(store, project))])
         return _run_over_archive(store, StandingQuery(query_id, question), None if project == SHARED else project, run)
 
 
@@ -45,7 +46,11 @@ def remove_standing(store: Store, query_id: str, project: str = SHARED) -> None:
             raise HardwonError(f'"{query_id}" is built in, and cannot be removed.')
         if query_id not in own:
             raise NotFound(f'There is no standing query "{query_id}"{did_you_mean(query_id, own)}.')
-        store.append(project, [STANDING.draft(new_id(), StandingData(""), query_id, time=now())])
+        store.append(project, [STANDING.draft(new_id(), StandingData(""), query_id, time=_next_time(store, project))])
+
+
+def _next_time(store: Store, project: str) -> str:
+    return later(store.records, project, STANDING)
 
 
 def _run_over_archive(store: Store, query: StandingQuery, project: str | None, run: str) -> int:

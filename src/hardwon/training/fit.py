@@ -43,14 +43,14 @@ def fit_weights(examples: Iterable[Example], prior: Weights) -> Weights:
     return regress([row for example in examples for row in _rows(example, prior)], prior, PERSON_PULL)
 
 
-def regress(rows: Sequence[Sample], prior: Weights, bias_pull: float = 0.01) -> Weights:
+def regress(rows: Sequence[Sample], prior: Weights, bias_pull: float = 0.01, word_pull: float = WORD_PULL) -> Weights:
     """Only the words of `prior` get a weight, so that no label can make a subject count."""
     names = sorted({name for row in rows for name in row.features} | prior.features.keys())
     words = sorted(prior.words)
     name_at, word_at = {n: at for at, n in enumerate(names, 1)}, {w: at for at, w in enumerate(words, len(names) + 1)}
     columns = [[0, *map(name_at.__getitem__, row.features), *filter(None, map(word_at.get, row.words))] for row in rows]
     centre = np.array([prior.bias, *(prior.features.get(name, 0.0) for name in names), *map(prior.words.get, words)])
-    pull = [bias_pull, *(PERSON_PULL if name.startswith(PERSON) else PULL for name in names), *[WORD_PULL] * len(words)]
+    pull = [bias_pull, *(PERSON_PULL if name.startswith(PERSON) else PULL for name in names), *[word_pull] * len(words)]
     targets, counts = np.array([row.target for row in rows]), np.array([row.counts for row in rows])
     fitted = (_newton(columns, targets, counts, centre, np.array(pull)) if rows else centre).round(2).tolist()
     features, words = ({name: fitted[at] for name, at in part.items() if fitted[at]} for part in (name_at, word_at))

@@ -1,4 +1,4 @@
-"""Notes, corrections, pins and standing queries."""
+"""Notes, corrections, pins, drops and standing queries."""
 
 from typing import Annotated
 
@@ -19,6 +19,7 @@ from hardwon.interfaces.cli.terminal import (
     text_or_stdin,
 )
 from hardwon.store.store import Store
+from hardwon.text.plain import clip, one_line
 from hardwon.types.events import SHARED
 from hardwon.types.gating import BUILT_IN
 
@@ -30,17 +31,18 @@ def remember(
     text: Annotated[str | None, typer.Argument(help="The note. Default: standard input.")] = None,
     project: Project = None,
     standing: Annotated[str | None, typer.Option(help="The standing query that it answers. Default: a guess.")] = None,
+    everywhere: Annotated[bool, typer.Option("--everywhere", help="A personal rule, for all projects.")] = False,
     as_json: Json = False,
 ) -> None:
     """Add a note to a project's memory."""
-    node = notes.remember(open_store(), text_or_stdin(text), project=project, standing=standing)
+    node = notes.remember(open_store(), text_or_stdin(text), project=project, standing=standing, everywhere=everywhere)
     emit(node) if as_json else print_node(node)
 
 
 def correct(
     node_id: NodeId, text: Annotated[str, typer.Argument(help="What is true instead.")], as_json: Json = False
 ) -> None:
-    """Replace a piece of evidence with your own words."""
+    """Replace a line of the brief, or a piece of evidence, with your own words."""
     node = notes.correct(open_store(), node_id, text)
     emit(node) if as_json else print_node(node)
 
@@ -53,6 +55,19 @@ def pin(
     """Keep a piece of evidence in the brief, whatever else is learnt."""
     node = notes.pin(open_store(), node_id, not remove)
     emit(node) if as_json else print_node(node)
+
+
+def drop(
+    node_id: NodeId,
+    undo: Annotated[bool, typer.Option("--undo", help="Put the line back.")] = False,
+    as_json: Json = False,
+) -> None:
+    """Take a line out of the brief, without erasing anything."""
+    node = notes.drop(open_store(), node_id, not undo)
+    if as_json:
+        return emit(node)
+    line = paint(clip(one_line(node.text), 100))
+    return print(f"Put back: {line}" if undo else f"Dropped: {line}\n`mem drop {node.id[:8]} --undo` puts it back.")
 
 
 @standing.command("add")
@@ -96,11 +111,11 @@ def list_standing(project: Project = None, as_json: Json = False) -> None:
 
 
 @standing.command("remove")
-def remove_standing(query_id: QueryId, project: Project = None) -> None:
+def remove_standing(query_id: QueryId, project: Project = None, as_json: Json = False) -> None:
     """Remove a standing query and its evidence. The archive stays."""
     store = open_store()
     queries.remove_standing(store, query_id, _scope(store, project))
-    print(f"Removed {query_id}.")
+    emit({"id": query_id, "removed": True}) if as_json else print(f"Removed {query_id}.")
 
 
 def _scope(store: Store, project: str | None) -> str:
