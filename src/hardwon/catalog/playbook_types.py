@@ -3,17 +3,15 @@
 from typing import Annotated, Literal
 
 from msgspec import Meta, Struct
-from pydantic import BaseModel, ConfigDict
+from pydantic import BaseModel
 
 Method = Literal["exact", "cached", "semantic", "none"]
 Verdict = Literal["sure", "maybe", "nothing"]
 Chance = Annotated[float, Meta(ge=0, le=1)]
 
 
-class PlaybookMetadata(BaseModel):
+class PlaybookMetadata(BaseModel, frozen=True):
     """What one playbook does, and to what."""
-
-    model_config = ConfigDict(frozen=True)
 
     path: str
     service: str

@@ -99,7 +99,7 @@ class Judge:
         likeness = (whole + name + passage) / 3
         closeness = 2 * likeness + words.covered
         order = np.argsort(-(closeness + 0.2 * agrees), kind="stable")
-        part_is_named = any(words.is_named(place) for place in np.flatnonzero(agrees))
+        part_is_named = any(words.is_named(place) for place in np.flatnonzero(agrees).tolist())
         said = np.array([words.share_of_name(place) for place in range(len(index.entries))])
         found = []
         for place in order[:SHORTLIST].tolist():
@@ -161,7 +161,7 @@ class _Words:
         shares = held / np.maximum(self.held.sum(axis=1), 1e-9)
         return {
             "behind_in_words": self.covered.max() - self.covered[place],
-            "words_shared": min(weights @ held, 3),
+            "words_shared": min(float(weights @ held), 3),
             "sole_holder": (shares * weights).max(initial=0),
             "named": float(self.is_named(place)),
             "outnamed": max(self._longest_rival - self._longest_names[place], 0),
