@@ -116,7 +116,8 @@ def test_a_correction_yields_only_to_an_announced_change():
 
 def test_a_colleague_does_not_replace_ones_own_rule():
     assert replaced(said(OLD, 1), said(NEW, 2, author="ana")) == {}
-    assert replaced(said(OLD, 1, author="ben"), said(NEW, 2, author="ana"))
+    assert replaced(said(OLD, 1, author="ben"), said(NEW, 2, author="ana")) == {}
+    assert replaced(said(OLD, 1, author="ana"), said(NEW, 2, author="ana"))
 
 
 def test_a_rule_is_found_behind_much_later_talk_about_the_same_things():

@@ -77,20 +77,19 @@ def _noted(event: Event[NoteData]) -> Statement:
 
 
 def _choices(of: Events, statements: Mapping[str, Statement]) -> Choices:
-    """The latest verdict counts, and one's own before a colleague's. A colleague cannot take out what is one's own."""
+    """The latest verdict counts, and one's own before a colleague's. Nobody corrects another person's words away."""
 
     def latest(events: Sequence[Event[Any]]) -> dict[str, Event[Any]]:
         return {event.about: event for event in sorted(events, key=lambda event: not event.author)}
 
-    def binding(events: Sequence[Event[Any]]) -> list[Event[Any]]:
-        return [e for e in events if not e.author or (e.about in statements and statements[e.about].author)]
-
-    corrections = binding(of[CORRECTION.name])
-    last = latest(corrections)
-    corrected = {older.id: last[older.about].id for older in corrections if last[older.about].id != older.id}
-    dropped = {id_: event.time for id_, event in latest(binding(of[DROP.name])).items() if event.data.dropped}
+    authors = {id_: statement.author for id_, statement in statements.items() if statement.by_person}
+    corrections = [e for e in of[CORRECTION.name] if e.author in ("", authors.get(e.about, e.author))]
+    drops = [event for event in of[DROP.name] if not event.author or authors.get(event.about) != ""]
+    own = {(event.about, event.author): event.id for event in corrections}
+    corrected = {e.id: own[e.about, e.author] for e in corrections if own[e.about, e.author] != e.id}
+    dropped = {id_: event.time for id_, event in latest(drops).items() if event.data.dropped}
     pinned = frozenset(id_ for id_, event in latest(of[PIN.name]).items() if event.data.pinned and id_ not in dropped)
-    return Choices(pinned, dropped, corrected | {id_: event.id for id_, event in last.items()})
+    return Choices(pinned, dropped, corrected | {id_: event.id for id_, event in latest(corrections).items()})
 
 
 def _hidden(of: Events, queries: Sequence[StandingQuery], choices: Choices) -> set[str]:

@@ -179,8 +179,8 @@ def _may_replace(later: Claim, earlier: Claim) -> bool:
     new, old = later.statement, earlier.statement
     if new.time == old.time and new.role == old.role and new.role not in ("note", "correction"):
         return False  # parts of one message
-    if new.author and not old.author:
-        return False
+    if new.author not in ("", old.author) and (old.by_person or not old.author):
+        return False  # both are told, each with its name
     if old.use == "rule" and not (new.curated or new.use == "rule" or later.change or later.replaced):
         return False  # an order for one task is an exception to a lasting rule
     if old.pinned:

@@ -56,7 +56,7 @@ class PinData(Struct, frozen=True):
 
 
 class DropData(Struct, frozen=True):
-    """`drop`, about a node: its line is out of the brief, or back in."""
+    """`drop`, about a node: its line is out of the brief, or back in. In the archive, which a team does not share."""
 
     dropped: bool
 
@@ -81,7 +81,7 @@ REGATE = EventType("regate", RegateData)
 NOTE = EventType("note", NoteData)
 CORRECTION = EventType("correction", NoteData)
 PIN = EventType("pin", PinData)
-DROP = EventType("drop", DropData)
+DROP = EventType("drop", DropData, "archive")
 STANDING = EventType("standing", StandingData)
 WRITTEN = EventType("written", WrittenData)
 EVENTS = (DECISION, EVIDENCE, REGATE, NOTE, CORRECTION, PIN, DROP, STANDING, WRITTEN)
