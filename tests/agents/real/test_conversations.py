@@ -109,7 +109,7 @@ def test_a_prompt_and_a_file_bring_their_notes_and_the_server_finds_the_rest(age
     agent.install()
 
     replies = chain(agent.edit("total.py", OLD, NEW), until(agent, RULE, agent.search("indentation")))
-    requests = agent.talk("Change the invoice rounding so that it also handles yen.", replies)
+    requests = agent.talk("Apply invoice rounding to the sum, not to each line.", replies)
     assert [note in requests[0].text for note in (on_prompt, on_file, RULE)] == [True, False, False]
     assert counts(requests, on_file)[1] == 1
     assert RULE in requests[-1].text
