@@ -5,10 +5,13 @@ from collections.abc import Collection, Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
+from hardwon.brief import export as exports
+from hardwon.brief import review as reviews
 from hardwon.brief import show as briefs
 from hardwon.brief.handover import Handover, handover
 from hardwon.catalog.context import context as failure_context
-from hardwon.failures.types import Context
+from hardwon.failures.context import feedback
+from hardwon.failures.types import Context, KnownFix
 from hardwon.features import open_store
 from hardwon.gate import notes
 from hardwon.ingest import run as ingest
@@ -115,8 +118,34 @@ class Memory:
 
         return apply_reply(self._read(), reply, project, model=model)
 
-    def remember(self, text: str, *, project: str | None = None, standing: str | None = None) -> Node:
-        return notes.remember(self._store, text, project=project, standing=standing)
+    def remember(
+        self, text: str, *, project: str | None = None, standing: str | None = None, everywhere: bool = False
+    ) -> Node:
+        """With `everywhere`, a personal rule for all projects."""
+        return notes.remember(self._store, text, project=project, standing=standing, everywhere=everywhere)
+
+    def correct(self, node_id: str, text: str) -> Node:
+        """Replace a line of the brief, or a piece of evidence, by these words."""
+        return notes.correct(self._store, node_id, text)
+
+    def pin(self, node_id: str, pinned: bool = True) -> Node:
+        return notes.pin(self._store, node_id, pinned)
+
+    def drop(self, node_id: str, dropped: bool = True) -> Node:
+        """Take a line out of the brief without erasing anything, or put it back."""
+        return notes.drop(self._store, node_id, dropped)
+
+    def review(self, project: str | None = None, *, candidates: int = reviews.CANDIDATES) -> reviews.Review:
+        """What awaits a verdict. `pin`, `drop` and `correct` give one."""
+        return reviews.review(self._read(), project, candidates)
+
+    def export_brief(self, file: str | os.PathLike[str], project: str | None = None) -> exports.Exported:
+        """Write the brief into a marked block of a file such as AGENTS.md, and leave the rest of it alone."""
+        return exports.export_brief(self._read(), Path(file), project)
+
+    def feedback(self, case_id: str, *, worked: bool) -> KnownFix:
+        """Say whether a case's fix worked."""
+        return feedback(self._store, case_id, worked=worked)
 
     def node(self, node_id: str) -> Node:
         """By its id, or the start of it."""

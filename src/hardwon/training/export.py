@@ -16,6 +16,7 @@ from hardwon.training.curations import curation_rows
 from hardwon.training.events import LABEL
 from hardwon.training.fit import Example, fit_weights
 from hardwon.training.labelled import Labelled, Split
+from hardwon.training.verdicts import verdict_examples
 
 
 class Exported(Struct, frozen=True):
@@ -42,9 +43,10 @@ def export_corpus(store: Store, folder: Path, selection: Selection) -> Exported:
 
 
 def refit_default_gate(store: Store, file: Path, selection: Selection) -> Exported:
-    """The shipped weights are the prior, so a few labels move them only a little."""
-    parts = _learnable(store, selection)
-    examples = [
+    """From labels and the person's verdicts. The shipped weights are the prior, so a few move them only a little."""
+    verdicts = [] if selection.labellers else verdict_examples(store, selection.hold_out)
+    parts = _learnable(store, selection) if store.records.count_events(LABEL) or not verdicts else Split([], [], 0)
+    examples = verdicts + [
         Example(each.chunk, keep=tuple((mark.start, mark.end) for mark in each.marks))
         if each.marks
         else Example(each.chunk, drop=((each.chunk.start, each.chunk.end),))
@@ -52,7 +54,7 @@ def refit_default_gate(store: Store, file: Path, selection: Selection) -> Export
     ]
     file.parent.mkdir(parents=True, exist_ok=True)
     save_weights(fit_weights(examples, load_weights()), file)
-    return Exported(len(parts.train), len(parts.test), parts.leaks, [str(file.resolve())])
+    return Exported(len(examples), len(parts.test), parts.leaks, [str(file.resolve())])
 
 
 def _curations(store: Store, selection: Selection) -> dict[str, list[Row]]:

@@ -21,6 +21,7 @@ from hardwon.store.settle import settle
 from hardwon.store.store import Store
 from hardwon.store.vault.files import Vault, every_project
 from hardwon.types.answers import Verdict
+from hardwon.types.events import SHARED
 from hardwon.types.indexed import CORPORA
 
 CITES = {"L1": "L0", "L2": "L1"}
@@ -73,7 +74,7 @@ def broken_links(links: Mapping[str, Link]) -> Iterator[str]:
                 continue
             if (cited := links[parent].level) != CITES.get(level):
                 yield f"{level} node {id_} has the {cited} node {parent} as a parent"
-            if links[parent].project != project:
+            if links[parent].project not in (project, SHARED):  # a rule for everywhere
                 yield f"node {id_} has a parent in another project: {parent}"
     try:
         TopologicalSorter({id_: link.parents for id_, link in links.items() if link.parents}).prepare()

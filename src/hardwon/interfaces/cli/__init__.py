@@ -18,8 +18,8 @@ COMMANDS = {
     "Set up": "demo:demo status:status status:help agents:install agents:uninstall agents:doctor",
     "Look closer": "show:show show:why timeline:recent failures:cases signature:signature gates:ask "
     "hooks:told stats:stats show:export",
-    "Correct": "notes:correct notes:pin failures:feedback upkeep:forget notes:standing projects:project "
-    "ingest:pause ingest:resume",
+    "Correct": "brief:review notes:correct notes:pin notes:drop failures:feedback upkeep:forget notes:standing "
+    "projects:project ingest:pause ingest:resume",
     "Docs, playbooks and skills": "sources:ref sources:source matching:catalog matching:match matching:skill",
     "Agents and teams": "hooks:hook hooks:mcp server:serve server:token team:push team:pull "
     "agent_manager:agent-manager",
