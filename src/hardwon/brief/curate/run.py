@@ -116,8 +116,7 @@ def _commit(store: Store, key: str, reply: str, model: str, prompt: Prompt) -> C
     """Judged against the store as it is now: the person may have dropped or forgotten something meanwhile."""
     with store.writing():
         step = next_step(store.records, key)
-        citable = statements_with(store.records, {id_ for point in step.points.values() for id_ in point.cites})
-        citable |= {each.id: each for each in step.candidates}
+        citable = _live(store, key, [*prompt.shown, *(id_ for point in step.points.values() for id_ in point.cites)])
         update = judge(reply, step, citable, model)
         times = {id_: _latest(citable[each] for each in data.cites) for id_, data in update.added.items()}
         cites = {id_: data.cites for id_, data in update.added.items()}
@@ -130,6 +129,11 @@ def _commit(store: Store, key: str, reply: str, model: str, prompt: Prompt) -> C
         embed_if_possible(store)
     new = [point_of(id_, point, times[id_]) for id_, point in update.added.items()]
     return _changes(Curated(store.records.projects().name(key), len(prompt.shown)), step, update, new)
+
+
+def _live(store: Store, key: str, ids: Iterable[str]) -> dict[str, Statement]:
+    nodes = (entry.node for entry in store.records.entries(ids).values() if entry.node.project == key)
+    return statements_with(store.records, [n.id for n in nodes if not n.details.keys() & {"dropped", "superseded_by"}])
 
 
 def _latest(cited: Iterable[Statement]) -> str:
