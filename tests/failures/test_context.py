@@ -10,6 +10,7 @@ from hardwon.errors import HardwonError
 from hardwon.failures.context import feedback, recurring
 from hardwon.failures.context_text import render
 from hardwon.failures.events import EXPLANATION
+from hardwon.failures.hints import hints
 from hardwon.gate.notes import correct, remember
 from hardwon.ingest.run import ingest
 from hardwon.sources.manage import add_source, reference_block
@@ -148,6 +149,7 @@ def test_a_fix_counts_its_outcomes_across_agents_and_sinks_when_it_stops_working
     sunk = context(store, missing("boto3"))
     assert (sunk.tier, sunk.cases[0].failed) == (2, 2)
     assert "stopped working" in render(sunk)
+    assert "only similar" not in render(sunk)
 
     learn(attempt(4, "uv sync"))
     assert steps(context(store, missing("boto3"))) == [["uv sync"]]
@@ -252,3 +254,23 @@ def test_failures_that_keep_coming_back_are_listed_fixed_or_not(store, learn):
     (failure,) = recurring(store)
     assert (failure.seen, failure.conversations, failure.cases) == (4, 2, ())
     assert len(recurring(store, at_least=1)) == 3
+
+
+def test_a_harmful_fix_is_withheld_from_hooks_and_from_other_places(store, learn):
+    error = "Error: P3009 migrate found failed migrations in the target database"
+    talk = ClaudeCode().shell("prisma migrate deploy", error, 1).shell("prisma migrate reset --force")
+    learn(talk.shell("prisma migrate deploy", "done"), attempt(0, INSTALL))
+    assert "ask the user first" in render(context(store, error, command="prisma migrate deploy", exit_code=1))
+    assert not context(store, error, command="DATABASE_URL=$PROD prisma migrate deploy", exit_code=1).cases
+    assert not context(store, "prisma found failed migrations").cases
+    (hint,) = hints(store.records, store.records.projects().find("shop"))
+    assert INSTALL in hint.text
+
+
+def test_what_was_said_leads_when_it_fits_better_than_any_case(store, learn):
+    learn(others(), embed=True)
+    remember(store, "The containers do not start on Mondays because the VPN certificate is renewed.", project="shop")
+    answer = context(store, "the containers do not start on Mondays")
+    assert answer.lead == "evidence"
+    assert "VPN" in render(answer)[:200]
+    assert context(store, "the port is taken by another process").lead == "cases"

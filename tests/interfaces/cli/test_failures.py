@@ -71,3 +71,16 @@ def test_a_known_failure_loads_no_model_and_no_search_index(learnt):
     done = subprocess.run([sys.executable, "-c", script], capture_output=True, encoding="utf-8", check=True)
     assert "chmod" in done.stdout
     assert done.stdout.endswith("[]\n")
+
+
+def test_text_that_starts_with_a_dash_is_text(mem):
+    assert mem.json("context", "--- FAIL: TestTotal (0.1s)")["signature"]
+
+
+def test_stats_opens_with_what_hints_were_worth(mem, learnt, tmp_path):
+    assert mem("stats").stdout.startswith("Hints: none yet")
+    talk = ClaudeCode("third").shell("./run.sh", DENIED, 126).shell("mem context", mem("context", DENIED).stdout)
+    mem("ingest", talk.shell("chmod +x run.sh").shell("./run.sh").write(tmp_path), "--project", "shop", "--no-embed")
+    shown = mem("stats").stdout
+    assert shown.startswith("Hints: 1 of 1 helped")
+    assert shown.index("3 times in 3 conversations") < shown.index("Update rate")

@@ -9,14 +9,14 @@ from functools import lru_cache
 from msgspec import Struct
 
 from hardwon.failures.mining.error_kinds import is_outside
-from hardwon.failures.mining.purposes import Purpose, only_asks
+from hardwon.failures.mining.purposes import Purpose, aims_of, only_asks
 from hardwon.failures.mining.runs import Run
 from hardwon.failures.mining.scope import COSMETIC, scope_of
 from hardwon.text.shell import Job
 
 ESCALATED = "with escalated permissions"
 RELATED = 0.2
-_IDLE_LAUNCHERS = ("env", "time", "nice", "timeout", "gtimeout")
+_IDLE_LAUNCHERS = frozenset({"env", "time", "nice", "timeout", "gtimeout"})
 _ASKS_HOW = frozenset({"--help", "-h", "help", "--version"})
 
 # A flag, something quoted, what follows "did you mean", or an item of an indented list.
@@ -58,8 +58,12 @@ def counterpart(failed: Run, run: Run) -> Job | None:
         replaces = (
             akin(job, culprit) or (unusable and _same_subject(job, culprit)) or f"`{job.program} " in failed.excerpt
         )
-        if (replaces and (job.piped or not culprit.piped)) or same_input(failed, run, job):
-            scores[job] = kept(failed, job) + same_input(failed, run, job)
+        aims, old_aims = aims_of(job), aims_of(culprit)
+        if aims and old_aims and not aims & old_aims:
+            continue
+        same_aim = bool(aims & old_aims) and failed.unknown_task
+        if ((replaces or same_aim) and (job.piped or not culprit.piped)) or same_input(failed, run, job):
+            scores[job] = kept(failed, job) + same_input(failed, run, job) + RELATED * same_aim
     best = max(scores, key=scores.__getitem__, default=None)
     return best if best and scores[best] >= RELATED else None
 
@@ -116,7 +120,7 @@ def akin(job: Job, other: Job) -> bool:
     """The same program by another name or way (`npm.cmd`, `node bin/mocha`), or one with the same operands."""
     renamed = job.tool == other.tool or job.program.startswith(other.program) or other.program.startswith(job.program)
     operands = [[word for word in one.arguments if word[:1] != "-"] for one in (job, other)]
-    wrapped = other.program in _pieces(job.text) or job.program in other.arguments
+    wrapped = _pieces(other.program) <= _pieces(job.text) or job.program in other.arguments
     return renamed or wrapped or (operands[0] == operands[1] != [])
 
 
@@ -138,7 +142,7 @@ def _source(run: Run, job: Job) -> str:
 def _manner(run: Run, job: Job) -> set[str]:
     before = run.before(job)
     prepared = {other.text for other, purpose in before if purpose is Purpose.PREPARE and other.program != "set"}
-    setting = {word for word in job.setting if word.partition(" ")[0] not in _IDLE_LAUNCHERS}
+    setting = {word for word in job.setting if word.partition(" ")[0] not in _IDLE_LAUNCHERS - {run.missing_program}}
     scope = scope_of(job)
     place = {f"cd {run.call.path}"} if run.call.path else set()
     permission = {ESCALATED} if run.call.escalated else set()

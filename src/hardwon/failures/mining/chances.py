@@ -38,7 +38,7 @@ def signals_of(retry: Retry, distance: int, interrupted: bool) -> Signals:
         "other work": other,
         "other work, akin": other and job.tool != culprit.tool and akin(job, culprit),
         "other work, alike": other * alike,
-        "other work, other purpose": other and purpose_of(job) is not purpose,
+        "other work, other purpose": other and purpose_of(job) is not purpose and not failed.unknown_task,
         "other work, next": other and distance == 1,
         "culprit guessed": failed.guessed and not (retry.same_work and run.command == failed.command),
         "edits, code not at fault": edited and not failed.about_code and fix.bearing < 2,

@@ -8,7 +8,8 @@ _MISUSE = re.compile(
     r"|(?:cannot|can't|could not|unable to) (?:run|find|open|exec|access|stat)|exec format|not a (?:git|dir)"
     r"|missing (?:script|argument|operand)|no (?:tests?|module|upstream)|must (?:be|specify)|is required|did you mean"
     r"|too (?:many|few)|ignored by|unexpected argument|rejected\]|does not exist|did not match|parse ?r?error"
-    r"|not recognized|cannot be (?:found|loaded)|couldn't (?:find|exec)|not resolve to",
+    r"|not recognized|cannot be (?:found|loaded)|couldn't (?:find|exec)|not resolve to"
+    r"|not a valid|\bno (?:\S+ ){1,3}found",
     re.I,
 )
 # "--- FAIL: TestTotal", "FAILED tests/test_cart.py::test_total"

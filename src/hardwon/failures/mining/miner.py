@@ -92,9 +92,6 @@ class CaseMiner:
             self._note(Attempt(turn, call.text, call.path or call.tool))
         return self._ran(Run(turn, call)) if self._matters(call) else []
 
-    def flush(self) -> list[Finding]:
-        return []
-
     def weigh(self, retry: Retry, signals: Signals) -> float:
         """The chance that a proposal is the real fix."""
         return chance(signals, self._weights["real"])
@@ -220,4 +217,5 @@ class CaseMiner:
 def _mends_the_setup(retry: Retry) -> bool:
     """A test that was meant to fail can still fail for want of a tool."""
     commands = all(step.kind == "command" for step in retry.fix.steps)
-    return commands and retry.same_work and retry.failed.misused
+    about_setup = retry.same_work and (not retry.corrects or bool(retry.change.manner))
+    return commands and about_setup and retry.failed.misused

@@ -111,6 +111,7 @@ RULES = (
     (Purpose.CHANGE, rf"{_BEFORE_VERB}(?:\S+:)?(?:{_CHANGING_VERBS})(?::\S+)? ", "kubectl -n shop rollout restart web"),
     (Purpose.CHECK, rf"{_BEFORE_VERB}(?:{_TESTING_VERBS}|{_ASKING_VERBS}) ", "kubectl get pods"),
 )
+_AIMS = ("test|spec|jest|mocha", "lint|vet|clippy", "fmt|format|prettier", "build|compile", "type|tsc|mypy|pyright")
 _INLINE_CODE = re.compile(r"(?:python[\d.]*|node|tsx|bun|ruby|perl|php) -[ce] ")
 _SCRIPT_WRITES = re.compile(r"""open\([^)]*, *\\?["']?[wa]\b|\.write_text\(|writeFile(?:Sync)?\(""")
 
@@ -125,6 +126,12 @@ def purpose_of(job: Job) -> Purpose:
     if purpose is Purpose.RUN and _SCRIPT_WRITES.search(job.script):
         return Purpose.CHANGE
     return purpose
+
+
+def aims_of(job: Job) -> set[str]:
+    """The kinds of upkeep that its name speaks of. One kind is no correction of another."""
+    name = " ".join(word for word in (job.program, *job.arguments[:2]) if "/" not in word and word[:1] != "-")
+    return {aim for aim in _AIMS if re.search(aim, name)}
 
 
 def only_asks(job: Job) -> bool:

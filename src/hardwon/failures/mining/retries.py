@@ -143,7 +143,7 @@ def _may_stand_in(failed: Run, run: Run, job: Job, change: Difference, changes: 
         return False
     gone, task = blamed(failed, change), scope_of(culprit).task
     if job.tool == culprit.tool and scope_of(job).task != task:
-        answers = advised(failed, change) or (failed.misused and bool(gone & {*task, *culprit.arguments[:1]}))
+        answers = advised(failed, change) or (failed.unknown_task and bool(gone))
     else:
         answers = bool(gone) or failed.misused or advised(failed, change) or job.tool != culprit.tool
         answers = answers or kept(failed, job) > 0.5
@@ -175,7 +175,9 @@ def evades(run: Run, job: Job, failed: Run) -> bool:
 def _runs_elsewhere(run: Run, job: Job, failed: Run) -> bool:
     """In another folder or namespace, or without a switch such as `E2E=1`, the same words may be other work."""
     places, old_places = places_of(job), places_of(failed.culprit[0])
-    left = [value for flag, value in old_places.items() if places.get(flag, value) != value and " " not in value]
+    left = [
+        value for flag, value in old_places.items() if places.get(flag, value) not in (value, "") and " " not in value
+    ]
     if failed.misused or job.script:
         return any(value not in failed.error for value in left)
     switches = {word for word in failed.culprit[0].setting if re.fullmatch(r"\w+=(?:1|true|yes|on)", word)}

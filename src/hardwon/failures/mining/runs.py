@@ -145,8 +145,15 @@ class Run:
     @cached_property
     def misused(self) -> bool:
         """The complaint is about how the program was called."""
-        program = self.culprit[0].program
-        return is_misuse(self.error, self.excerpt, program) or (self._blames(program) and not self.about_code)
+        job = self.culprit[0]
+        named = any(map(self._blames, (job.program, *scope_of(job).task)))
+        return is_misuse(self.error, self.excerpt, job.program) or (named and not self.about_code)
+
+    @cached_property
+    def unknown_task(self) -> bool:
+        """The program has no such subcommand or script."""
+        said = re.findall(r"[\w:-]*\w", self.cause.partition(" ")[2])
+        return self.misused and not self.about_code and any(word in said for word in scope_of(self.culprit[0]).task)
 
     @cached_property
     def about_code(self) -> bool:
