@@ -24,6 +24,7 @@ from hardwon.failures.mining.chances import Signals, Weights
 from hardwon.failures.mining.miner import CaseMiner
 from hardwon.failures.mining.retries import Retry
 from hardwon.failures.mining.runs import Run
+from hardwon.failures.mining.steps import FEW_STEPS
 from hardwon.failures.track_record import known_failures
 from hardwon.failures.types import Step
 
@@ -34,7 +35,7 @@ SIGNS = {
     "real": (
         "other work, akin|other work, alike|other work, next|drops what is blamed|adds what is advised|acts"
         "|names the file|misuse|only edits",
-        "other work|other work, other purpose|culprit guessed|edits, code not at fault|edits elsewhere|steps"
+        "other work|other work, other purpose|culprit guessed|edits, code not at fault|edits elsewhere|loose steps"
         "|corrects without misuse|stops in that job|unrelated|changes|no sure change|distance|new request"
         "|outside|recording",
     ),
@@ -77,7 +78,7 @@ def _words(text: str) -> set[str]:
 
 
 def proposals(project: Project) -> list[Proposal]:
-    """After the first right one for a failure, only the wrong ones count: later ones hold its words by accumulation."""
+    """Many steps hold a label's words by mere accumulation. So a right proposal is short, and a failure's first."""
     labelled, found, cured = {(row["file"], row["line"]): row for row in project.labels}, [], set()
     for file in sorted({row["file"] for row in project.labels} & project.talks.keys()):
         miner = _Recorder()
@@ -85,7 +86,8 @@ def proposals(project: Project) -> list[Proposal]:
             miner.feed(turn)
         for retry, signals in miner.proposed:
             if label := labelled.get((file, retry.failed.turn.line)):
-                real = cures(retry.fix.steps, label, project.labels)
+                steps = retry.fix.steps
+                real = len(steps) <= FEW_STEPS and any(cures([step], label, project.labels) for step in steps)
                 if not (real and retry.failed in cured):
                     found.append(Proposal(signals, real, bool(label["reusable"])))
                 cured.update([retry.failed] if real else [])

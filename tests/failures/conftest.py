@@ -16,6 +16,7 @@ class Talk:
 
     def __init__(self):
         self.talks = [[]]
+        self.weights = None
 
     def anew(self):
         self.talks.append([])
@@ -41,7 +42,7 @@ class Talk:
     def known(self):
         seen = []
         for number, turns in enumerate(self.talks):
-            miner = CaseMiner()
+            miner = CaseMiner(self.weights)
             events = [
                 Event(
                     one.type,

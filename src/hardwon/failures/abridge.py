@@ -9,7 +9,7 @@ from hardwon.redact import redact
 from hardwon.text.plain import clip
 
 GAP = "…"
-SHORT_COMMAND, LONGEST_COMMAND = 200, 500
+SHORT_COMMAND, LONGEST_COMMAND = 200, 600
 KEPT_AROUND = 4
 """Words that stay on either side of a difference."""
 
@@ -31,12 +31,12 @@ def cut(text: str, limit: int) -> str:
     return text if len(text) <= limit else clip(redact(text[: limit + 4000]), limit)
 
 
-def short_command(command: str, other: str = "") -> str:
+def short_command(command: str, other: str = "", limit: int = LONGEST_COMMAND) -> str:
     """Without the text of a commit message. A long one also loses the stretches that it shares with `other`."""
     command = without_message(command).replace("\\\n", " ").replace(" `\n", " ").removesuffix(" 2>&1")
     if len(command) > SHORT_COMMAND and other:
         command = _differing(redact(command), set(other.split()))
-    return cut(command, LONGEST_COMMAND)
+    return cut(command, limit)
 
 
 def without_message(command: str) -> str:

@@ -47,7 +47,7 @@ def case_text(fix: KnownFix) -> str:
 
 def instead(fix: KnownFix) -> str:
     """A corrected command in one line, if it fits one."""
-    working = fix.steps[0].text if fix.wrong else ""
+    working = fix.steps[0].text if fix.wrong and fix.passed else ""
     if not working or fix.harm or working == fix.wrong or any(mark in fix.wrong + working for mark in "`\n"):
         return ""
     return f"`{fix.wrong}` fails here; `{working}` works."

@@ -11,18 +11,19 @@ RUNS_DOWNLOAD = "runs a download in a shell"
 
 _REST = r"[^\n;|&`]{0,300}?"
 """More arguments of the same command."""
+_GIT = r"\bgit (?:-c \S+ )*"
 
 # (what it does, pattern, example). The verbs and flags are general where they can be, to hold for unknown tools.
 RULES = (
     (REWRITES, rf"\bgit {_REST}push\b{_REST} (?:--force|--delete|--mirror|-[a-z]*[fd]\b|[+:]\w)", "git push -f"),
     (REWRITES, r"\bfilter-(?:branch|repo)\b|\bforce[- ]push|\b(?:npm|yarn|pnpm) unpublish", "git filter-repo"),
     (DESTROYS, rf"\bgit {_REST}(?:reset\b{_REST} --hard|clean\b{_REST} -[a-z]*f)", "git reset --hard HEAD~1"),
-    (DESTROYS, r"\bgit (?:checkout|restore)(?: HEAD)?(?: --)? (?:\.(?![^\s`])|-f\b|--force)", "git checkout -- ."),
     (
         DESTROYS,
-        rf"\bgit (?:stash (?:drop|clear)|branch (?-i:-D)|worktree remove{_REST} (?:--force|-f))",
-        "git stash drop",
+        rf"{_GIT}(?:checkout (?:HEAD )?(?:-- |\.(?![^\s`])|-f\b|--force)|restore (?!--staged))",
+        "git checkout -- .",
     ),
+    (DESTROYS, rf"{_GIT}(?:stash (?:drop|clear)|branch (?-i:-D)|worktree remove{_REST} -+f)", "git stash drop"),
     (
         DESTROYS,
         r"\bdrop (?:table|database|schema|column|owned|keyspace)\b|\btruncate (?:table |-s)|(?-i:\bTRUNCATE \w)"

@@ -17,6 +17,7 @@ from hardwon.failures.fit import needs, places_in
 from hardwon.failures.harm import harm_in, harm_of, harm_of_step
 from hardwon.failures.mining.purposes import Purpose, purpose_of
 from hardwon.failures.mining.runs import error_of
+from hardwon.failures.mining.steps import is_edit
 from hardwon.failures.symptoms import describe_fix
 from hardwon.failures.types import (
     LIKELY,
@@ -58,7 +59,7 @@ def sightings(events: Sequence[Event[Any]]) -> Iterator[Sighting]:
         if (symptom := _signed_today(found[0].data.symptom)) is None:
             continue
         cases = [event for event in found if isinstance(event.data, Case)]
-        cases = sorted(cases, key=lambda event: event.data.chance)[-1:]
+        cases = sorted(cases, key=_merit)[-1:]
         cures = (_cure(event, symptom, explained.get(event.id, "")) for event in cases)
         tried = [step for event in found if isinstance(event.data, Failure) for step in event.data.tried]
         yield Sighting(
@@ -72,6 +73,11 @@ def sightings(events: Sequence[Event[Any]]) -> Iterator[Sighting]:
             hinted=tuple(hinted.get(turn, ())),
             cures=tuple(filter(None, cures)),
         )
+
+
+def _merit(event: Event[Case]) -> tuple[bool, bool, float]:
+    """A later run can give a better case for the same failure."""
+    return event.data.chance >= LIKELY, event.data.passed, event.data.chance
 
 
 def _hinted(hints: Iterable[HintGiven], failures: Mapping[str, Failure | Case]) -> dict[str, list[str]]:
@@ -119,7 +125,7 @@ def _cure(event: Event[Case], symptom: Symptom, explanation: str) -> Cure | None
     checks = [] if case.check == symptom.command else [harm_of(case.check)]
     harm = next(filter(None, [*map(harms.get, steps), *checks]), "")
     commands = [step.text for step in steps if step.kind == "command"]
-    reusable = bool(commands) if case.reusable is None else case.reusable
+    reusable = not all(map(is_edit, steps)) if case.reusable is None else case.reusable
     reusable = reusable or all(step.kind == "edit" and _SETTINGS.search(_path(step)) for step in steps)
     places = places_in(symptom.command) if harm or any(map(places_in, commands)) else None
     said = [text for text in dict.fromkeys((case.diagnosis, explanation)) if text and (harm or not harm_in(text))]
@@ -162,12 +168,12 @@ def _is_linked(step: Step, symptom: Symptom) -> bool:
 def _marks(case: Case, symptom: Symptom, steps: Sequence[Step], reusable: bool) -> list[str]:
     """Texts of which another failure must show one, where its equal error line is not enough."""
     edited = [_last_name(_path(step)) for step in steps if step.kind == "edit"]
-    if not reusable and edited:
+    if not reusable and any(map(is_edit, steps)):
         named = _FILE.findall(symptom.error) or [name for name in edited if name in symptom.excerpt + symptom.command]
         return list(dict.fromkeys(named or _FILE.findall(symptom.excerpt)))[:MOST_FILES]
     if not reusable and any(job.script for job in jobs_of(symptom.command)):
         return [max(symptom.command.replace("…", "\n").split("\n"), key=len).strip()]
-    dropped = [word[1:] for word in case.difference if word[0] == "-" and "\n" not in word and len(word) > 2]
+    dropped = [word[1:] for word in case.difference if word[0] == "-" and "/" in word and "\n" not in word]
     signed = signature.normalise(one_line(symptom.error)) if dropped else ""
     return [] if any(word in signed for word in dropped) else dropped
 

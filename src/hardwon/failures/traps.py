@@ -40,6 +40,9 @@ def _line(fix: KnownFix) -> str:
         return ""
     error = clip(one_line(fix.error.partition("\n")[0]), LONGEST_ERROR)
     if both := instead(fix):
+        # The files that both commands happened to work on are no part of the lesson.
+        for path in sorted(set(fix.wrong.split()) & set(step.text.split()), key=len, reverse=True):
+            both = both.replace(f" {path}", " …") if path.count("/") > 2 else both
         return both.replace("` fails here;", f"` fails here ({error});", 1)
     return f'When `{_task(fix)}` fails with "{error}", `{step.text}` fixes it.'
 

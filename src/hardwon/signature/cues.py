@@ -10,6 +10,15 @@ from hardwon.signature.rules import FINDING, HINT, LABELLED, NOTHING, RAISED, RE
 _WORDS = [rule[0] for rule in (*rules.TESTS, *rules.VERDICTS, *rules.MARKED)]
 NEEDLES = tuple(dict.fromkeys((*rules.MENTIONS, *_WORDS, *rules.CROSSES, *rules.SYSTEM, *rules.REASONS)))
 """In a long output, only a line that holds one of these or a place in a file is weighed."""
+_PROOFS = tuple(dict.fromkeys((*_WORDS, *rules.CROSSES, *rules.SYSTEM)))
+
+
+def may_prove_failure(text: str) -> bool:
+    """A quick no for the output of a run that is not known to have failed: most hold no line that could prove it."""
+    low = text.lower()
+    if any(needle in low for needle in _PROOFS if needle != "e: ") or "\ne: " in f"\n{low}":
+        return True
+    return any(map(gives_reason, re.findall(r"(?m)^\S+: .*", low))) or bool(re.search(r":\d+:\d+: ", low))
 
 
 @lru_cache(maxsize=4096)  # a test suite prints much the same on every run

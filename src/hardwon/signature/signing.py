@@ -43,7 +43,7 @@ def sign(text: str, command: str = "", exit_code: int | None = None, *, suspects
     """
     body, stated = unwrap(text)
     exit_code = stated if exit_code is None else exit_code
-    if not _may_have_failed(body, command, exit_code):
+    if not _may_have_failed(body, command, exit_code) or not (exit_code or cues.may_prove_failure(body)):
         return Signature(None, "", [])
     whole, output = _read(body)
     found = explain(output) if exit_code or shows_failure(output) else []
@@ -83,7 +83,7 @@ def _may_have_failed(body: str, command: str, exit_code: int | None) -> bool:
             text in body for text in (*complaints, "fatal: ", "error: ", "not found", "o such file", "parse error")
         )
     first = body[:300].lstrip().partition("\n")[0]
-    if first.startswith(complaints) and " option" in first:
+    if first.startswith(complaints) and (" option" in first or " flag" in first):
         return True
     if exit_code is None and body.startswith("fatal: "):
         return True

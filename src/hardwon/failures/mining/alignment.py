@@ -4,7 +4,10 @@ Nothing here knows a tool. It compares words, and asks which of them the error n
 """
 
 import re
+from difflib import get_close_matches
 from functools import lru_cache
+from itertools import pairwise
+from pathlib import PurePath
 
 from msgspec import Struct
 
@@ -93,6 +96,33 @@ def blamed(failed: Run, change: Difference) -> set[str]:
     return {word for word in change.dropped if len(word) < 200 and (own := _pieces(word)) and own <= cause}
 
 
+def lost(failed: Run, change: Difference) -> set[str]:
+    """The words that are gone although the error does not complain of them. Without them it may be less work."""
+    again = _pieces(" ".join(change.added))
+    gone = change.dropped - blamed(failed, change)
+    return {word for word in gone if not (_pieces(word) <= again or word.isdigit() or word.startswith("cd "))}
+
+
+def other_subject(failed: Run, job: Job, change: Difference) -> bool:
+    """Is it the same command for another file or branch, whose name is nothing like the first?"""
+    old, new = _operands(failed.culprit[0]) & change.dropped, _operands(job) & change.added
+    if (
+        not failed.is_shell
+        or change.manner
+        or not (old and new)
+        or advised(failed, change)
+        or any("$" in word for word in old)
+    ):
+        return False
+    names = [[PurePath(word).name[:100] for word in words] for words in (old, new)]
+    return not any(get_close_matches(name, names[1], cutoff=0.5) for name in names[0])
+
+
+def _operands(job: Job) -> set[str]:
+    pairs = pairwise(("", *job.arguments))
+    return {word for before, word in pairs if "-" not in (before[:1], word[:1]) and " " not in word}
+
+
 def advised(failed: Run, change: Difference) -> bool:
     """Is something new that the output suggests?"""
     advice = " ".join(_ADVICE.findall(failed.excerpt))
@@ -120,7 +150,8 @@ def akin(job: Job, other: Job) -> bool:
     """The same program by another name or way (`npm.cmd`, `node bin/mocha`), or one with the same operands."""
     renamed = job.tool == other.tool or job.program.startswith(other.program) or other.program.startswith(job.program)
     operands = [[word for word in one.arguments if word[:1] != "-"] for one in (job, other)]
-    wrapped = _pieces(other.program) <= _pieces(job.text) or job.program in other.arguments
+    names = {name for word in job.arguments[:4] for name in (PurePath(word).name, PurePath(word).stem)}
+    wrapped = (other.program in names and not aims_of(job) - aims_of(other)) or job.program in other.arguments
     return renamed or wrapped or (operands[0] == operands[1] != [])
 
 

@@ -27,7 +27,7 @@ def chance(signals: Signals, weights: Mapping[str, float]) -> float:
 
 
 def signals_of(retry: Retry, distance: int, interrupted: bool) -> Signals:
-    """`distance` counts the commands since the failure. No signal names a tool."""
+    """`distance` counts the commands since the failure, looking around aside. No signal names a tool."""
     failed, run, job, fix = retry.failed, retry.run, retry.job, retry.fix
     culprit, purpose = failed.culprit
     other = not retry.same_work
@@ -43,7 +43,7 @@ def signals_of(retry: Retry, distance: int, interrupted: bool) -> Signals:
         "culprit guessed": failed.guessed and not (retry.same_work and run.command == failed.command),
         "edits, code not at fault": edited and not failed.about_code and fix.bearing < 2,
         "edits elsewhere": edited and failed.about_code and fix.bearing < 2,
-        "steps": len(fix.steps) - 1,
+        "loose steps": max(0, min(fix.loose, len(fix.groups) - 1)),
         "drops what is blamed": alike * bool(retry.is_step and blamed(failed, retry.change)),
         "adds what is advised": retry.is_step and advised(failed, retry.change),
         "corrects": retry.corrects,
@@ -62,5 +62,5 @@ def signals_of(retry: Retry, distance: int, interrupted: bool) -> Signals:
         "inline script": bool(culprit.script) and purpose is not Purpose.RECORD,
         "recording": purpose is Purpose.RECORD,
         "conflict": failed.conflicted,
-        "only edits": fix.only_edits,
+        "only edits": fix.only_edits and not retry.corrects,
     }

@@ -45,7 +45,9 @@ def is_misuse(error: str, output: str, program: str) -> bool:
 
 def is_about_code(error: str, output: str) -> bool:
     """Did a test fail, or does a compiler or a linter point into a file? Then the command did its work."""
-    return bool(_TEST_FAILED.search(output) or _LOCATED.search(error) or " --> " in output)
+    return bool(
+        _TEST_FAILED.search(output) or _LOCATED.search(error) or re.search(r" --> |(?m:^(?:@@ -\d|Diff in ))", output)
+    )
 
 
 def is_guard(error: str) -> bool:

@@ -49,6 +49,8 @@ class _Episode:
     others: set[str] = field(default_factory=set)
     """The names in the errors around it."""
     runs: int = 0
+    work: int = 0
+    """Those of the runs that did more than look."""
     gone_after: int | None = None
     """How many of the changes had been made when the same work first got past the error."""
     checked: int = 0
@@ -162,8 +164,8 @@ class CaseMiner:
                 refutes.append(episode.case.id)
                 self._episodes.remove(episode)
             elif not again and not run.probed:
-                episode.others |= names_in(run.error)
-                new.others |= names_in(episode.failed.error) if episode.runs < MOST_CHECKS else set()
+                episode.others |= run.names
+                new.others |= episode.failed.names if episode.runs < MOST_CHECKS else set()
         if (run.probed or new.expected) and not refutes:
             return new, []
         return new, [
@@ -174,6 +176,7 @@ class CaseMiner:
         if (episode.settled and episode.passed) or run.is_shell != episode.failed.is_shell:
             return []
         episode.runs += 1
+        episode.work += bool(run.goals)
         changes = episode.changes[: episode.gone_after]
         found = (retry_of(shown, run, changes, episode.runs) for shown in (episode.failed, *episode.earlier))
         retry = max(filter(None, found), key=lambda one: one.same_work, default=None)
@@ -182,7 +185,7 @@ class CaseMiner:
                 episode.expires = min(episode.expires, self._turns + SOON)  # what follows is other work
             return []
         over = retry.same_work and run.passed
-        findings = [] if episode.settled or not retry.fix.steps else self._judge(episode, retry)
+        findings = [] if episode.settled or not retry.fix.groups else self._judge(episode, retry)
         if over and not (episode.settled and episode.passed):
             self._episodes.remove(episode)
         elif retry.same_work and not retry.is_step and episode.gone_after is None:
@@ -194,10 +197,13 @@ class CaseMiner:
         if episode.expected and not _mends_the_setup(retry):
             return []
         interrupted = any(turn.role == "user" for turn in episode.said)
-        signals = signals_of(retry, episode.runs, interrupted)
+        signals = signals_of(retry, max(episode.work, 1), interrupted)
         real = self.weigh(retry, signals)
+        if retry.same_work and episode.case and _builds_on(retry, episode.case):
+            real = 1 - (1 - real) * (1 - episode.best)  # what looked like the fix has now been checked
         least = LIKELY if not run.passed else 0.0 if retry.same_work else POSSIBLE
-        if real <= max(least, episode.best) or (episode.best >= LIKELY and episode.passed and not retry.same_work):
+        to_beat = episode.best if episode.passed or not run.passed else 0.0
+        if real <= max(least, to_beat) or (to_beat >= LIKELY and not retry.same_work):
             return []
         episode.names = names_in("\n".join((failed.error, *(step.text for step in retry.fix.steps))))
         said = (turn for turn in episode.said[:MOST_REMARKS] if turn.role == "agent")
@@ -212,6 +218,11 @@ class CaseMiner:
         if run.passed and real >= LIKELY:
             episode.expires = self._turns + (EXPLANATION_WAIT if retry.same_work else 2 * SOON)
         return [episode.case]
+
+
+def _builds_on(retry: Retry, case: Finding) -> bool:
+    steps = {step["text"] for step in case.data["steps"]}
+    return any(step.text in steps for step in retry.fix.steps)
 
 
 def _mends_the_setup(retry: Retry) -> bool:

@@ -112,10 +112,12 @@ RULES = (
     (Purpose.CHECK, rf"{_BEFORE_VERB}(?:{_TESTING_VERBS}|{_ASKING_VERBS}) ", "kubectl get pods"),
 )
 _AIMS = ("test|spec|jest|mocha", "lint|vet|clippy", "fmt|format|prettier", "build|compile", "type|tsc|mypy|pyright")
+_EDITORS = ("sed", "perl", "patch")
 _INLINE_CODE = re.compile(r"(?:python[\d.]*|node|tsx|bun|ruby|perl|php) -[ce] ")
 _SCRIPT_WRITES = re.compile(r"""open\([^)]*, *\\?["']?[wa]\b|\.write_text\(|writeFile(?:Sync)?\(""")
 
 
+@lru_cache(maxsize=256)
 def purpose_of(job: Job) -> Purpose:
     text = job.text[:160] + " "
     purpose = Purpose.RUN if _INLINE_CODE.match(text) else _by_rule(text)
@@ -128,12 +130,21 @@ def purpose_of(job: Job) -> Purpose:
     return purpose
 
 
-def aims_of(job: Job) -> set[str]:
+def edits_files(job: Job) -> bool:
+    """Is it an edit made from the shell, as by `sed -i` or a throwaway script?"""
+    if purpose_of(job) is Purpose.RUN:  # a long script may be stored without the line that writes
+        return "<<" in job.typed
+    return purpose_of(job) is Purpose.CHANGE and bool(job.writes or job.script or job.program in _EDITORS)
+
+
+@lru_cache(maxsize=256)
+def aims_of(job: Job) -> frozenset[str]:
     """The kinds of upkeep that its name speaks of. One kind is no correction of another."""
     name = " ".join(word for word in (job.program, *job.arguments[:2]) if "/" not in word and word[:1] != "-")
-    return {aim for aim in _AIMS if re.search(aim, name)}
+    return frozenset(aim for aim in _AIMS if re.search(aim, name))
 
 
+@lru_cache(maxsize=256)
 def only_asks(job: Job) -> bool:
     """Does it print how things stand, and do no work? `ls`, `npm ls`, `gh pr view`."""
     asks = rf"{_BEFORE_VERB}(?:{_ASKING_VERBS}) |\S+ api (?!.* -[XfF] )"

@@ -7,6 +7,7 @@ from msgspec import Struct
 
 from hardwon.failures.harm import WEAKENS, harm_of
 from hardwon.failures.mining.alignment import (
+    ESCALATED,
     RELATED,
     Difference,
     advised,
@@ -14,12 +15,14 @@ from hardwon.failures.mining.alignment import (
     counterpart,
     difference,
     kept,
+    lost,
+    other_subject,
     overlap,
 )
 from hardwon.failures.mining.error_kinds import is_outside, stops_early
 from hardwon.failures.mining.purposes import Purpose, purpose_of
 from hardwon.failures.mining.runs import Run
-from hardwon.failures.mining.scope import includes, places_of, scope_of
+from hardwon.failures.mining.scope import includes, places_of, same_task, scope_of
 from hardwon.failures.mining.steps import Attempt, Fix, choose, file_name, working_part
 from hardwon.text.shell import Job
 
@@ -58,7 +61,7 @@ def retry_of(failed: Run, run: Run, changes: Sequence[Attempt], distance: int) -
         return None
     concluding = [job for job, _ in run.goals if failed.conflicted and run.passed and _CONCLUDES.match(job.text)]
     repeating = concluding[-1] if concluding else run.repeats(failed)
-    job = repeating or (counterpart(failed, run) if distance <= SOON else None)
+    job = repeating or (counterpart(failed, run) if distance <= SOON and _may_correct(failed, run) else None)
     if job is None or not _shows_it_gone(failed, run, job):
         return None
     change = difference(failed, run, job)
@@ -70,20 +73,34 @@ def retry_of(failed: Run, run: Run, changes: Sequence[Attempt], distance: int) -
         if not _may_stand_in(failed, run, job, change, changes):
             return None
         corrects = bool(blamed(failed, change)) or not changed
+    if corrects and not acts and not _explains(failed, job, change):
+        if not repeating:
+            return None
+        corrects = False
     if failed.probed and not (corrects and _finds_it(failed, job, change)):
-        return None
-    if corrects and not acts and _is_scribble(failed, change):
         return None
     if not (acts or corrects):
         return Retry(failed, run, job, bool(repeating), change, choose(changes, failed), False, False)
     # Where the command itself was wrong, only what bears on the error can have helped too.
     # A new flag may have been the fix, or the server that was started meanwhile: then both are steps.
-    reworded = change.manner or (change.dropped and any(" " not in word for word in change.added))
+    swapped = change.dropped and any(" " not in word for word in change.added - change.manner)
+    reworded = swapped or blamed(failed, change) or (change.manner and (failed.misused or ESCALATED in change.manner))
     unchanged = acts and not (concluding or reworded) and purpose_of(job) not in _CHANGING
-    misspelt = not repeating or (failed.misused and not is_outside(failed.error))
+    misspelt = not repeating or ESCALATED in change.manner or (failed.misused and not is_outside(failed.error))
     own = Attempt(run.turn, working_part(failed, run, job, whole=change.respelt, with_job=not unchanged))
     fix = choose(changes, failed, own, only_related=misspelt and not acts)
-    return Retry(failed, run, job, bool(repeating), change, fix, True, not acts and len(fix.steps) == 1)
+    # `git pull` is what to do before `git push`, and not what to do instead.
+    culprit = failed.culprit[0]
+    instead = failed.unknown_task or job.tool != culprit.tool or same_task(job, culprit)
+    return Retry(failed, run, job, bool(repeating), change, fix, True, instead and not acts and len(fix.groups) == 1)
+
+
+def _may_correct(failed: Run, run: Run) -> bool:
+    """A cheap early no, for most pairs."""
+    culprit = failed.culprit[0]
+    if failed.probed or failed.about_code:
+        return any(job.tool == culprit.tool and (failed.probed or does in _CHANGING) for job, does in run.jobs)
+    return not _is_scribble(failed)
 
 
 def _shows_it_gone(failed: Run, run: Run, job: Job) -> bool:
@@ -141,8 +158,10 @@ def _may_stand_in(failed: Run, run: Run, job: Job, change: Difference, changes: 
         return repairs
     if failed.guessed and overlap(failed.command, run.command) < RELATED:
         return False
-    gone, task = blamed(failed, change), scope_of(culprit).task
-    if job.tool == culprit.tool and scope_of(job).task != task:
+    if not (run.passed or job.tool == culprit.tool):
+        return False
+    gone = blamed(failed, change)
+    if job.tool == culprit.tool and not same_task(job, culprit):
         answers = advised(failed, change) or (failed.unknown_task and bool(gone))
     else:
         answers = bool(gone) or failed.misused or advised(failed, change) or job.tool != culprit.tool
@@ -150,11 +169,23 @@ def _may_stand_in(failed: Run, run: Run, job: Job, change: Difference, changes: 
     return answers and bool(change) and (bool(gone) or not any(one.path for one in changes))
 
 
-def _is_scribble(failed: Run, change: Difference) -> bool:
+def _explains(failed: Run, job: Job, change: Difference) -> bool:
+    """Could the difference be why it works now? Doing less, or something else, explains nothing."""
+    culprit = failed.culprit[0]
+    if other_subject(failed, job, change):
+        return False
+    if ESCALATED in change.manner or failed.misused or (advised(failed, change) and not failed.about_code):
+        return True
+    if is_outside(failed.error) and job.tool != culprit.tool:
+        return True
+    return bool(change.added) and not lost(failed, change) - {culprit.program, culprit.script}
+
+
+def _is_scribble(failed: Run) -> bool:
     """A throwaway script that is rewritten until it runs teaches nothing, unless it had a name wrong."""
     job, purpose = failed.culprit
     wrong_name = re.search(r"(?i)module|import|require", failed.cause)
-    return bool(job.script) and purpose is Purpose.RUN and not (change.manner or wrong_name)
+    return bool(job.script) and purpose is Purpose.RUN and not (wrong_name or failed.missing_program)
 
 
 def _finds_it(failed: Run, job: Job, change: Difference) -> bool:

@@ -5,9 +5,10 @@ from collections.abc import Sequence
 from functools import cached_property
 
 from hardwon import signature
+from hardwon.failures.abridge import names_in
 from hardwon.failures.mining.error_kinds import is_about_code, is_absence, is_misuse
 from hardwon.failures.mining.purposes import Purpose, purpose_of
-from hardwon.failures.mining.scope import covers, scope_of
+from hardwon.failures.mining.scope import covers, scope_of, verbs_of
 from hardwon.text.shell import Job, jobs_of
 from hardwon.types.turns import Call, Turn
 
@@ -85,6 +86,10 @@ class Run:
         return signature.excerpt(self.turn.text, self.command, self.exit_code)
 
     @cached_property
+    def names(self) -> set[str]:
+        return names_in(self.error) - names_in(self.turn.place.folder)
+
+    @cached_property
     def missing_program(self) -> str:
         """The program or launcher of this command that the shell could not find."""
         found = _MISSING_PROGRAM.search(self.cause)
@@ -103,6 +108,8 @@ class Run:
 
     @cached_property
     def _suspects(self) -> Sequence[tuple[Job, Purpose]]:
+        if len(self.jobs) == 1:
+            return self.jobs
         missing = [job for job in self.jobs if job[0].program == self.missing_program]
         speaker = self.cause.partition(" ")[0].removesuffix(":")
         named = [job for job in self.jobs if speaker == job[0].program and self.cause[len(speaker) :][:1] in ": "]
@@ -111,12 +118,12 @@ class Run:
         scripted = [job for job in self.jobs if inline and job[0].script and job[1] is not Purpose.RECORD]
         possible = self.jobs if is_misuse(self.error, self.excerpt, "") else self.goals
         blamed = [job for job in named or possible if not code and self._quotes(job[0])]
-        first_blamed = [job for job in blamed if job in self.goals][:1] or blamed[:1]
         launched = [job for job in self.goals if speaker in " ".join(job[0].setting).split()][:1]
         hooked = [job for job in self.goals if job[0].program == "git" and "commit" in job[0].arguments[:3]]
         hooked = hooked if hooked and re.search("hook|pre-commit", self.turn.text) else []
         tested = [goal for goal in self.goals if goal[1] in (Purpose.CHECK, Purpose.RUN)]
         mentioned = [goal for goal in self.goals if len(self.goals) > 1 and self._mentions(goal[0], goal in tested)]
+        first_blamed = sorted(blamed, key=lambda job: (job not in self.goals, job not in mentioned))[:1]
         suspects = (missing, scripted, first_blamed, named, launched, hooked, mentioned, tested, self.goals, self.jobs)
         return next(filter(None, suspects))
 
@@ -153,7 +160,7 @@ class Run:
     def unknown_task(self) -> bool:
         """The program has no such subcommand or script."""
         said = re.findall(r"[\w:-]*\w", self.cause.partition(" ")[2])
-        return self.misused and not self.about_code and any(word in said for word in scope_of(self.culprit[0]).task)
+        return self.misused and not self.about_code and any(word in said for word in verbs_of(self.culprit[0]))
 
     @cached_property
     def about_code(self) -> bool:
@@ -217,9 +224,9 @@ class Run:
 
     def _runs_part_of(self, failed: "Run") -> Job | None:
         """The tool that a task runner echoed before the error, now run by itself: `pytest` after `make test`."""
-        lines = [failed.script] if failed.script else failed.opening.split("\n")
         for job, purpose in self.goals:
-            if purpose is Purpose.CHECK and job.program != failed.culprit[0].program:
+            if purpose is Purpose.CHECK and job.program != failed.culprit[0].program and job.program in failed.opening:
+                lines = [failed.script] if failed.script else failed.opening.split("\n")
                 inner = (one for line in lines if job.program in line for one in jobs_of(line.rpartition("]> ")[2]))
                 if any(covers(job, one, failed.turn.text) for one in inner):
                     return job

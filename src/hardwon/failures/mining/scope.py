@@ -2,7 +2,7 @@
 
 import re
 from functools import lru_cache
-from itertools import pairwise
+from itertools import pairwise, takewhile
 
 from msgspec import Struct
 
@@ -11,7 +11,7 @@ from hardwon.failures.mining.purposes import TESTERS, Purpose, purpose_of
 from hardwon.text.shell import Job
 
 # pytest -k name, go test -run Name, jest -t name
-_FILTER = re.compile(r"-{1,2}(?:run|k|t|m|g|grep|filter|D?tests?|test-?name-?pattern)(?:=|$)", re.I)
+_FILTER = re.compile(r"-{1,2}(?:run|k|t|m|g|grep|filter|D?tests?|test-?name-?pattern|only-testing)(?:[=:]|$)", re.I)
 # Flags that change how much is printed or run, and so cannot be why a command works.
 COSMETIC = re.compile(
     r"-{1,2}(?:[vqxs]+|verbose|quiet|silent|tb|count|timeout|no-header|(?:no-)?colou?r|reporter|maxfail|race)(?:=|$)"
@@ -45,7 +45,9 @@ class Scope(Struct, frozen=True):
 def places_of(job: Job) -> dict[str, str]:
     words = [part for word in job.arguments for part in (word.split("=", 1) if word[:1] == "-" else [word])]
     places = {flag: value for flag, value in pairwise(words) if _PLACE.match(flag) and not value[:1].isdigit()}
-    return places | places_in(job.typed)
+    # `gh pr merge 201` and `gh pr merge 210` are about two things.
+    numbered = [word for before, word in pairwise(words) if word.isdigit() and _SUBCOMMAND.fullmatch(before)]
+    return places | places_in(job.typed) | ({"number": numbered[0]} if numbered else {})
 
 
 @lru_cache(maxsize=256)
@@ -57,7 +59,7 @@ def scope_of(job: Job) -> Scope:
     for before, word in zip(("", *job.arguments), job.arguments, strict=False):
         is_value = before.startswith("-") and before != "--" and "=" not in before and not COSMETIC.match(before)
         if selects and _FILTER.match(word):
-            filters.update(filter(None, word.partition("=")[2].split("|")))
+            filters.update(filter(None, _FILTER.sub("", word).split("|")))
         elif selects and is_value and _FILTER.match(before):
             filters.update(word.split("|"))
         elif word.startswith("-"):
@@ -76,9 +78,26 @@ def scope_of(job: Job) -> Scope:
     return Scope(tuple(task), frozenset(targets), frozenset(filters), frozenset(flags))
 
 
+def verbs_of(job: Job) -> tuple[str, ...]:
+    """All of the subcommands: `pr` and `merge` of `gh pr merge 7`. An operand that looks like one is among them."""
+    task = scope_of(job).task
+    rest = job.arguments[job.arguments.index(task[0]) + 1 :] if task and task[0] in job.arguments else ()
+    return (*task, *takewhile(_SUBCOMMAND.fullmatch, rest[:2]))
+
+
+def same_task(job: Job, other: Job) -> bool:
+    new, old = verbs_of(job), verbs_of(other)
+    return bool(new) == bool(old) and all(map(str.__eq__, new, old))
+
+
 def _says_nothing(word: str, job: Job) -> bool:
-    """`npm run lint`, `mvn clean verify` and `make all` are the same work without that word."""
-    return word == "run" or (word == "clean" and word != job.arguments[-1]) or (job.program, word) == ("make", "all")
+    """`npm run lint`, `cargo +nightly fmt`, `mvn clean verify` and `make all` are the same work without that word."""
+    return (
+        word == "run"
+        or word[:1] == "+"
+        or (word == "clean" and word != job.arguments[-1])
+        or (job.program, word) == ("make", "all")
+    )
 
 
 def covers(job: Job, failed: Job, output: str) -> bool:
@@ -91,7 +110,7 @@ def covers(job: Job, failed: Job, output: str) -> bool:
     cycle = LIFECYCLES.get(job.tool, ())
     stages = [cycle.index(scope.task[0]) for scope in (old, new) if scope.task and scope.task[0] in cycle]
     staged = len(stages) == 2 and stages[0] <= stages[1]
-    if not (staged or new.task == old.task) or "--help" in new.flags - old.flags:
+    if not (staged or new.task == old.task) or {"--help", "--version"} & (new.flags - old.flags):
         return False
     if purpose_of(failed) is not Purpose.CHECK and new.task != ("build",) and not staged:
         return new.targets == old.targets or (

@@ -3,13 +3,15 @@
 import re
 from collections import Counter
 from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
 
 from msgspec import Struct
 
-from hardwon.failures.abridge import names_in, short_command, short_diff, without_message
+from hardwon.failures.abridge import LONGEST_COMMAND, short_command, short_diff, without_message
 from hardwon.failures.mining.alignment import ESCALATED
 from hardwon.failures.mining.error_kinds import is_outside
-from hardwon.failures.mining.purposes import Purpose, purpose_of
+from hardwon.failures.mining.purposes import Purpose, edits_files, purpose_of
 from hardwon.failures.mining.runs import Run
 from hardwon.failures.types import Step
 from hardwon.redact import redact
@@ -44,22 +46,37 @@ class Attempt(Struct, frozen=True):
     purpose: Purpose = Purpose.CHANGE
 
 
-class Fix(Struct, frozen=True):
-    steps: tuple[Step, ...]
-    changes: tuple[Attempt, ...]
-    """Those that the steps quote."""
+@dataclass
+class Fix:
+    groups: Sequence[Sequence[Attempt]]
+    """For each step: a command, or the edits to one file."""
+    failed: Run
     bearing: int
     """How closely the best of them, the check aside, touches a file or a name that the failure mentions."""
+    loose: int
+    """How many of them touch next to nothing."""
     candidates: int
     """How many steps there were to choose from."""
+
+    @cached_property
+    def steps(self) -> tuple[Step, ...]:
+        return tuple(_step(group, self.failed.names, self.failed.turn.place.folder) for group in self.groups)
+
+    @property
+    def changes(self) -> list[Attempt]:
+        return [change for group in self.groups for change in group]
 
     @property
     def related(self) -> bool:
         return self.bearing > 0
 
-    @property
+    @cached_property
     def only_edits(self) -> bool:
-        return all(step.kind == "edit" for step in self.steps)
+        return all(map(is_edit, self.steps))
+
+
+def is_edit(step: Step) -> bool:
+    return step.kind == "edit" or any(map(edits_files, jobs_of(step.text)))
 
 
 def change_of(run: Run) -> Attempt | None:
@@ -92,7 +109,9 @@ def working_part(failed: Run, run: Run, job: Job, *, whole: bool = False, with_j
     ]
     requoted = job.typed != failed.culprit[0].typed
     wanted = [*new, job] if with_job or not new or len(run.command) <= SHORT_STEP // 2 else new
-    text = short_command(run.command if whole and not requoted and not new else _part(run, wanted), failed.command)
+    text = short_command(
+        run.command if whole and not requoted and not new else _part(run, wanted), failed.command, LONGEST_COMMAND - 100
+    )
     if run.call.path and run.call.path != failed.call.path:
         text = f"cd {run.call.path} && {text}"
     return f"{text}  # {ESCALATED}" if run.call.escalated and not failed.call.escalated else text
@@ -124,25 +143,25 @@ def choose(changes: Sequence[Attempt], failed: Run, last: Attempt | None = None,
 
     `last` is the check, where that is a step too.
     """
-    names = names_in(failed.error) - names_in(failed.turn.place.folder)
     groups: dict[str, list[Attempt]] = {}
     for change in _plausible(changes, failed):
         if not last or (change.purpose in (Purpose.CHANGE, Purpose.RECORD) or not (only_related or failed.about_code)):
             groups.setdefault(change.path or change.text, []).append(change)
     groups = {key: group for key, group in groups.items() if not _undone(group)}
-    bearing = {key: _bearing(group, failed, names) for key, group in groups.items()}
+    bearing = {key: _bearing(group, failed) for key, group in groups.items()}
     ranked = sorted(groups, key=lambda key: -bearing[key])[: MOST_STEPS - bool(last)]
     unrelated = 0 if only_related else FEW_STEPS
     best = {key for rank, key in enumerate(ranked) if bearing[key] > only_related or rank < unrelated}
     kept = [group for key, group in groups.items() if key in best and not (last and key == last.text)]
     kept += [[last]] if last else []
-    steps = tuple(_step(group, names, failed.turn.place.folder) for group in kept)
-    quoted = tuple(change for group in kept for change in group)
-    return Fix(steps, quoted, max(bearing.values(), default=0), len(groups))
+    loose = sum(bearing[key] < 2 for key in best)
+    return Fix(kept, failed, max(bearing.values(), default=0), loose, len(groups))
 
 
 def _plausible(changes: Sequence[Attempt], failed: Run) -> list[Attempt]:
     """Sure changes. Only where there is none can formatting, a build or a commit have been the fix."""
+    if not changes:
+        return []
     wanted = {Purpose.CHANGE, Purpose.FORMAT} if _UNTIDY.search(failed.excerpt) else {Purpose.CHANGE}
     relevant = [change for change in changes if not _is_aside(change, failed)]
     return (
@@ -180,7 +199,7 @@ def _supplies(change: Attempt, failed: Run) -> bool:
     return change.purpose is Purpose.RUN and "build" in change.text and bool(_UNBUILT.search(failed.error))
 
 
-def _bearing(group: Sequence[Attempt], failed: Run, names: set[str]) -> int:
+def _bearing(group: Sequence[Attempt], failed: Run) -> int:
     name = file_name(group[0].path)
     stem = re.sub(r"^test_|[._](?:test|spec)$", "", name.rpartition(".")[0])
     score = 0
@@ -191,7 +210,8 @@ def _bearing(group: Sequence[Attempt], failed: Run, names: set[str]) -> int:
     if not name and f"{failed.culprit[0].program} " in group[0].text and failed.culprit[1] is not Purpose.CHECK:
         score += 1
     text = "\n".join(change.text[:2000] for change in group)
-    shared = names & names_in(text)
+    low = text.lower()
+    shared = {name for name in failed.names if name in low}
     quoted = any(f"{mark}{name}" in failed.error.lower() for name in shared for mark in "'\"`")
     # In a long text a word or two of the error turn up by chance, but hardly the name that it quotes.
     return score + max(2 * quoted, min(3, len(shared)) - len(text) // 1000)
