@@ -10,13 +10,15 @@ from hardwon.signature.rules import FINDING, HINT, LABELLED, NOTHING, RAISED, RE
 _WORDS = [rule[0] for rule in (*rules.TESTS, *rules.VERDICTS, *rules.MARKED)]
 NEEDLES = tuple(dict.fromkeys((*rules.MENTIONS, *_WORDS, *rules.CROSSES, *rules.SYSTEM, *rules.REASONS)))
 """In a long output, only a line that holds one of these or a place in a file is weighed."""
-_PROOFS = tuple(dict.fromkeys((*_WORDS, *rules.CROSSES, *rules.SYSTEM)))
+# These words are too common to mean anything, except as their rules have them.
+_EXACT = {"e: ": "\ne: ", "e  ": "e   ", "conflict": "conflict (", "issue": "issue:"}
+_PROOFS = (*(_EXACT.get(word, word) for word in {*_WORDS, *rules.CROSSES, *rules.SYSTEM}), "issues:", "issues found")
 
 
 def may_prove_failure(text: str) -> bool:
     """A quick no for the output of a run that is not known to have failed: most hold no line that could prove it."""
-    low = text.lower()
-    if any(needle in low for needle in _PROOFS if needle != "e: ") or "\ne: " in f"\n{low}":
+    low = f"\n{text.lower()}"
+    if any(map(low.__contains__, _PROOFS)) or " e: " in low:
         return True
     return any(map(gives_reason, re.findall(r"(?m)^\S+: .*", low))) or bool(re.search(r":\d+:\d+: ", low))
 

@@ -125,9 +125,13 @@ def _operands(job: Job) -> set[str]:
 
 def advised(failed: Run, change: Difference) -> bool:
     """Is something new that the output suggests?"""
-    advice = " ".join(_ADVICE.findall(failed.excerpt))
-    offered = set(re.findall(r"[\w./:-]*\w", advice)) - set(failed.command.split())
+    offered = _offered(failed.excerpt) - set(failed.command.split())
     return any(word in offered for word in change.added if len(word) > 2 or word[0] == "-")
+
+
+@lru_cache(maxsize=32)
+def _offered(output: str) -> frozenset[str]:
+    return frozenset(re.findall(r"[\w./:-]*\w", " ".join(_ADVICE.findall(output))))
 
 
 def likeness(job: Job, other: Job) -> float:
@@ -150,7 +154,8 @@ def akin(job: Job, other: Job) -> bool:
     """The same program by another name or way (`npm.cmd`, `node bin/mocha`), or one with the same operands."""
     renamed = job.tool == other.tool or job.program.startswith(other.program) or other.program.startswith(job.program)
     operands = [[word for word in one.arguments if word[:1] != "-"] for one in (job, other)]
-    names = {name for word in job.arguments[:4] for name in (PurePath(word).name, PurePath(word).stem)}
+    files = [word.rpartition("/")[2] for word in job.arguments[:4]]
+    names = {*files, *(name.rpartition(".")[0] for name in files)}
     wrapped = (other.program in names and not aims_of(job) - aims_of(other)) or job.program in other.arguments
     return renamed or wrapped or (operands[0] == operands[1] != [])
 

@@ -1,6 +1,7 @@
 """What kind of complaint an error is, as far as that bears on what can have fixed it."""
 
 import re
+from functools import lru_cache
 
 # The command was wrong, and the work was never tried: "unknown flag: --json", "no such file or directory".
 _MISUSE = re.compile(
@@ -36,6 +37,7 @@ _OUTSIDE = re.compile(
 _ABSENCE = re.compile(r"no such|not found|does not exist|no match|is a directory|not a directory|\bno \S+ in ", re.I)
 
 
+@lru_cache(maxsize=32)
 def is_misuse(error: str, output: str, program: str) -> bool:
     """Is the complaint about how `program` was called, and not about the code that it worked on?"""
     if _TEST_FAILED.search(output) or _ABOUT_CODE.match(error):
@@ -43,6 +45,7 @@ def is_misuse(error: str, output: str, program: str) -> bool:
     return bool(_MISUSE.search(error)) or error.startswith(f"{program}: ")
 
 
+@lru_cache(maxsize=32)
 def is_about_code(error: str, output: str) -> bool:
     """Did a test fail, or does a compiler or a linter point into a file? Then the command did its work."""
     return bool(
@@ -55,14 +58,23 @@ def is_guard(error: str) -> bool:
     return bool(re.match(r"(?i)blocked\b|.* is blocked\. ", error))
 
 
+@lru_cache(maxsize=32)
 def stops_early(error: str) -> bool:
     """Would it end a run before other errors could show?"""
     return bool(_EARLY.search(error))
 
 
+@lru_cache(maxsize=32)
 def is_outside(error: str) -> bool:
     """Is the machine or the network at fault? Such trouble comes and goes whatever is done meanwhile."""
     return bool(_OUTSIDE.search(error))
+
+
+@lru_cache(maxsize=32)
+def is_untidy(output: str) -> bool:
+    """Could a formatter answer it?"""
+    low = output.lower()
+    return any(word in low for word in ("format", "fmt", "prettier", "indent", "whitespace", " sort", "style"))
 
 
 def is_absence(error: str) -> bool:

@@ -26,8 +26,10 @@ _PLEASED = re.compile(r"\W*(?:perfect|excellent|great)\b", re.I)
 
 
 def announces(message: str) -> bool:
-    ending = message[-400:].lower()
-    return any(word in ending for word in ("fail", "red", "reject")) and bool(_ANNOUNCED.search(message[-400:]))
+    ending = f" {message[-400:]} ".lower()
+    return any(word in ending for word in ("fail", " red ", "(red", "reject")) and bool(
+        _ANNOUNCED.search(message[-400:])
+    )
 
 
 def is_test(path: str) -> bool:
@@ -39,7 +41,7 @@ def was_expected(run: Run, lead_up: Sequence[Turn]) -> bool:
     if any(turn.call is None for turn in lead_up):
         return True
     edits = [turn.call for turn in lead_up if turn.call]
-    if run.culprit[1] is not Purpose.CHECK or not all(is_test(edit.path) for edit in edits):
+    if not (edits and all(is_test(edit.path) for edit in edits) and run.culprit[1] is Purpose.CHECK):
         return False
     added = ("\n".join(line for line in edit.text.split("\n") if line[:1] == "+") for edit in edits)
     return any(map(TEST_DEFINITION.search, added))

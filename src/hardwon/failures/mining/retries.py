@@ -200,7 +200,9 @@ def evades(run: Run, job: Job, failed: Run) -> bool:
     manner = " ".join([*(other.typed for other, purpose in run.before(job) if purpose is Purpose.PREPARE), job.typed])
     if _EVASION.search(manner) and not _EVASION.search(failed.command):
         return True
-    return failed.culprit[1] is Purpose.RECORD and harm_of(run.command) == WEAKENS != harm_of(failed.command)
+    new = set(job.arguments) - set(failed.culprit[0].arguments)
+    flagged = failed.culprit[1] is Purpose.RECORD and any(word[:1] == "-" for word in new)
+    return flagged and harm_of(job.typed) == WEAKENS != harm_of(failed.command)
 
 
 def _runs_elsewhere(run: Run, job: Job, failed: Run) -> bool:

@@ -116,7 +116,7 @@ class Run:
         code = is_about_code(self.error, self.excerpt)
         inline = re.search(r'File "<(?:string|stdin)>"|\[eval\]', self.excerpt)
         scripted = [job for job in self.jobs if inline and job[0].script and job[1] is not Purpose.RECORD]
-        possible = self.jobs if is_misuse(self.error, self.excerpt, "") else self.goals
+        possible = self.jobs if not code and is_misuse(self.error, self.excerpt, "") else self.goals
         blamed = [job for job in named or possible if not code and self._quotes(job[0])]
         launched = [job for job in self.goals if speaker in " ".join(job[0].setting).split()][:1]
         hooked = [job for job in self.goals if job[0].program == "git" and "commit" in job[0].arguments[:3]]

@@ -10,7 +10,7 @@ from msgspec import Struct
 
 from hardwon.failures.abridge import LONGEST_COMMAND, short_command, short_diff, without_message
 from hardwon.failures.mining.alignment import ESCALATED
-from hardwon.failures.mining.error_kinds import is_outside
+from hardwon.failures.mining.error_kinds import is_outside, is_untidy
 from hardwon.failures.mining.purposes import Purpose, edits_files, purpose_of
 from hardwon.failures.mining.runs import Run
 from hardwon.failures.types import Step
@@ -29,7 +29,6 @@ NAMES_THE_FILE = 4
 _ASIDE = re.compile(r"\.(?:md|rst|adoc)$|(?:^|/)(?:CHANGELOG|LICENSE)|^(?:/private)?/tmp/[^/]+$", re.I)
 _SCRATCH_COMMAND = re.compile(r"(?:>|\b(?:rm|mkdir)(?: -\w+)? ) ?/tmp/([\w.-]+)")
 _SCRIBBLERS = frozenset({"cat", "echo", "printf", "head", "tail", "rm", "mkdir"})
-_UNTIDY = re.compile(r"format|fmt|prettier|indent|whitespace|\bsort|style", re.I)
 # Loops, groups and here-documents, whose jobs cannot be taken apart.
 _NESTED = re.compile(r"[({`]|<<|(?:^|[;\n])\s*(?:do|then)\b")
 _QUOTED = re.compile(r"""'[^']*'|"(?:[^"\\]|\\.)*\"""", re.S)
@@ -162,7 +161,7 @@ def _plausible(changes: Sequence[Attempt], failed: Run) -> list[Attempt]:
     """Sure changes. Only where there is none can formatting, a build or a commit have been the fix."""
     if not changes:
         return []
-    wanted = {Purpose.CHANGE, Purpose.FORMAT} if _UNTIDY.search(failed.excerpt) else {Purpose.CHANGE}
+    wanted = {Purpose.CHANGE, Purpose.FORMAT} if is_untidy(failed.excerpt) else {Purpose.CHANGE}
     relevant = [change for change in changes if not _is_aside(change, failed)]
     return (
         [change for change in relevant if change.purpose in wanted or _supplies(change, failed)]
