@@ -29,7 +29,7 @@ def weigh(line: str) -> int:
     low = line.lower()
     if not has_words(line) or _is_harmless(line, low):
         return NOTHING
-    if any(needle in low and re.match(pattern, line) for needle, pattern, _ in rules.TESTS):
+    if any(re.match(pattern, line) for needle, pattern, _ in rules.TESTS if needle in low):
         return TEST
     weight = max(
         (w for needle, pattern, w, _ in rules.MARKED if needle in low and re.match(pattern, line)), default=NOTHING

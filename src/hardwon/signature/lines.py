@@ -79,7 +79,8 @@ def indent(line: str) -> int:
 
 
 def has_words(line: str) -> bool:
-    return sum(map(str.isalpha, line[:120])) >= 2
+    letters = filter(str.isalpha, line[:120])
+    return bool(next(letters, "") and next(letters, ""))
 
 
 def is_frame(line: str) -> bool:

@@ -32,7 +32,7 @@ def signals_of(retry: Retry, distance: int, interrupted: bool) -> Signals:
     culprit, purpose = failed.culprit
     other = not retry.same_work
     alike = 1.0 if same_input(failed, run, job) else likeness(job, culprit)
-    edited = any(step.kind == "edit" for step in fix.steps)
+    edited = any(change.path for change in fix.changes)
     return {
         "always": 1.0,
         "other work": other,

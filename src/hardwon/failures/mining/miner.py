@@ -144,8 +144,8 @@ class CaseMiner:
 
     def _open(self, run: Run) -> tuple[_Episode, list[Finding]]:
         """Record an occurrence, and end the episodes that it proves wrong."""
-        lead_up = list(self._lead_up.values())
-        new = _Episode(run, [*lead_up, run.turn][0], self._turns + PATIENCE, intent.was_expected(run, lead_up))
+        lead_up, patience = list(self._lead_up.values()), 2 * SOON if run.probed else PATIENCE
+        new = _Episode(run, [*lead_up, run.turn][0], self._turns + patience, intent.was_expected(run, lead_up))
         tried, sources, refutes = (), (), []
         for episode in list(self._episodes):
             again = episode.failed.signature == run.signature and not run.probed

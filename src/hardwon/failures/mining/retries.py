@@ -59,20 +59,21 @@ def retry_of(failed: Run, run: Run, changes: Sequence[Attempt], distance: int) -
     """`changes` were made since the failure, and `distance` counts the commands."""
     if not (run.passed or run.signature) or run.is_shell != failed.is_shell:
         return None
+    if not run.goals and (distance > SOON or failed.about_code) and failed.culprit in failed.goals:
+        return None
     concluding = [job for job, _ in run.goals if failed.conflicted and run.passed and _CONCLUDES.match(job.text)]
     repeating = concluding[-1] if concluding else run.repeats(failed)
     job = repeating or (counterpart(failed, run) if distance <= SOON and _may_correct(failed, run) else None)
-    if job is None or not _shows_it_gone(failed, run, job):
+    if job is None or run.signature == failed.signature or not _shows_it_gone(failed, run, job):
         return None
     change = difference(failed, run, job)
     acts = bool(concluding) or _acts(failed, run, job, changes)
     if repeating:
         corrects = _is_put_right(failed, run, job, change, changes)
     else:
-        changed = choose(changes, failed).related
         if not _may_stand_in(failed, run, job, change, changes):
             return None
-        corrects = bool(blamed(failed, change)) or not changed
+        corrects = bool(blamed(failed, change)) or not choose(changes, failed).related
     if corrects and not acts and not _explains(failed, job, change):
         if not repeating:
             return None
@@ -116,7 +117,7 @@ def _shows_it_gone(failed: Run, run: Run, job: Job) -> bool:
     order = [other for other, _ in run.jobs]
     hidden = run.missing_program or (stops_early(run.error) and not stops_early(failed.excerpt))
     place, stopped = order.index(job), order.index(run.culprit[0])
-    return run.signature != failed.signature and (place < stopped or (place == stopped and not hidden))
+    return place < stopped or (place == stopped and not hidden)
 
 
 def _acts(failed: Run, run: Run, job: Job, changes: Sequence[Attempt]) -> bool:

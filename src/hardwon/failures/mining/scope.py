@@ -42,6 +42,7 @@ class Scope(Struct, frozen=True):
     """Those that could decide whether it works."""
 
 
+@lru_cache(maxsize=256)
 def places_of(job: Job) -> dict[str, str]:
     words = [part for word in job.arguments for part in (word.split("=", 1) if word[:1] == "-" else [word])]
     places = {flag: value for flag, value in pairwise(words) if _PLACE.match(flag) and not value[:1].isdigit()}
@@ -78,6 +79,7 @@ def scope_of(job: Job) -> Scope:
     return Scope(tuple(task), frozenset(targets), frozenset(filters), frozenset(flags))
 
 
+@lru_cache(maxsize=256)
 def verbs_of(job: Job) -> tuple[str, ...]:
     """All of the subcommands: `pr` and `merge` of `gh pr merge 7`. An operand that looks like one is among them."""
     task = scope_of(job).task

@@ -71,7 +71,7 @@ class Fix:
 
     @cached_property
     def only_edits(self) -> bool:
-        return all(map(is_edit, self.steps))
+        return all(group[0].path or is_edit(Step("command", group[0].text)) for group in self.groups)
 
 
 def is_edit(step: Step) -> bool:
