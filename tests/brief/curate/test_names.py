@@ -37,6 +37,7 @@ def test_a_name_that_the_evidence_lacks_is_found(text, name):
         "Use `git  push --force-with-lease` (e.g. after a rebase) and/or ask.",
         "See `release.md`, in docs/, or https://wiki.example.com/shop.",
         "提交前先跑`make fmt`。",
+        "The git hooks want a `lease`.",
         "CI/CD is slow - don't wait; it's well-known.",
     ],
 )

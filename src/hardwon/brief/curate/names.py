@@ -33,6 +33,8 @@ def unsupported(text: str, evidence: str) -> str:
 def occurs(name: str, evidence: str) -> bool:
     """As a whole: `--force` is not in `--force-with-lease`. Case counts in flags alone."""
     name = one_line(name)
+    if name.isidentifier():  # a single word is also in `stale-word`
+        evidence = evidence.replace("-", " ")
     before = r"(?<![\w-])" if re.match(r"(?a)[\w-]", name) else ""
     # `wiki.example` is not `wiki.example.com`, nor `git add .` `git add .github`; but `docs/` is in `docs/a.md`.
     after = r"s?(?![\w-]|\.\w)" if re.search(r"(?a)\w$|(?:^| )[./~*]+$", name) else ""
@@ -49,4 +51,7 @@ def _names(text: str) -> Iterator[str]:
         elif "/" in word and word.islower():  # src/lib or read/write
             yield from set(word.split("/")) - {"", "and", "or"}
     for told_to, program, argument in BARE_COMMAND.findall(prose):
-        yield f"{program} {argument}" if told_to and argument not in STOP_WORDS else program
+        if told_to and argument not in STOP_WORDS:
+            yield f"{program} {argument}"
+        elif program != "git":  # which every project has
+            yield program
