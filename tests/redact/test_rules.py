@@ -245,6 +245,7 @@ def test_nested_values_are_redacted_and_keys_count_as_names():
 
 
 PIECES = [*" \n=:@/\"'\\;&-.$[]", "://", "password", "token", "api key", " is ", "Bearer ", "cookie: ", "curl -u "]
+PIECES += ["echo ", " | sudo -S", "admin / ", "mysql -p", " | ", "value: ", "Walnut57grove", " || ", "secret", "  "]
 PIECES += ["hunter2", HEX, RANDOM, BEGIN, END, "[REDACTED:token]", "\ud83d", "İ", *(key for _, key in KEYS[:3])]
 
 

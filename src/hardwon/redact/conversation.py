@@ -112,7 +112,8 @@ def _values(text: str, sure: bool = False, listed: bool = False) -> Iterator[Spa
         name, (start, end) = entry["name"], unquoted(text, *entry.span("value"))
         if name and not text[start:end].strip("="):  # base64 with its padding
             name, start = None, entry.start("name")
-        if sure := sure and not entry.start() and " " not in (line := entry[0].rstrip()):
+        line = entry[0].rstrip()
+        if sure := sure and not entry.start() and " " not in line:
             name, (start, end) = None, unquoted(text, 0, len(line))
         value = text[start:end]
         if (

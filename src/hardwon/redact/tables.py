@@ -31,7 +31,9 @@ def column(text: str, start: int, end: int) -> list[tuple[int, int]] | None:
         if first >= last or last - first > 4 * _WIDEST:
             break
         if not pattern(_RULE).match(text, first, last):
-            if len(cells := _cells(text, first, last)) != len(heads):
+            if len(cells := _cells(text, first, last)) != len(heads) or text.startswith(
+                text[start:end], cells[place][0]
+            ):  # another table
                 break
             a, b = unquoted(text, *cells[place])
             if (

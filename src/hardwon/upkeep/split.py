@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from hardwon.errors import HardwonError, NotFound
 from hardwon.ids import is_id
@@ -102,8 +103,8 @@ def _move_places(
         (source, ProjectData(name=old.name)),
         (target, ProjectData(name=projects.name(target) if projects.get(target) else name)),
     ]
-    for place in [*({"folder": folder} for folder in folders), *({"remote": remote} for remote in remotes)]:
-        seen += [(source, ProjectData(**place, dropped=True)), (target, ProjectData(**place))]
+    for place in [*(ProjectData(folder=each) for each in folders), *(ProjectData(remote=each) for each in remotes)]:
+        seen += [(source, replace(place, dropped=True)), (target, place)]
     record(store, seen)
 
 
