@@ -24,7 +24,7 @@ _PRINTERS = frozenset({
     "cat", "bat", "tac", "nl", "head", "tail", "less", "more", "sed", "awk", "cut", "strings", "xxd", "od", "hexdump",
     "jq", "yq", "grep", "egrep", "rg", "ag", "type", "gc", "get-content", "select-string", "findstr",
 })  # fmt: skip
-_ONE_SETTING = re.compile(r"\s*[\w.-]{1,40} ?[:=] ?\S{1,60}")
+_ONE_SETTING = re.compile(r" *(?=.{0,100}$)(?=.*[:=])\S+(?: +\S+){0,4}")
 _FORGET = re.compile(
     rb"forget(?:(?<=mem forget)|(?<=mem\.exe forget)|(?<=\" forget)|(?<=' forget)|(?<=\"forget)|(?<=hardwon forget))"
 )

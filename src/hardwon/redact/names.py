@@ -6,7 +6,16 @@ from functools import lru_cache
 
 from hardwon.redact.scan import Scan, Span, pattern
 from hardwon.redact.tables import column
-from hardwon.redact.values import is_hash, is_mixed, is_name, is_password, is_random, is_stand_in, may_be_password
+from hardwon.redact.values import (
+    describes,
+    is_hash,
+    is_mixed,
+    is_name,
+    is_password,
+    is_random,
+    is_stand_in,
+    may_be_password,
+)
 
 _KEY_OWNERS = """
     api access secret private signing encryption master license account auth app subscription client admin unseal
@@ -160,17 +169,17 @@ def _given(scan: Scan, name_start: int, name_end: int, kind: str, sure: bool) ->
     if not sure:
         likely = _is_vague_secret(secret, name, link.lastgroup or "", setting)
     elif name.lower() in ("pwd", "pass", "pw"):  # also a folder, and a test's verdict
-        likely = (setting and not secret.isdigit()) or (name.islower() and may_be_password(secret))
+        likely = (setting and len(secret) > 5 and not secret.isdigit()) or (name.islower() and may_be_password(secret))
         likely = likely or (link.lastgroup == "sign" and quoted and name.islower() and is_mixed(secret))
     elif link.lastgroup in ("phrase", "space", "cell", "below", "code") and not setting:
-        likely = _is_told(secret, kind, quoted, link.lastgroup or "", last)
+        likely = _is_told(secret, kind, quoted, link.lastgroup or "", last and " to " not in link[0][-4:])
     elif kind == "secret" and _names_one(secret, name, text[end : end + 1]):
         likely = False
     elif kind in ("password", "secret"):
         likely = _is_password(secret, quoted or setting, last) and not (link[0] == " " and _is_message(secret))
     else:
         likely = _is_token(secret, setting and name.isupper())
-    if not likely or is_stand_in(secret):
+    if not likely or is_stand_in(secret) or describes(secret) or _is_complaint(before, secret):
         return None
     if not (quoted or setting) and pattern(_CODE, verbose=True).match(secret) and not is_password(secret):
         in_yaml = kind == "password" and link[0] == ": " and last and not before.rpartition("\n")[2].strip(" +-")
@@ -225,7 +234,8 @@ def _names_one(value: str, name: str, after: str) -> bool:
     """The name of a secret is no secret: `secret: my-app-tls`, `--secret id=npmrc`."""
     if pattern(r"(?:id|source|src|type|name)=").match(value) or after == "=":
         return True
-    return is_name(value) and not name.isupper() and not pattern(_SECRET_OWNERS).search(name)
+    variable = name.isupper() and not pattern(r"K8S|KUBE|TLS|PULL|EXISTING").search(name)
+    return is_name(value) and not variable and not pattern(_SECRET_OWNERS).search(name)
 
 
 def _is_told(value: str, kind: str, quoted: bool, link: str, last: bool) -> bool:
@@ -252,6 +262,15 @@ def _is_password(value: str, literal: bool, ends_line: bool) -> bool:
     if " " in value or (not literal and not is_mixed(value)):
         return (literal or ends_line) and not _is_message(value)
     return literal or ends_line or may_be_password(value) or is_random(value)
+
+
+def _is_complaint(before: str, value: str) -> bool:
+    """After "invalid password:" comes the reason."""
+    return (
+        is_name(value)
+        and not is_mixed(value)
+        and bool(pattern(r"(?i)(?:invalid|wrong|bad|missing|unexpected|unknown|read|get) $").search(before))
+    )
 
 
 def _is_message(value: str) -> bool:

@@ -42,7 +42,7 @@ _ADDRESSES: tuple[Rule, ...] = (
     (
         "password",
         "://",
-        r"""://[^\s:/"'<>]{0,100}+:(?!\d{1,5}[/?])(?P<value>[^\s"'<>]{1,200}?)@"""
+        r"""://[^\s:/"'<>\[]{0,100}+:(?!\d{1,5}[/?])(?P<value>[^\s"'<>]{1,200}?)@"""
         r"""(?!(?:[\w-]{1,50}+/(?!@))?[^\s/@"'<>]{0,100}+@)[\w\[$%{/]""",
         bool,
     ),
@@ -72,7 +72,7 @@ _ADDRESSES: tuple[Rule, ...] = (
         rf"authorization{_QUOTE}\]?[ \t]{{0,3}}[:=,][ \t]{{0,3}}{_QUOTE}"
         r"(?:(?:basic|bearer|token|bot|apikey|ssws|negotiate|ntlm|splunk|key) {1,3}(?=[a-z_-]{0,15}+[\d=+]|[\w-]{16})"
         r"|(?=[a-z]{0,100}+\d))(?P<value>[\w+/=.~:-]{6,})",
-        bool,
+        lambda value: not value.startswith("AWS4-"),
     ),
 )
 # Matched as written.

@@ -14,19 +14,26 @@ _STAND_IN = r"""
   | (?:~|\.{0,2})(?:/[a-z_.-][\w.-]{0,19})+$ | \w+://  # /run/secrets/db, an address
   | [\w./@-]+\.(?:pem|key|crt|json|txt|ya?ml|env|p12|gpg)$  # the file that holds it
   | (?:process\.env|os\.(?:environ|getenv)|secrets|var|settings|config)[.(\[]       # where it is kept
+  | \d{4}-\d\d-\d\dT[\d:.Z+]+$ | v?\d+(?:\.\d+)+$ | \d+-[a-z]+$  # a time, a version, 128-bit
   | (?:arn|env|file|vault):[\w/] | [\w-]+:latest$
   | (?i: your[_ -] | (?:true|false|none|null|nil|undefined|yes|off|str|string|int|bool|boolean|bytes|any|text|todo
                        |required|optional|redacted|hidden|masked|empty|missing|set|unset|sensitive|enabled|disabled
-                       |inherit|https?|ssh|placeholder|pass|passwd|password|pwd|secret|token|key|value)$ )
+                       |inherit|https?|ssh|placeholder|n/a|bytea|change_?me|base64
+                       |pass|passwd|password|pwd|secret|token|key|value)$ )
 """
 _TECHNICAL = r"""(?ix)
-    (?:sha|md|aes|rsa|ecdsa|[her]s|ps|ed|x|utf|base|u?int|float|[uif]|argon|pbkdf|oauth|ipv|https?|tls|ssl|h|v|ec|s
-       |arm|amd|win|log|auth|route|es|iso|rfc|bip|chacha|poly|secp|python|py|sqlite|fido|gcm|crc|p)
+    (?:sha|md|aes|rsa|ecdsa|[her]s|ps|ed|utf|base|u?int|float|argon|pbkdf|oauth|ipv|https?|tls|ssl|ec
+       |arm|amd|win|log|auth|route|es|iso|rfc|bip|chacha|poly|secp|python|py|sqlite|fido|gcm|crc|\b[xuifhvsp])
     -?(?:[1-6]|0|8|16|32|39|53|64|20|86|128|192|224|256|384|509|512|1305|2048|4096|8601|3339|25519)(?!\d)
-  | [a-z]2[a-z]\b | i18n | a11y | k[38]s | 2fa | e2e
+  | v\d\b | [a-z]2[a-z]\b | i18n | a11y | k[38]s | 2fa | e2e
 """
 _NO_PASSWORD = r"[-/.~+]|\d+[a-zA-Z][a-z]*$|.*(?:\s|\w\(|\||\*\*|://|\.[a-z]{2,4}\b|%[\dA-Fa-f]{2}.*%)"
 """An option, a path, `30ms`, code, Markdown, an address."""
+_DESCRIBING = """
+    too not no non only read write short long weak strong invalid wrong bad missing unknown unexpected same cross per
+    from mismatch error failure reset plain plaintext default auto random manual prompt stdin interactive external
+    internal always never deny allow ignore skip strict bearer basic bcrypt scrypt
+"""
 _SIGNS = frozenset("!@#$%^&*")
 
 
@@ -44,6 +51,18 @@ def is_name(value: str) -> bool:
     """Words, as people name things: `my-app-tls`, `prod/db_v2`, `UNEXPECTED_EOF`, `npmrc`."""
     word = r"(?:[a-z]{1,20}\d?|\d{1,4})"
     return (value.islower() or value.isupper()) and bool(pattern(rf"(?i){word}(?:[-_./:]{word})*$").match(value[:200]))
+
+
+def describes(value: str) -> bool:
+    """Words about a secret, in the place of one: `hashed`, `too-short`, `read-only`."""
+    if not (value.islower() or value.isupper() or value.istitle()) or not pattern(
+        r"[A-Za-z]+(?:[-_][A-Za-z]+)*$"
+    ).match(value):
+        return False
+    words = value.lower().replace("_", "-").split("-")
+    return not set(words).isdisjoint(_DESCRIBING.split()) or (
+        len(words[-1]) > 5 and words[-1].endswith(("ed", "ible", "able"))
+    )
 
 
 def is_hash(value: str) -> bool:
