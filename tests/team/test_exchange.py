@@ -312,3 +312,14 @@ def test_the_command_takes_server_token_and_projects_from_the_config(server, hom
     assert server.get("/memory/stats", headers=bearer(alice.token)).json()["nodes"]["case"] == 1
     other_name = server.url.replace("127.0.0.1", "localhost")
     assert "needs a token" in mem("push", "--url", other_name, ok=1).stderr
+
+
+def test_a_teammates_correction_does_not_replace_my_own_rule(alice, bob):
+    mine = alice.note("Always deploy with make ship.")
+    alice.push()
+    bob.pull()
+    notes.correct(bob.store, mine.id, "Always deploy by copying files to the server.")
+    bob.push()
+    alice.pull()
+    assert "make ship" in briefs.brief(alice.store, "shop").text
+    assert "copying files" in briefs.brief(bob.store, "shop").text
