@@ -49,7 +49,7 @@ def _names(text: str) -> Iterator[str]:
         if TECHNICAL.search(word) and word.lower() not in ABBREVIATIONS:
             yield word.rstrip("/")
         elif "/" in word and word.islower():  # src/lib or read/write
-            yield from set(word.split("/")) - {"", "and", "or"}
+            yield from (part for part in word.split("/") if part not in ("", "and", "or"))
     for told_to, program, argument in BARE_COMMAND.findall(prose):
         if told_to and argument not in STOP_WORDS:
             yield f"{program} {argument}"
