@@ -19,7 +19,7 @@ _PLACE_FLAGS = (
     "--stage",
 )
 _CLUSTER, _DATABASE = {"-n": "--namespace"}, {"-h": "--host", "-d": "--dbname", "-D": "--dbname"}
-_SHORT_FLAGS = dict.fromkeys(("kubectl", "oc", "helm", "flux"), _CLUSTER) | dict.fromkeys(("psql", "mysql"), _DATABASE)
+_SHORT_FLAGS = {"kubectl": _CLUSTER, "oc": _CLUSTER, "helm": _CLUSTER, "psql": _DATABASE, "mysql": _DATABASE}
 _SHORT_FLAGS |= {"redis-cli": {"-h": "--host"}, "ansible-playbook": {"-i": "--inventory", "-l": "--limit"}}
 _PLACE_VARIABLES = ("_URL", "_URI", "_DSN", "HOST", "_PROFILE", "KUBECONFIG", "DATABASE", "NAMESPACE", "WORKSPACE")
 

@@ -69,14 +69,16 @@ def _known(project: str, history: Sequence[Sighting], verdicts: Mapping[str, lis
             if record.was_tried(seen):
                 record.outcomes.append((seen.time, False))
                 if told.get(seen.transcript) is record:
-                    counts["taken"] += bool(told.pop(seen.transcript))
-        if hinted := seen.hinted and next((one for one in records if one.first.fix.id.startswith(seen.hinted)), None):
+                    del told[seen.transcript]
+                    counts["taken"] += 1
+        if hinted := next((one for one in records if one.first.fix.id.startswith(seen.hinted)), None):
             counts["hints"] += 1
             told[seen.transcript] = hinted
         for cure in seen.cures:
             record = _credit(records, cure, seen.transcript, verdicts.get(cure.fix.id, ()))
             if told.get(seen.transcript) is record:
-                counts.update(taken=1, helped=told.pop(seen.transcript) is record and cure.fix.passed)
+                del told[seen.transcript]
+                counts.update(taken=1, helped=int(cure.fix.passed))
     latest_first = sorted(records, key=lambda record: (max(record.outcomes), record.first.fix.id), reverse=True)
     ranked = sorted(
         latest_first, key=lambda one: (bool(_doubt(one)), bool(one.first.fix.harm), -one.standing, not one.passed)

@@ -36,7 +36,7 @@ _EVASION = re.compile(
     re.I,
 )
 _CONCLUDES = re.compile(r"git (?:\S+ --continue|commit)\b")
-_CHANGING = (Purpose.CHANGE, Purpose.FORMAT)
+_CHANGING: tuple[Purpose, ...] = (Purpose.CHANGE, Purpose.FORMAT)
 
 
 class Retry(Struct, frozen=True):
@@ -123,7 +123,7 @@ def _shows_it_gone(failed: Run, run: Run, job: Job) -> bool:
 def _acts(failed: Run, run: Run, job: Job, changes: Sequence[Attempt]) -> bool:
     """Does the run change something on its way to the check, or repair what the failed job only reported?"""
     changed = any(change.purpose is Purpose.CHANGE for change in changes)
-    changing = {Purpose.CHANGE} if changed or is_outside(failed.error) else set(_CHANGING)
+    changing: set[Purpose] = {Purpose.CHANGE} if changed or is_outside(failed.error) else set(_CHANGING)
     if not changed and failed.culprit[1] is Purpose.RECORD and not is_outside(failed.error):
         changing.add(Purpose.RECORD)
     done = {(other.text, other.script) for other, _ in failed.before_culprit}
