@@ -63,18 +63,16 @@ def find(scan: Scan) -> Iterator[Span]:
 
 def dull_keys(scan: Scan) -> Iterator[Span]:
     """In one case, as hashes are too. So a word about keys must stand just before."""
-    text = scan.text
-    for run in pattern(r"(?<![\w/.@:-])[a-z0-9]{24,128}+(?![\w/-]|\.\w)").finditer(text):
-        value, before = run[0], text[max(run.start() - 70, 0) : run.start()]
-        long = len(value) >= 32 or not is_hash(value)
-        if (
-            long
-            and is_mixed(value)
-            and pattern(_KEY_CUE).search(before)
-            and not pattern(_DIGEST).search(before[-45:])
-            and not _is_public(text, *run.span())
-        ):
-            yield *run.span(), "secret"
+    text, end = scan.text, 0
+    while (start := scan.words.find(b"x" * SHORTEST_KEY, end)) >= 0:
+        value = text[start : (end := scan.words.find(b" ", start))]
+        if not (value.isalnum() and value.islower() and is_mixed(value)) or (len(value) < 32 and is_hash(value)):
+            continue
+        before = text[max(start - 70, 0) : start]
+        in_address = before.endswith(("/", ".", "@", ":")) or pattern(r"/|\.\w").match(text, end)
+        cued = not in_address and pattern(_KEY_CUE).search(before) and not pattern(_DIGEST).search(before[-45:])
+        if cued and not _is_public(text, start, end):
+            yield start, end, "secret"
 
 
 def _is_key(value: str) -> bool:

@@ -12,6 +12,8 @@ _LAST = r"(?= *(?:$|[\n;|&>`]))"
 _QUOTE = r"""\\?["']?"""
 _COOKIE = r"""[^\s;"'\\`]"""
 _TOLD = r"""[`"'*]{0,2}(?P<value>[^\s`"'/:]{4,64}?)[`"'*]{0,2}(?=[.,;)]?(?:\s|$))"""
+_MARKS = r"""[`"'*]{0,2}"""
+_LOGIN = rf"(?:log ?in|sign ?in|creds|credentials)\b[^\n/]{{0,40}}? {_MARKS}"
 _READS_ONE = (
     r"(?:sudo[^|;&\n]{0,30} -\w{0,3}S|[^|;&\n]{0,200}(?:password-stdin|with-token|passphrase-fd|token-stdin|passwd\b"
     r"|cryptsetup|kinit|\blogin\b|secrets? (?:create|set|put|versions add)|env add|encrypt_string|kubeseal"
@@ -25,7 +27,7 @@ Rule = tuple[str, str, str, Callable[[str], object]]
 
 
 def _option(programs: str, flag: str, kind: str = "password", test: Callable[[str], object] = bool) -> Rule:
-    return kind, programs, rf"\b(?:{programs.replace(' ', '|')})[\w.-]{{0,12}}+{_OPTIONS} {{1,20}}+{flag}{_WORD}", test
+    return kind, programs, rf"(?:{programs.replace(' ', '|')})[\w.-]{{0,12}}+{_OPTIONS} {{1,20}}+{flag}{_WORD}", test
 
 
 def _is_no_name(value: str) -> bool:
@@ -34,6 +36,10 @@ def _is_no_name(value: str) -> bool:
         and not value.isdigit()
         and (is_mixed(value) or not value.islower())
     )
+
+
+def _is_told(value: str) -> bool:
+    return may_be_password(value) and (value.isalnum() or not is_name(value))
 
 
 # Matched in lower case, where the text holds the second field.
@@ -65,6 +71,9 @@ _ADDRESSES: tuple[Rule, ...] = (
     ),
     # app:SECRET@tcp(db:3306)/shop
     ("password", "@tcp(", r""":(?P<value>[^\s:"']{1,200}?)@tcp\(""", bool),
+    # admin / SECRET; after a word about logging in, even a plain word
+    ("password", " / ", rf"(?:admin|root){_MARKS} / {_TOLD}", _is_told),
+    ("password", " / ", rf"{_LOGIN}(?:admin|root){_MARKS} / {_TOLD}", bool),
     # Authorization: Basic SECRET
     (
         "token",
@@ -185,20 +194,8 @@ _PLACES: tuple[Rule, ...] = (
         r"|snmp-server community) (?P<value>\S+)",
         may_be_password,
     ),
-    # the login is admin / SECRET, creds: ci:SECRET
-    (
-        "password",
-        "admin root login signin creds credentials",
-        rf"""(?i)\b(?:(?:admin|root)[`"'*]{{0,2}} / |(?:log ?in|sign ?in|creds|credentials)\b[^\n/]{{0,40}}? """
-        rf"""[`"'*]{{0,2}}[\w.@+-]+[`"'*]{{0,2}}(?: / |[:/])){_TOLD}""",
-        lambda value: may_be_password(value) and not (is_name(value) and not value.isalnum()),
-    ),
-    (
-        "password",
-        "admin root",
-        rf"""(?i)\b(?:log ?in|sign ?in|creds|credentials)\b[^\n/]{{0,30}}? [`"']?(?:admin|root)[`"']? / {_TOLD}""",
-        bool,
-    ),
+    # creds: ci:SECRET, the login is ci / SECRET
+    ("password", "login signin creds credentials", rf"(?i){_LOGIN}[\w.@+-]+{_MARKS}(?: / |[:/]){_TOLD}", _is_told),
 )
 _LITERALS = tuple({literal for _, literal, _, _ in _ADDRESSES})
 _BY_TERM: dict[bytes, list[int]] = {}
