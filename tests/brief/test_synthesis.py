@@ -27,7 +27,7 @@ def told(*statements, **more):
 
 
 def test_weak_lines_leave_the_brief_empty_but_stay_in_the_memory_and_on_the_shortlist():
-    weak = said(FACT, role="agent", standing="root-causes", worth=0.2)
+    weak = said(FACT, role="agent", standing="root-causes", worth=0.2, use="memory")
     result = synthesise([weak], BUILT_IN)
     assert (result.ranking.points, result.ranking.shortlist) == ((), (weak,))
     assert result.memories["root-causes"][0].cites == (weak.id,)
@@ -75,7 +75,7 @@ def test_a_colleagues_statement_says_whose_it_is():
 
 
 def test_the_change_of_a_rule_is_told_however_it_was_put():
-    new = said("You can commit directly to main now.", 2, worth=0.01)
+    new = said("You can commit directly to main now.", 2, worth=0.01, use="memory")
     assert told(said("Never commit directly to main.", 1), new) == [new.text]
 
 

@@ -11,7 +11,7 @@ from hardwon.agents.events import REWIND, Abandoned
 from hardwon.archive.events import TURN, TurnData
 from hardwon.archive.passages import in_order
 from hardwon.brief.commands import HABITS, habits_of
-from hardwon.brief.score import read_statement, shipped_weights, stands_alone, worth
+from hardwon.brief.score import FIT_FOR_BRIEF, read_statement, shipped_weights, stands_alone, worth
 from hardwon.brief.statements import GATED, STATEMENTS, Gated, Statement, Use
 from hardwon.gate.classify import BUILT_IN_IDS
 from hardwon.gate.events import EVIDENCE, EvidenceData
@@ -62,7 +62,8 @@ class Conversation:
         for event in self.evidence:
             data = event.data
             reading = read_statement(data.text, data.role)
-            use = self._use(event, reading)
+            value = worth(reading, weights)
+            use = self._use(event, reading, value)
             statement = Statement(
                 *(event.id, data.standing, data.text),
                 time=event.time or f"0000-00-00T{data.line:09}",  # a chat file may have no times, but it has an order
@@ -72,15 +73,17 @@ class Conversation:
                 author=event.author,
                 conversation=event.about,
                 start=data.start,
-                worth=0.0 if use in ("none", "withdrawal") else worth(reading, weights),
+                worth=0.0 if use in ("none", "withdrawal") else value,
                 use=use,
             )
             yield event, statement
 
-    def _use(self, event: Event[EvidenceData], reading: Reading) -> Use:
+    def _use(self, event: Event[EvidenceData], reading: Reading, value: float) -> Use:
         data, cues, turn = event.data, reading.cues, next(iter(event.sources), "")
         if turn in self._foreign or "occasion" in cues:
             return "none"
+        if value < FIT_FOR_BRIEF and cues.isdisjoint(("lasting", "withdraws")):
+            return "memory"
         if data.role == "user":
             if not (typed := self._as_typed(turn, data, reading)):
                 return "memory"

@@ -14,6 +14,7 @@ from hardwon.text.sentences import Sentence, split_sentences
 from hardwon.text.words import terms
 
 SHIPPED = Path(__file__).with_name("weights.json")
+FIT_FOR_BRIEF = 0.38
 LONGEST_LINE = 300
 UNFINISHED = re.compile(r"[:：?？]\W{0,3}$|^[^\w`\[*\"“'「~./]|^\d")
 POINTS_AT = re.compile(r"(?i)\b(?:this|these|those|here|as well|before that)\b(?! (?:repo|project|codebase))")

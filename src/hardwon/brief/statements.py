@@ -14,7 +14,7 @@ Use = Literal["note", "rule", "line", "memory", "withdrawal", "none"]
 """How far a statement can get.
 
 A `note` was put in on purpose, and a `rule` is a person's plain lasting one: both are in the brief whatever their
-worth. A `line` can earn a place there, a `memory` only in L1 and the shortlist. A `withdrawal` takes a rule back.
+worth. A `line` is fit for it, a `memory` only for L1 and the shortlist. A `withdrawal` takes a rule back.
 """
 
 

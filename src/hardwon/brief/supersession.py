@@ -102,7 +102,7 @@ def find_superseded(statements: Sequence[Statement]) -> tuple[dict[str, str], se
             withdrawn = _withdrawn(statement, [rule for rule in rules_so_far if rule.id not in superseded])
             superseded.update(dict.fromkeys(withdrawn, statement.id))
             continue
-        rules_so_far += [statement] * (statement.by_person and (statement.use != "memory" or statement.pinned))
+        rules_so_far += [statement] * statement.by_person
         if not (claim := _claim(statement)):
             continue
         rules = () if statement.by_person else (rule for term in claim.chosen for rule in recent.get((True, term), ()))

@@ -21,7 +21,7 @@ from hardwon.types.points import Point
 MEMORY_TOKENS, BRIEF_TOKENS = 1024, 600
 WRITTEN_TOKENS = 900
 """The room that a model's points get on top."""
-FIT_FOR_BRIEF, FIT_FOR_MEMORY = 0.38, 0.1
+FIT_FOR_MEMORY = 0.1
 BEST_FEW, AGENTS_NOTES = 5, 3
 SAME_TOPIC, RIVAL = 0.3, 0.5
 """Shares of terms from which a second line adds too little, and from which two rules may disagree."""
@@ -130,7 +130,7 @@ def _best_few(said: Sequence[Said], told: Sequence[Said]) -> list[Said]:
     chosen: list[Said] = []
     for each in said:
         best = each.best
-        if best.use != "line" or best.pinned or best.worth < FIT_FOR_BRIEF or len(chosen) == BEST_FEW:
+        if best.use != "line" or best.pinned or len(chosen) == BEST_FEW:
             continue
         # An agent does not set rules, and one that seems to may be repeating what it read.
         if not best.by_person and (is_lasting(best.text) or harm_in(best.text)):

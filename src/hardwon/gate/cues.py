@@ -83,6 +83,8 @@ CUES = {
 CODE = re.compile(r"`[^`\n]+`")
 LINK_TARGET = re.compile(r"\]\([^)\n]{1,400}\)")
 TOKEN = re.compile(rf"[^\W_{CJK}]+(?:'[a-z]+)?|[`,—]|[:.](?!\w)")
+ASCII_TOKEN = re.compile(r"[a-z0-9]+(?:'[a-z]+)?|[`,]|[:.](?!\w)")
+"""The same, and faster."""
 NARRATION = re.compile(
     r"[,;—–-] (?:so |and |but |then )?(?:I(?:['’](?:m|ll)| am| will| need to| should| can| want)|[Ll]et me)\b"
 )
@@ -123,7 +125,7 @@ def tokenise(text: str) -> list[str]:
     if "](" in text:
         text = LINK_TARGET.sub("]", text)
     text = (CODE.sub(" ` ", text) if "`" in text else text).lower().replace("’", "'")
-    return TOKEN.findall(text.replace("never mind", "nevermind"))
+    return (ASCII_TOKEN if text.isascii() else TOKEN).findall(text.replace("never mind", "nevermind"))
 
 
 def find_cues(text: str, tokens: list[str] | None = None) -> set[str]:

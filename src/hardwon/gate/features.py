@@ -43,7 +43,8 @@ SHAPES = {
 PERSON = "person: "
 """A person's "should" is not an agent's "should", so cues and lengths have a second weight under this prefix."""
 ENDINGS = {"?": "question", "？": "question", ":": "lead-in", "：": "lead-in", ".": "", "!": "", "。": "", "！": ""}
-NAME = re.compile(r"[a-z][A-Z_]|\w[./]\w\w|--\w| [A-Z]\w")
+NAME = re.compile(r"[A-Z_./-](?:(?<=[a-z][A-Z_])|(?<=\w[./])\w\w|(?<=--)\w|(?<= [A-Z])\w)")
+"""`maxSize`, `a.py`, `--all` or a capital inside the sentence. It starts at the rare character, for speed."""
 LOCATION = re.compile(r"(?:ine |ines |:\d|#)~?\d")
 UNDER_CAUSE = re.compile(r"cause|problem|\bbug|context|\bwhy|decision|approach|finding|rule|because|note|goal")
 UNDER_CHORES = re.compile(r"verif|test|files|next|remaining|status|todo|option|example|step")
@@ -51,7 +52,7 @@ SCOPING = 40
 """A sentence no longer than this, such as "Just for today.", names the occasion of those after it."""
 
 
-class Reading(Struct, frozen=True):
+class Reading(Struct, frozen=True, gc=False):
     """A sentence with all that the gate knows of it."""
 
     sentence: Sentence

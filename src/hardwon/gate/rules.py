@@ -4,8 +4,9 @@ These are grammar, not judgement: each table has an example beside each pattern,
 """
 
 import re
+from functools import lru_cache
 
-START = r"(?:^\W*(?:(?:ok(?:ay)?|yes|yeah|no|also|and|but|so|btw|oh)\W+)*|[,;:—–] (?:and |but |so )?)(?:please |pls )?"
+START = r"(?:^\W*(?:(?:ok(?:ay)?|yes|yeah|no|also|and|but|so|btw|oh)\W+)*|(?<=[,;:—–] )(?:and |but |so )?)(?:please )?"
 ORDER = (
     r"(?:ever )?(?!(?:mind|again|been|seen|had|heard|got|gets?|see|the same|a|an|ends? up|hit|run into)\b)"
     r"(?:embed|bring|ping|\w*(?:eed|ss|us)|(?!\w+(?:ed|ing|s)\b)[\w`])"
@@ -44,7 +45,7 @@ RULES = {
         r"\b(?:впредь|отныне|с этого момента|запомни|не забывай)\b|\b(?:нужно|надо|долж\w+) всегда\b"
         r"|\b(?:всегда|никогда не) \w+(?:й|йте|ите|и|ть)\b|^\w+й(?:те)? всегда\b",
     "以后提交前要跑测试。":
-        r"(?:^|[，,。])(?:以[后後]|今[后後]|[从從][现現]在|请?[记記]住)"
+        r"(?<![^，,。])(?:以[后後]|今[后後]|[从從][现現]在|请?[记記]住)"
         r"|必[须須]|[务務]必|一律|禁止(?!され)|永[远遠]不要",
     "必ずテストを実行してください。": r"(?:必ず|常に|絶対に).*(?:ください|こと|して|ないで)|覚えておいて",
     "항상 테스트를 실행하세요.": r"(?:항상|반드시|절대).*(?:세요|해줘|할 것|마|해야)|^앞으로",
@@ -98,12 +99,13 @@ SETTLED = {
 
 
 def _any(*tables: dict[str, str]) -> str:
-    return "(?i)" + "|".join(pattern for table in tables for pattern in table.values())
+    """For lower-case text. It is tried only where a word can start, which takes a third of the time."""
+    return rf"(?:^|\b(?=\w)|(?=[\u3040-\ud7af]))(?:{'|'.join(p for table in tables for p in table.values())})"
 
 
 # Compiled on first use, by `re`: most commands never ask.
 _LASTING, _COMPLAINT, _OCCASION, _WITHDRAWAL = _any(RULES, SETTLED), *map(_any, (COMPLAINTS, OCCASIONS, WITHDRAWALS))
-_ASKS = r"(?i)^(?:can|could|would|will) (?:you|we) (?:please )?"
+_ASKS = r"^(?:can|could|would|will) (?:you|we) (?:please )?"
 _QUOTED = r"`[^`]*`|\"[^\"]*\"|“[^”]*”"
 
 
@@ -132,5 +134,6 @@ def withdraws(text: str) -> bool:
     return not text.endswith(("?", "？")) and bool(re.search(_WITHDRAWAL, _own_words(text)))
 
 
+@lru_cache(maxsize=8)
 def _own_words(text: str) -> str:
-    return re.sub(_QUOTED, "`…`", text).replace("’", "'").replace("**", "")
+    return re.sub(_QUOTED, "`…`", text).replace("’", "'").replace("**", "").lower()

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from typing import Literal
+from typing import Literal, cast
 
 from msgspec import Struct
 
@@ -18,15 +18,17 @@ MARKER = re.compile(
     )?""",
     re.VERBOSE,
 )
-STOP = re.compile(r"""`[^`\n]{1,300}`|(?P<stop>[.!?]["'”’)*_]{0,3}(?=\s)|[。！？।]」?)""")
-"""Inline code is matched only to be stepped over."""
+STOP = re.compile(
+    r"""[`.!?。！？।](?:(?<=`)[^`\n]{1,300}`|(?P<stop>(?<=[.!?])["'”’)*_]{0,3}(?=\s)|(?<=[。！？।])」?))"""
+)
+"""Inline code is matched only to be stepped over. With one set of first characters, `re` can skip ahead."""
 NO_STOP = ("e.g.", "i.e.", "vs.", "etc.", "cf.", "..", "z.B.", "approx.")
 BOLD_LINE = re.compile(r"\*\*[^*]{1,70}\*\*:?")
 WRAPPED = range(60, 125)
 """Lengths at which a line may have been broken by an editor or a terminal, not by its author."""
 
 
-class Sentence(Struct, frozen=True):
+class Sentence(Struct, frozen=True, gc=False):
     """The span `start:end` of a message. A fenced block counts as one sentence."""
 
     start: int
@@ -49,9 +51,9 @@ def _lines(message: str, start: int, end: int) -> list[tuple[int, int, Form]]:
     """Logical lines: a fenced block is one, and so is a hard-wrapped paragraph."""
     lines: list[tuple[int, int, Form]] = []
     fence = start if message.count(FENCE, 0, start) % 2 else None
-    width = 0
+    width, fenced = 0, FENCE in message
     for first, last in _physical_lines(message, start, end):
-        toggles = message.count(FENCE, first, last) % 2
+        toggles = fenced and message.count(FENCE, first, last) % 2
         if fence is not None:
             if toggles:
                 lines.append((fence, last, "code"))
@@ -84,9 +86,8 @@ def _line(message: str, first: int, last: int) -> tuple[int, int, Form]:
     marker = MARKER.match(message, first, last)
     assert marker, "every part of the pattern is optional"
     first = marker.end()
-    for form in ("heading", "item", "quoted", "row"):
-        if marker.lastgroup == form:
-            return first, last, form
+    if form := marker.lastgroup:
+        return first, last, cast(Form, form)
     return first, last, "heading" if BOLD_LINE.fullmatch(message, first, last) else "prose"
 
 
