@@ -34,11 +34,13 @@ releases, style, tools, how to work with them);
 - a pitfall of the tools, the tests, the CI or the environment that will be met again;
 - a choice or constraint that shapes the project, with its reason: what it is for and not for, its scale, how it is \
 tested and deployed, and where things outside the repository live.
-Other lasting points, which matter only for one component, are narrow: they are told when that is worked on.
+What the person laid down themselves comes before what the agent found. Other lasting points, which matter only for \
+one component, are narrow: they are told when that is worked on.
 
 Leave out: instructions for one task or for now; progress, plans, proposals and guesses; questions; a bug that was \
 fixed and left no lesson; what a later sentence reverses (state only the last word); general good practice; \
-descriptions of the code; and whatever <told> has.
+descriptions of the code; and whatever <told> has. Make no habit out of what was merely done, asked for or advised \
+once, and no pitfall out of a failure whose cause stayed unknown: a cited sentence must itself state something lasting.
 
 The brief has room for {BRIEF_POINTS} points, the most important first. Weeks of work usually fill it, so put the \
 widest lasting points there before you call any narrow; but never pad it with what should be left out. Add up to \
