@@ -122,6 +122,15 @@ def test_each_agent_has_its_own_instruction_files(agent, read, tmp_path):
     assert {path.name for path in paths if path.exists()} == read
 
 
+def test_claude_code_reads_what_its_instructions_import_and_its_general_rules(tmp_path):
+    files = {"CLAUDE.md": "See @AGENTS.md.", ".claude/rules/all.md": "", ".claude/rules/api.md": "---\npaths: api/*"}
+    (tmp_path / ".claude/rules").mkdir(parents=True)
+    for name, text in files.items():
+        (tmp_path / name).write_text(text, encoding="utf-8")
+    names = {Path(path).name for path in AGENTS["claude-code"].files.instruction_files(str(tmp_path))}
+    assert {"AGENTS.md", "all.md"} < names and "api.md" not in names
+
+
 def test_what_hooks_use_of_an_agent_imports_no_library():
     code = "from hardwon.agents.registry import AGENTS; [(a.hooks, a.files) for a in AGENTS.values()]"
     code += "; import sys; print(*sys.modules)"

@@ -34,6 +34,16 @@ def first_of(folders: list[str], *names: str) -> list[str]:
     return list(filter(None, found))
 
 
+def with_imports(paths: list[str]) -> list[str]:
+    """And the Markdown files that they pull in with `@path`."""
+    imported = (
+        os.path.join(os.path.dirname(path), os.path.expanduser(name))
+        for path in paths
+        for name in re.findall(r"(?<!\S)@(\S+\.md)\b", end_of(path))
+    )
+    return [*paths, *imported]
+
+
 def below(folder: str) -> list[str]:
     return (
         each_of([folder], *sorted(os.listdir(folder))) if os.access(folder, os.R_OK) and os.path.isdir(folder) else []
@@ -68,7 +78,7 @@ def loaded(path: str, *keys: str) -> object:
 
 
 def end_of(path: str, size: int = 200_000) -> str:
-    """The last bytes of a file in which an agent saved long output, or nothing if it is gone."""
+    """The last bytes of a file, such as one in which an agent saved long output. Nothing if it is gone."""
     if not (os.path.isfile(path) and os.access(path, os.R_OK)):
         return ""
     with open(path, "rb") as file:

@@ -1,6 +1,7 @@
 """hardwon inside each real agent. What counts is what reaches the model, and what reaches the store."""
 
 import json
+import re
 import time
 from itertools import chain
 from pathlib import Path
@@ -114,6 +115,27 @@ def test_a_prompt_and_a_file_bring_their_notes_and_the_server_finds_the_rest(age
     assert counts(requests, on_file)[1] == 1
     assert RULE in requests[-1].text
     assert in_log(agent, "mcp__hardwon__search") and in_log(agent, RULE) == 1
+
+
+@each()
+def test_a_rule_reaches_the_model_once_whichever_file_also_has_it(agent):
+    notes = agent.box.home / ".claude/projects" / re.sub(r"\W|_", "-", str(agent.box.project)) / "memory/MEMORY.md"
+    rules = {
+        "CLAUDE.md": "Never rename the ledger tables.",
+        "AGENTS.md": "Always sign release tags.",
+        "GEMINI.md": "Never cache postal codes.",
+        ".claude/rules/style.md": "Always quote shell variables.",
+        notes: "Never log card numbers.",
+    }
+    for path, rule in rules.items():
+        agent.box.mem("remember", rule)
+        agent.box.write(agent.box.project / path, f"- {rule}\n")
+    agent.box.run("git", "add", ".")
+    agent.install()
+    for _ in ("with all files", "without CLAUDE.md"):
+        (request,) = agent.talk("Hello.", [DONE])
+        assert {rule: request.text.count(rule) for rule in rules.values()} == dict.fromkeys(rules.values(), 1)
+        agent.box.run("git", "rm", "-qf", "--ignore-unmatch", "CLAUDE.md")
 
 
 @each(able="has_subagents")

@@ -36,7 +36,7 @@ def test_the_installed_command_serves_the_brief_without_the_users_environment(us
     assert "trust" in mem("install").stdout
     assert statuses(mem)["codex"] == "ok"
     Codex().user("Hello.").write(user / ".codex/sessions")
-    os.utime(user / ".codex/hooks.json", (0, 0))
+    os.utime(user / ".codex/config.toml", (0, 0))
     assert statuses(mem)["codex"] == "warning"  # it was used, and ran no hook
     hooks = json.loads((user / ".codex/hooks.json").read_text(encoding="utf-8"))["hooks"]
     event = json.dumps({"hook_event_name": "SessionStart", "cwd": str(tmp_path)})

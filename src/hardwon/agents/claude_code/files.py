@@ -3,7 +3,7 @@
 import os
 import re
 
-from hardwon.agents.paths import configured, each_of, upwards
+from hardwon.agents.paths import below, configured, each_of, end_of, upwards, with_imports
 from hardwon.places import locate
 
 
@@ -17,9 +17,14 @@ def transcripts() -> list[str]:
 
 def instruction_files(folder: str) -> list[str]:
     written = each_of(upwards(folder), "CLAUDE.md", "CLAUDE.local.md", os.path.join(".claude", "CLAUDE.md"))
+    personal = os.path.join(home(), "CLAUDE.md")
+    if not any(os.path.isfile(path) for path in written if path != personal):
+        written = each_of(upwards(folder), "AGENTS.md")
     # Its own notes are filed under the repository's path, and all worktrees share them.
     notes = os.path.join(home(), "projects", re.sub(r"[^A-Za-z0-9]", "-", locate(folder)[0]), "memory", "MEMORY.md")
-    return [*written, os.path.join(home(), "CLAUDE.md"), notes]
+    rules = [path for above in (*each_of(upwards(folder), ".claude"), home()) for path in below(f"{above}/rules")]
+    general = [path for path in rules if not re.search(r"(?m)^paths:", end_of(path))]  # the others wait for a file
+    return [*with_imports([*written, personal]), *general, notes]
 
 
 def resume(conversation: str, path: str) -> list[str]:

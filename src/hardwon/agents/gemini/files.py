@@ -2,7 +2,7 @@
 
 import os
 
-from hardwon.agents.paths import below, configured, each_of, loaded, up_to_repository
+from hardwon.agents.paths import below, configured, each_of, loaded, up_to_repository, with_imports
 
 
 def home() -> str:
@@ -18,7 +18,7 @@ def instruction_files(folder: str) -> list[str]:
     names = loaded(os.path.join(home(), "settings.json"), "context", "fileName") or "GEMINI.md"
     project = loaded(os.path.join(home(), "projects.json"), "projects", folder)
     notes = [os.path.join(home(), "tmp", str(project), "memory", "MEMORY.md")] if project else []
-    return each_of([*folders, home()], *map(str, names if isinstance(names, list) else [names])) + notes
+    return with_imports(each_of([*folders, home()], *map(str, names if isinstance(names, list) else [names]))) + notes
 
 
 def resume(conversation: str, path: str) -> list[str]:

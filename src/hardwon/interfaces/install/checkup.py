@@ -12,6 +12,7 @@ from pathlib import Path
 from hardwon.agents.registry import AGENTS, Agent
 from hardwon.agents.transcripts import packed
 from hardwon.agents.transcripts.folders import find_transcripts
+from hardwon.agents.wiring.edits import SERVER
 from hardwon.agents.wiring.launcher import Launcher
 from hardwon.hook import background, state
 from hardwon.interfaces.install.wiring import choose, has_plugin, is_wired, plan
@@ -52,7 +53,8 @@ def _check_wiring(home: str, agent: Agent, launcher: Launcher, wired: list[Agent
     how = "wired" if not has_plugin(agent) else "wired, and has the plug-in" if installed else "has the plug-in"
     if seen := state.touched(home, f"seen-{agent.name}"):
         return Check(agent.name, "ok", f"{how}; its last conversation began {ago(seen)}")
-    if _was_used_since(agent, min(change.path.stat().st_mtime for change in changes if change.path.exists())):
+    written = (change.path.stat().st_mtime for change in changes if SERVER in change.before)
+    if _was_used_since(agent, min(written, default=time.time())):
         return Check(agent.name, "warning", f"{how}, but it was used and ran no hook", agent.settings.NEXT_STEP)
     return Check(agent.name, "ok", f"{how}; not used since", agent.settings.NEXT_STEP)
 
