@@ -92,8 +92,8 @@ def main() -> None:
     options, told = parser.parse_args(), []
     for folder in options.folders:
         with tempfile.TemporaryDirectory() as scratch:
-            report(folder.name, rows := list(replay(folder, Path(scratch).resolve())))
-        told += [json.dumps(row | {"project": folder.name}) + "\n" for row in rows if row["text"]]
+            report(str(folder), rows := list(replay(folder, Path(scratch).resolve())))
+        told += [json.dumps(row | {"project": str(folder)}) + "\n" for row in rows if row["text"]]
     if options.texts:
         options.texts.write_text("".join(told), encoding="utf-8")
 

@@ -18,7 +18,7 @@ import msgspec
 import numpy as np
 
 from hardwon.features import open_store
-from hardwon.hook.prompts import candidates
+from hardwon.hook.prompts import LATER, candidates
 from hardwon.hook.relevance import SHIPPED, Candidate, Model, Models, chosen
 from hardwon.hook.statements import line
 from hardwon.store.store import Store
@@ -27,7 +27,7 @@ SIGNALS = {
     "meaning": ("meaning", "meaning around", "words", "words around", "gate"),
     "words": ("words", "words around", "gate"),
 }
-SILENCE = {"meaning": 0.86, "words": 0.92}
+SILENCE = {"meaning": 0.87, "words": 0.92}
 """On other projects' tasks. It sets the floor."""
 COUNTS = {"task": 1.0, "question": 0.3, "foreign": 0.5}
 WORD = re.compile(r"[^\W_\u3040-\u9fff]+|[\u3040-\u9fff]")
@@ -81,7 +81,7 @@ def fit(asked: Sequence[Prompt], name: str) -> Model:
 
 def report(asked: Sequence[Prompt], name: str) -> None:
     models = {left: fit([p for p in asked if p.project != left], name) for left in {p.project for p in asked}}
-    for stricter in (0.0, 0.5, 1.0, 1.5):
+    for stricter in (0.0, LATER):
         told = [(p, {each.node.id for each, _ in chosen(p.found, models[p.project], stricter)}) for p in asked]
         right = np.mean([bool(ids & prompt.needed) for prompt, ids in told if prompt.kind == "task"])
         silent = np.mean([not ids for prompt, ids in told if prompt.kind == "foreign"])

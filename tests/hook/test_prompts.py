@@ -82,7 +82,7 @@ def test_a_prompt_does_not_wait_for_a_writer(shop, store):
 def test_a_prompt_goes_on_without_a_search_that_hangs(shop, home):
     hanging = (
         "import sys, time; from hardwon.hook import answers, main, prompts; answers.PROMPT_SECONDS = 0.1;"
-        "prompts.on_prompt = lambda *_: time.sleep(600); sys.exit(main.main(['claude-code']))"
+        "prompts.on_prompt = lambda *_, first: time.sleep(600); sys.exit(main.main(['claude-code']))"
     )
     event = json.dumps({"hook_event_name": "UserPromptSubmit", "cwd": str(shop), "prompt": PROMPT})
     done = subprocess.run([sys.executable, "-c", hanging], input=event, capture_output=True, text=True, timeout=60)

@@ -21,6 +21,8 @@ if TYPE_CHECKING:
 
 NOTHING = "", []
 ON_A_FILE = 2
+SHORTEST_TASK = 10
+"""In characters. `yes` and `continue` load nothing."""
 PROMPT_SECONDS = 3.0
 """Then the prompt goes on without us."""
 
@@ -52,7 +54,7 @@ def answer(home: str, agent: Agent, moment: Moment) -> str:
         return ""
     if not current_generation(home):
         return ""  # nothing has been learnt yet
-    project, items = find(home, moment)
+    project, items = find(home, moment, ledger)
     if items and name != "failure":
         from hardwon.hook.instructions import untold
 
@@ -60,7 +62,7 @@ def answer(home: str, agent: Agent, moment: Moment) -> str:
     return ledger.tell(name, project, items, options["budget"]) if items else ""
 
 
-def _brief(home: str, moment: Moment) -> Found:
+def _brief(home: str, moment: Moment, _: Ledger) -> Found:
     from hardwon.hook.table import Table
     from hardwon.hook.tree import Tree
 
@@ -69,23 +71,24 @@ def _brief(home: str, moment: Moment) -> Found:
         return project, [line for line, needs in table.brief(project) if tree.has(needs)]
 
 
-def _on_prompt(home: str, moment: Moment) -> Found:
+def _on_prompt(home: str, moment: Moment, ledger: Ledger) -> Found:
     from hardwon.hook.table import Table
 
     with Table(home) as table:
         project = table.project_at(moment.folder)
-    if not project or not moment.prompt.strip():
+    if not project or len(moment.prompt.strip()) < SHORTEST_TASK:
         return NOTHING
+    first = ledger.first_prompt()
 
     def find() -> list[Item]:
         from hardwon.hook.prompts import on_prompt
 
-        return on_prompt(home, project, moment)
+        return on_prompt(home, project, moment, first=first)
 
     return project, _within(PROMPT_SECONDS, find)
 
 
-def _on_file(home: str, moment: Moment) -> Found:
+def _on_file(home: str, moment: Moment, _: Ledger) -> Found:
     from hardwon.hook.table import Table
 
     own = "" if moment.subagent else moment.session
@@ -104,7 +107,7 @@ def _on_file(home: str, moment: Moment) -> Found:
     return project, list(items.values())[:ON_A_FILE]
 
 
-def _on_command(home: str, moment: Moment) -> Found:
+def _on_command(home: str, moment: Moment, _: Ledger) -> Found:
     from hardwon.agents.own_output import is_own
     from hardwon.signature import sign
 

@@ -23,6 +23,8 @@ if TYPE_CHECKING:
 
 LOST = "lost"
 """In place of a moment: the agent's context was compacted or cleared."""
+ASKED = "asked"
+"""In place of a moment: the first prompt has come."""
 TWIN_SECONDS = 3
 """Two reports of a loss that are so close are one loss, reported to two installations."""
 FOR_FIXES = 0.2
@@ -39,13 +41,20 @@ class Ledger:
     def lose_context(self) -> None:
         self._append({"moment": LOST, "items": []})
 
+    def first_prompt(self) -> bool:
+        """True once for a conversation."""
+        if any(entry["moment"] == ASKED for entry in self._read()):
+            return False
+        self._append({"moment": ASKED, "items": []})
+        return True
+
     def tell(self, moment: str, project: str, items: list[Item], budget: int) -> str:
         """The text for those of `items` that are new to the conversation and fit its budget, which it notes."""
         before = _since_loss(self._read())
         if moment == "brief" and any(entry["moment"] == "brief" for entry in before):
             return ""  # a resumed conversation still has its brief
         known = {key for entry in before for key in _keys(entry["moment"], entry["items"])}
-        room = budget * (1 if moment == "failure" else 1 - FOR_FIXES) - sum(entry["tokens"] for entry in before)
+        room = budget * (1 if moment == "failure" else 1 - FOR_FIXES) - sum(entry.get("tokens", 0) for entry in before)
         items = [item for item in items if _key(moment, item.id) not in known]
         while items and (tokens := count_tokens(text_of(moment, items))) > room:
             items.pop()
@@ -72,7 +81,7 @@ class Ledger:
 
 
 def read(path: str) -> list[Entry]:
-    """The losses of context and the tellings, each with only the items that it was the first to claim."""
+    """All entries, each telling with only the items that it was the first to claim."""
     try:
         with open(path, "rb") as file:
             lines = file.read().splitlines()
@@ -82,7 +91,9 @@ def read(path: str) -> list[Entry]:
     for line in lines:
         try:
             entry = json.loads(line)
-            if entry["moment"] != LOST:
+            if entry["moment"] == ASKED:
+                entries.append(entry)
+            elif entry["moment"] != LOST:
                 entry["items"] = [item for item in entry["items"] if _key(entry["moment"], item["id"]) not in known]
                 known.update(_keys(entry["moment"], entry["items"]))
                 entries += [entry] if entry["items"] else []

@@ -7,7 +7,7 @@ from hardwon.brief.show import ranking
 from hardwon.failures.fold import failures
 from hardwon.failures.hints import hints
 from hardwon.hook.needs import needs
-from hardwon.hook.statements import KINDS, files_of, line, worth
+from hardwon.hook.statements import KINDS, files_of, is_good, line, worth
 from hardwon.ids import brief_id
 from hardwon.store.events import TRANSCRIPT
 from hardwon.store.features import HookTable
@@ -15,7 +15,6 @@ from hardwon.store.records import Records
 from hardwon.types.points import Point
 
 Rows = Iterator[tuple[object, ...]]
-GATE_ON_A_FILE = 0.0
 
 
 def _places(records: Records, _: str) -> Rows:
@@ -43,8 +42,7 @@ def _points(records: Records, project: str) -> Rows:
 def _files(records: Records, project: str) -> Rows:
     """From the project's shortlist, whose length is bounded, so that a write costs the same in a long history."""
     ranked = ranking(records, project)
-    good = (each for each in ranked.shortlist if each.curated or each.use == "rule" or each.score >= GATE_ON_A_FILE)
-    said = [each for each in good if applies_to(each.text).files]
+    said = [each for each in ranked.shortlist if is_good(each) and applies_to(each.text).files]
     points = [point.id for point in (*ranked.points, *ranked.narrow) if point.applies.files]
     mended = _mended(records, project)
     entries = records.entries({*points, *mended, *(each.id for each in said)}).values()

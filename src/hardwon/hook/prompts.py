@@ -4,6 +4,7 @@ It reads them as they are: it never catches up, rebuilds, downloads or asks a mo
 """
 
 import math
+import re
 from collections.abc import Iterable, Sequence
 from contextlib import closing
 from pathlib import Path
@@ -14,7 +15,7 @@ from hardwon.brief.statements import STATEMENTS
 from hardwon.config import Config
 from hardwon.hook import relevance
 from hardwon.hook.relevance import Candidate
-from hardwon.hook.statements import KINDS, line, matter_of, worth
+from hardwon.hook.statements import KINDS, is_good, line, matter_of, worth
 from hardwon.hook.wording import Item
 from hardwon.models.embedder import Embedder, configured_embedder
 from hardwon.models.minilm import REPOSITORY, MiniLM
@@ -33,12 +34,14 @@ LONGEST_PROMPT = 1000
 """What follows is mostly pasted."""
 FEWEST_WORDS = 3
 """`go ahead` and `commit and push` name no task."""
-FROM_EACH_INDEX = 40
+FROM_EACH_INDEX = 60
+LATER = 1.0
+"""By how much the floor rises after the first prompt: later ones mostly steer work whose context the agent has."""
 CHOSEN = 0.9
 """What stands for the gate's score in a note, a pin, a rule or a curated point: that of the gate's very best."""
 
 
-def on_prompt(home: str, project: str, moment: Moment) -> list[Item]:
+def on_prompt(home: str, project: str, moment: Moment, *, first: bool) -> list[Item]:
     config = Config(Path(home))
     backend = configured_storage(Path(home), config)[1]
     if len(_asked(moment.prompt)) < FEWEST_WORDS or not (generation := backend.current()):
@@ -50,7 +53,7 @@ def on_prompt(home: str, project: str, moment: Moment) -> list[Item]:
         found = candidates(indexes, project, moment.prompt, embedder, "" if moment.subagent else moment.session)
     return [
         Item(each.node.id, line(each.node), covers=each.node.parents, cues=each.shared, score=score)
-        for each, score in relevance.chosen(found, models.meaning if embedder else models.words)
+        for each, score in relevance.chosen(found, models.meaning if embedder else models.words, 0 if first else LATER)
     ]
 
 
@@ -63,14 +66,15 @@ def candidates(
     hits = lexical.search(dict.fromkeys(asked.values(), 1.0), only, FROM_EACH_INDEX)
     vector = embedder.embed([_opening(prompt)])[0] if embedder else None
     hits += indexes.vectors(MEMORY).search(vector, only, FROM_EACH_INDEX) if vector is not None else []
-    entries = [entry for entry in records.entries({id_ for id_, _ in hits}).values() if worth(entry.node)]
+    ids = {id_ for id_, _ in hits}
+    gate = {row.id: row.score for row in records.rows(STATEMENTS, key=ids) if is_good(row)}
+    entries = [e for e in records.entries(ids).values() if worth(e.node) == 1 or (worth(e.node) and e.node.id in gate)]
     own = records.events(TRANSCRIPT, about={entry.group for entry in entries}) if conversation else []
     own = {event.about for event in own if event.data.conversation == conversation}
     entries = [entry for entry in entries if entry.group not in own]
 
     total, counts = lexical.frequencies(list(asked.values()))
     rarity = {stem: math.log((total + 1) / (n + 0.5), 2 * total + 2) for stem, n in zip(asked, counts, strict=True)}
-    gate = {row.id: row.score for row in records.rows(STATEMENTS, key=[entry.node.id for entry in entries])}
     passages = _passages(records, entries)
     vectors = indexes.vectors(MEMORY).known([each.meaning for each in (*entries, *passages)]) if embedder else {}
 
@@ -88,7 +92,7 @@ def candidates(
             "meaning around": cosine(passage) or cosine(entry),
             "words": math.log1p(weight(said)),
             "words around": weight([*said, *stems(tokens(passage.words))]) / (weight(asked) + 0.5),
-            "gate": CHOSEN if worth(entry.node) == 1 else gate.get(entry.node.id, 0.0),
+            "gate": CHOSEN if worth(entry.node) == 1 else gate[entry.node.id],
         }
         shared = [word for stem, word in said.items() if stem in asked]
         found.append(Candidate(entry.node, signals, shared, vectors.get(entry.meaning)))
@@ -96,7 +100,8 @@ def candidates(
 
 
 def _opening(prompt: str) -> str:
-    return redact(printable(prompt[: 2 * LONGEST_PROMPT]))[:LONGEST_PROMPT]  # a search server may keep what it is asked
+    """Without links, which share the repository's name and no subject, and secrets, which a search server may keep."""
+    return redact(re.sub(r"https?://\S+", "", printable(prompt[: 2 * LONGEST_PROMPT])))[:LONGEST_PROMPT]
 
 
 def _asked(prompt: str) -> dict[str, str]:

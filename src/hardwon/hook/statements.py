@@ -3,10 +3,13 @@
 import re
 
 from hardwon.brief.applies import applies_to
+from hardwon.brief.statements import Statement
 from hardwon.text.plain import clip, one_line
 from hardwon.types.nodes import Node
 
 KINDS = ("note", "point", "evidence")
+GOOD = 0.95
+"""The gate's score and the brief's worth together. About a fifth of the evidence reaches it."""
 LONGEST = 290
 """Three, with who said them and the words around, stay within 1,200 characters."""
 SPEAKERS = {"user": "the user", "note": "the user's note", "correction": "the user's note", "agent": "an agent"}
@@ -18,6 +21,11 @@ def worth(node: Node) -> float:
     if details.get("superseded_by") or details.get("dropped"):
         return 0.0
     return 1.0 if node.kind != "evidence" or details.get("pinned") else details.get("worth", 0.0)
+
+
+def is_good(statement: Statement) -> bool:
+    """Whether evidence is worth an agent's attention. Below this it is mostly a past request or a report of work."""
+    return statement.curated or statement.use in ("note", "rule") or statement.score + statement.worth >= GOOD
 
 
 def line(node: Node) -> str:

@@ -71,7 +71,7 @@ def told(store: Store, *, project: str | None = None, conversation: str | None =
             continue
         key = projects.canonical(last["project"] or SHARED)
         if wanted in (None, key) and store.access.may("read", key):
-            tellings = [words.telling(entry) for entry in entries]
+            tellings = [words.telling(entry) for entry in entries if entry["moment"] != ledger.ASKED]
             whose = last["conversation"], last["subagent"], last["agent"], projects.name(key)
             found.append(ToldConversation(*whose, sum(telling.tokens for telling in tellings), tellings))
         if len(found) == k and not conversation:
