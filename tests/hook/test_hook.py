@@ -13,6 +13,8 @@ from support.told import failing, run, told, with_files
 
 from hardwon.gate.notes import remember
 from hardwon.hook import background, state
+from hardwon.hook.instructions import untold
+from hardwon.hook.wording import Item
 from hardwon.ingest.run import ingest
 from hardwon.store.store import Access
 
@@ -87,6 +89,21 @@ def test_a_line_that_corrects_the_instructions_stays_and_an_emptied_heading_goes
     assert OTHER_RULE in told("SessionStart", shop)
     (shop / "CLAUDE.md").write_text(f"{OTHER_RULE}\n\n{RULE}", encoding="utf-8")
     assert "Conventions" not in told("SessionStart", shop, session="two")
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "- Test: `cargo nextest run <path>` (passed 3 times, last 2026-03-02)",
+        "- Run `cargo nextest run` — an agent, 2026-03-02",
+        "- Run `cargo nextest run` — ana",
+        "- Run `cargo nextest run`. (the user, 2026-03-02, 3f9c01ab)",
+    ],
+)
+def test_our_own_words_around_a_line_do_not_make_it_new(tmp_path, line):
+    (tmp_path / "AGENTS.md").write_text("Before a push, run `cargo nextest run`.", encoding="utf-8")
+    other = Item("b", line.replace("nextest", "fuzz"))
+    assert untold([Item("a", line), other], [str(tmp_path / "AGENTS.md")]) == [other]
 
 
 def test_a_subagent_gets_the_brief_although_its_parent_has_it(shop, home):

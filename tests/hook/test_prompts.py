@@ -5,7 +5,7 @@ import subprocess
 import sys
 
 import pytest
-from support.told import told
+from support.told import asking
 from support.transcripts import ClaudeCode
 
 from hardwon.gate.notes import remember
@@ -26,17 +26,14 @@ def shop(shop, store):
     return shop
 
 
-def asking(folder, prompt=PROMPT, **fields):
-    return told("UserPromptSubmit", folder, prompt=prompt, **fields)
-
-
 @pytest.mark.parametrize("config", ["", "embedder: {type: none}"])
 def test_a_task_gets_its_note_once_and_other_prompts_get_nothing(shop, home, config):
     (home / "config.yaml").write_text(config, encoding="utf-8")
-    assert not asking(shop, "Add a dark theme to the checkout page.")
+    assert not asking(shop, "Add a dark theme to the checkout page.", session="two")
     assert not asking(shop, "yes, go ahead")
-    assert [note in asking(shop, session=note) for note in (NOTE, *OTHERS[:1])] == [True, False]
-    assert not asking(shop, session=NOTE)
+    text = asking(shop, PROMPT)
+    assert [note in text for note in (NOTE, *OTHERS)] == [True, False, False]
+    assert not asking(shop, PROMPT)
     assert state.errors(str(home)) == []
 
 
@@ -47,7 +44,7 @@ def test_at_most_three_statements_come_in_1200_characters(shop, store):
             store, f"Invoice rounding for yen must change with {reason}: " + f"{reason} need it, " * 25, project="shop"
         )
     embed(store)
-    text = asking(shop)
+    text = asking(shop, PROMPT)
     assert 1 < text.count("\n> - ") <= 3
     assert len(text) <= 1200
 
@@ -61,30 +58,49 @@ def test_neither_the_archive_nor_this_conversations_own_words_are_told(shop, sto
     assert "Let me look" not in text
     session = json.loads(path.read_text(encoding="utf-8").splitlines()[0])["sessionId"]
     assert not asking(shop, prompt, session=session)
-    assert rule in asking(shop, prompt, session=session, agent_id="a subagent")
+    assert rule in asking(shop, prompt, session=session, subagent="a subagent")
+
+
+def test_a_past_request_and_a_report_of_work_are_not_told(shop, store, tmp_path):
+    talk = ClaudeCode("past", cwd=str(shop)).user("There are a few review comments on the export that need a look.")
+    talk.agent(
+        "- `export/csv.py`: The export must now quote every field, because review comments found that commas break it."
+    )
+    ingest(store, [talk.write(tmp_path / "later")])
+    assert [node for node in store.records.nodes(kind="evidence") if "quote every field" in node.text]
+    assert not asking(shop, "Look at the review comments on the export.")
+
+
+def test_a_loose_match_is_told_on_the_first_prompt_only_and_a_link_is_no_subject(shop):
+    loose = "Print the invoice on one page."
+    assert NOTE in asking(shop, loose)
+    assert not asking(shop, "Look at https://example.org/acme/invoice/rounding/sum/line today, please.", session="two")
+    assert not asking(shop, loose, session="two")
+    assert NOTE in asking(shop, PROMPT, session="two")
 
 
 def test_a_corrected_note_gives_way_and_the_moment_can_be_switched_off(shop, store, mem, home):
     old = next(node for node in store.records.nodes(kind="note") if node.text == NOTE)
     mem("correct", old.id, "Invoice rounding is half-up since the tax office asked for it.")
-    text = asking(shop)
+    text = asking(shop, PROMPT)
     assert "half-up" in text
     assert "half-even" not in text
     (home / "config.yaml").write_text("agents: {prompts: false}\n", encoding="utf-8")
-    assert not asking(shop, session="two")
+    assert not asking(shop, PROMPT, session="two")
 
 
 def test_a_prompt_does_not_wait_for_a_writer(shop, store):
     with store.writing():
-        assert NOTE in asking(shop)
+        assert NOTE in asking(shop, PROMPT)
 
 
 def test_a_prompt_goes_on_without_a_search_that_hangs(shop, home):
     hanging = (
-        "import sys, time; from hardwon.hook import answers, main, prompts; answers.PROMPT_SECONDS = 0.1;"
-        "prompts.on_prompt = lambda *_, first: time.sleep(600); sys.exit(main.main(['claude-code']))"
+        "import sys, numpy; from hardwon.hook import answers, main, prompts; answers.PROMPT_SECONDS = 0.1;"
+        "prompts.on_prompt = lambda *_: [numpy.ones(9**6).sum() for _ in range(9**9)];"
+        "sys.exit(main.main(['claude-code']))"
     )
     event = json.dumps({"hook_event_name": "UserPromptSubmit", "cwd": str(shop), "prompt": PROMPT})
     done = subprocess.run([sys.executable, "-c", hanging], input=event, capture_output=True, text=True, timeout=60)
     assert (done.returncode, done.stdout, done.stderr) == (0, "", "")
-    assert "let go" in state.errors(str(home))[0][2]
+    assert "after 0.1 seconds" in state.errors(str(home))[0][2]

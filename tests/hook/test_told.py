@@ -2,7 +2,7 @@
 
 import pytest
 from support.hooks import RULE
-from support.told import failing, reading, told, with_files
+from support.told import asking, failing, reading, told, with_files
 
 from hardwon.gate.notes import remember
 from hardwon.hook.told import told as listed
@@ -18,7 +18,7 @@ def given(shop, store):
     texts = [told("SessionStart", with_files(shop, "billing/export.py"))]
     for note in (ROUNDING, SORTING):
         remember(store, note, project="shop")
-    prompt = told("UserPromptSubmit", shop, prompt="Change the invoice rounding for the Zanzibar customer.")
+    prompt = asking(shop, "Change the invoice rounding for the Zanzibar customer.")
     return [*texts, prompt, reading(shop, "billing/export.py"), failing(shop)]
 
 

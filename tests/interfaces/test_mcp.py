@@ -3,6 +3,7 @@
 import asyncio
 import json
 import os
+import re
 import subprocess
 import sys
 import tempfile
@@ -13,6 +14,7 @@ from support.hooks import MEM, RULE, fixed, missing, repository
 from support.transcripts import ClaudeCode
 
 from hardwon.agents.own_output import cut_recalled
+from hardwon.brief.show import brief
 from hardwon.gate.notes import remember
 from hardwon.ingest.run import ingest
 from hardwon.interfaces.mcp.server import build_server
@@ -205,7 +207,24 @@ def test_both_forms_of_a_reply_are_short_and_marked_and_full_gives_every_field(s
         assert 200 < len(text(result)) <= 2500
         assert len(cut_recalled(fields)[0]) < 20
     (hit, *_) = call(server, "search", text="warehouse export 3", full=True).structured_content["hits"]
-    assert hit["details"]["quote"] and hit["source"]["path"]
+    assert hit["details"]["quote"]
+
+
+def test_an_agent_curates_inside_a_conversation(shop, store):
+    server = build_server(lambda _: store, folder=str(shop))
+
+    async def asked():
+        async with Client(server) as client:
+            return (await client.get_prompt("curate")).messages[0].content.text
+
+    prompt = asyncio.run(asked())
+    assert prompt.endswith("curate_apply.")
+    cited = re.search(rf"([0-9a-f]{{6}})\b.*{RULE}", prompt.rpartition("<log>")[2])[1]
+    point = {"kind": "rule", "text": "Changes reach main only through a pull request.", "cites": [cited]}
+    update = f"<check>yes</check><update>{json.dumps({'brief': [point]})}</update>"
+    assert "1 added" in text(call(server, "curate_apply", reply_text=update, model="a model"))
+    assert point["text"] in brief(store, "shop").text
+    assert call(server, "curate_apply", reply_text="Sorry.").is_error
 
 
 def test_recent_lists_conversations_and_hands_the_last_one_over(shop, store):

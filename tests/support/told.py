@@ -2,9 +2,15 @@
 
 import json
 import subprocess
+from unittest.mock import patch
 
-from hardwon.text.plain import MARK_CLOSE, MARK_OPEN
 from support.hooks import MEM, missing
+
+from hardwon.agents.moments import Moment
+from hardwon.agents.registry import AGENTS
+from hardwon.home import default_home
+from hardwon.hook import answers
+from hardwon.text.plain import MARK_CLOSE, MARK_OPEN
 
 
 def run(stdin, *arguments):
@@ -27,6 +33,13 @@ def told(name, folder, agent="claude-code", session="one", **fields):
 def failing(folder, module="toml", **fields):
     call = {"tool_name": "Bash", "tool_input": {"command": "python run.py"}}
     return told("PostToolUseFailure", folder, error=f"Exit code 1\n{missing(module, '/srv/x', 41)}", **call, **fields)
+
+
+def asking(folder, prompt, session="one", subagent=""):
+    """In this process and with time to spare, so that a busy machine cannot pass for silence."""
+    moment = Moment("prompt", str(folder), prompt=prompt, session=session, subagent=subagent)
+    with patch.object(answers, "PROMPT_SECONDS", 120):
+        return answers.answer(default_home(), AGENTS["claude-code"], moment)
 
 
 def reading(folder, path, tool="Read", **fields):

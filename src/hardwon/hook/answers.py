@@ -78,14 +78,13 @@ def _on_prompt(home: str, moment: Moment, ledger: Ledger) -> Found:
         project = table.project_at(moment.folder)
     if not project or len(moment.prompt.strip()) < SHORTEST_TASK:
         return NOTHING
-    first = ledger.first_prompt()
 
     def find() -> list[Item]:
         from hardwon.hook.prompts import on_prompt
 
-        return on_prompt(home, project, moment, first=first)
+        return on_prompt(home, project, moment, ledger.first_prompt)
 
-    return project, _within(PROMPT_SECONDS, find)
+    return project, _in_time(home, find)
 
 
 def _on_file(home: str, moment: Moment, _: Ledger) -> Found:
@@ -137,23 +136,21 @@ _MOMENTS = {
 """By the kind of moment: its name in `mem told`, its switch in the config, and what finds the things to tell."""
 
 
-def _within(seconds: float, find: Callable[[], list[Item]]) -> list[Item]:
-    """On a thread that the process does not wait for, since neither a library's import nor a model can be stopped."""
+def _in_time(home: str, find: Callable[[], list[Item]]) -> list[Item]:
+    """On a thread that can be left behind, since neither an import nor a model can be stopped. It never raises."""
     import threading
 
-    outcome: list[list[Item] | Exception] = []
+    found: list[Item] = []
 
     def run() -> None:
         try:
-            outcome.append(find())
+            found.extend(find())
         except Exception as error:
-            outcome.append(error)
+            state.record_error(home, "prompt", f"{type(error).__name__}: {error}")
 
     thread = threading.Thread(target=run, daemon=True)
     thread.start()
-    thread.join(seconds)
-    if not outcome:
-        raise TimeoutError(f"a prompt was let go after {seconds:g} seconds. `agents: {{prompts: false}}` skips them")
-    if isinstance(outcome[0], Exception):
-        raise outcome[0]
-    return outcome[0]
+    thread.join(PROMPT_SECONDS)
+    if thread.is_alive():
+        state.record_error(home, "prompt", f"It went on without its statements after {PROMPT_SECONDS:g} seconds.")
+    return list(found)

@@ -5,8 +5,11 @@ import re
 
 from hardwon.hook.wording import Item
 
-ATTRIBUTION = r" \([^()]*\b[0-9a-f]{8}\)$"
-"""Who said it, when, and its id, as in `(the user, 2026-03-02, 3f9c01ab)`."""
+FRAME = (
+    r" \([^()]*\b[0-9a-f]{8}\)$| — (?:[^—`]*\d{4}-\d\d-\d\d|an agent|\S+)$"
+    r"|^- [\w ]{1,20}: (?=`.*\(passed )| \(passed [^()]*\)| <path>"
+)
+"""Ours, around the words: `(the user, 2026-03-02, 3f9c01ab)`, `— ana`, and "Test: `make` (passed 3 times)"."""
 LARGEST_FILE = 256_000
 NEGATIONS = ("not", "never", "no", "don't", "dont", "avoid", "without", "instead", "rather")
 FILLERS = (
@@ -19,7 +22,7 @@ FILLERS = (
 def untold(items: list[Item], paths: list[str]) -> list[Item]:
     """Those that no paragraph of the files at `paths` says."""
     told = [_terms(paragraph) for path in paths for paragraph in re.split(r"\n\s*(?:\n|[-*#]|\d+\.)", _read(path))]
-    return [item for item in items if not _is_told(re.sub(ATTRIBUTION, "", item.text), told)]
+    return [item for item in items if not _is_told(re.sub(FRAME, "", item.text), told)]
 
 
 def _read(path: str) -> str:

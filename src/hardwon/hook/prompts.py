@@ -5,7 +5,7 @@ It reads them as they are: it never catches up, rebuilds, downloads or asks a mo
 
 import math
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import closing
 from pathlib import Path
 
@@ -35,13 +35,15 @@ LONGEST_PROMPT = 1000
 FEWEST_WORDS = 3
 """`go ahead` and `commit and push` name no task."""
 FROM_EACH_INDEX = 60
-LATER = 1.0
+PARAPHRASE = 0.55
+"""The cosine from which a statement need share no word with the prompt."""
+LATER = 1.4
 """By how much the floor rises after the first prompt: later ones mostly steer work whose context the agent has."""
 CHOSEN = 0.9
 """What stands for the gate's score in a note, a pin, a rule or a curated point: that of the gate's very best."""
 
 
-def on_prompt(home: str, project: str, moment: Moment, *, first: bool) -> list[Item]:
+def on_prompt(home: str, project: str, moment: Moment, is_first: Callable[[], bool]) -> list[Item]:
     config = Config(Path(home))
     backend = configured_storage(Path(home), config)[1]
     if len(_asked(moment.prompt)) < FEWEST_WORDS or not (generation := backend.current()):
@@ -51,9 +53,10 @@ def on_prompt(home: str, project: str, moment: Moment, *, first: bool) -> list[I
             return []
         embedder, models = _default_embedder(config, indexes), relevance.shipped()
         found = candidates(indexes, project, moment.prompt, embedder, "" if moment.subagent else moment.session)
+    model, stricter = models.meaning if embedder else models.words, 0 if is_first() else LATER
     return [
         Item(each.node.id, line(each.node), covers=each.node.parents, cues=each.shared, score=score)
-        for each, score in relevance.chosen(found, models.meaning if embedder else models.words, 0 if first else LATER)
+        for each, score in relevance.chosen(found, model, stricter)
     ]
 
 
@@ -95,7 +98,8 @@ def candidates(
             "gate": CHOSEN if worth(entry.node) == 1 else gate[entry.node.id],
         }
         shared = [word for stem, word in said.items() if stem in asked]
-        found.append(Candidate(entry.node, signals, shared, vectors.get(entry.meaning)))
+        if shared or signals["meaning"] >= PARAPHRASE:
+            found.append(Candidate(entry.node, signals, shared, vectors.get(entry.meaning)))
     return found
 
 

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 import msgspec
 from msgspec import Struct
 
+from hardwon.hook.statements import worth
 from hardwon.types.nodes import Node
 
 if TYPE_CHECKING:
@@ -53,13 +54,12 @@ def shipped() -> Models:
 
 
 def chosen(candidates: Sequence[Candidate], model: Model, stricter: float = 0.0) -> list[tuple[Candidate, float]]:
-    """The few to tell, each with its probability. `stricter` raises the floor."""
-    ranked = sorted(((model.margin(each), each) for each in candidates), key=lambda pair: (-pair[0], pair[1].node.id))
-    floor, kept = model.floor + stricter, []
-    for margin, candidate in ranked:
-        if len(kept) == MOST or margin < floor - BEHIND * bool(kept and candidate.shared):
-            break
-        if not any(_repeats(candidate, other) for other, _ in kept):
+    """The few to tell, each with its probability. `stricter` raises the floor, by half for what was kept on purpose."""
+    kept: list[tuple[Candidate, float]] = []
+    for candidate in sorted(candidates, key=lambda each: (-model.margin(each), each.node.id)):
+        margin = model.margin(candidate)
+        floor = model.floor + stricter / (2 if worth(candidate.node) == 1 else 1) - BEHIND * bool(kept)
+        if len(kept) < MOST and margin >= floor and not any(_repeats(candidate, other) for other, _ in kept):
             kept.append((candidate, round(1 / (1 + math.exp(-margin)), 3)))
     return kept
 

@@ -10,6 +10,8 @@ from hardwon.types.nodes import Node
 KINDS = ("note", "point", "evidence")
 GOOD = 0.95
 """The gate's score and the brief's worth together. About a fifth of the evidence reaches it."""
+CHANGE = re.compile(r"[-*\s]*`[\w./-]+\.\w+`\W{0,3}[:—–]")
+"""An entry of a list of changes: "`api/jobs.go`: now passes the fields on"."""
 LONGEST = 290
 """Three, with who said them and the words around, stay within 1,200 characters."""
 SPEAKERS = {"user": "the user", "note": "the user's note", "correction": "the user's note", "agent": "an agent"}
@@ -25,7 +27,11 @@ def worth(node: Node) -> float:
 
 def is_good(statement: Statement) -> bool:
     """Whether evidence is worth an agent's attention. Below this it is mostly a past request or a report of work."""
-    return statement.curated or statement.use in ("note", "rule") or statement.score + statement.worth >= GOOD
+    if statement.curated or statement.use in ("note", "rule"):
+        return True
+    return statement.score + statement.worth >= GOOD and not (
+        statement.role == "agent" and CHANGE.match(statement.text)
+    )
 
 
 def line(node: Node) -> str:
