@@ -9,6 +9,10 @@ class NotFound(HardwonError):
     """No node, project or source has that name."""
 
 
+class Conflict(HardwonError):
+    """Someone else has changed it meanwhile."""
+
+
 class ConfigError(HardwonError):
     """`config.yaml` holds a mistake."""
 

@@ -1,16 +1,17 @@
 """What a person tells the memory: notes, corrections, pins and drops."""
 
 from hardwon.config import did_you_mean
-from hardwon.errors import HardwonError, NotFound
+from hardwon.errors import Conflict, HardwonError, NotFound
 from hardwon.gate.classify import classify_note
 from hardwon.gate.events import CORRECTION, DROP, NOTE, PIN, DropData, NoteData, PinData
 from hardwon.gate.standing import queries_of
+from hardwon.ids import is_id
 from hardwon.store.clock import later
 from hardwon.store.embed import embed_if_possible
 from hardwon.store.filing import open_project
 from hardwon.store.nodes import find_node, presented
 from hardwon.store.store import Store
-from hardwon.text.plain import printable
+from hardwon.text.plain import clip, printable
 from hardwon.types.events import SHARED, new_id
 from hardwon.types.nodes import Node
 
@@ -42,10 +43,12 @@ def remember(
     return _stored(store, draft.id)
 
 
-def correct(store: Store, node_id: str, text: str) -> Node:
+def correct(store: Store, node_id: str, text: str, *, overrule: bool = True) -> Node:
     """Replace a line or a piece of evidence by the user's own words. Evidence stays, marked as replaced."""
     text = _checked(text)
     with store.writing():
+        if not overrule:
+            _refuse_if_corrected(store, node_id)
         node = _line(store, node_id, "corrected")
         note = NoteData(node.standing or "root-causes", text)
         draft = CORRECTION.draft(new_id(), note, node.id, time=_next_time(store, node.project))
@@ -72,6 +75,13 @@ def drop(store: Store, node_id: str, dropped: bool = True) -> Node:
         time = _next_time(store, node.project)
         store.append(node.project, [DROP.draft(new_id(), DropData(dropped), node.id, (node.id,), time)])
     return _stored(store, node.id)
+
+
+def _refuse_if_corrected(store: Store, node_id: str) -> None:
+    """A line that a model wrote has no node once it is corrected, so a whole id is not looked up."""
+    if earlier := store.records.events(CORRECTION, about=node_id if is_id(node_id) else find_node(store, node_id).id):
+        who, text = earlier[-1].author or "Someone", clip(earlier[-1].data.text, 600)
+        raise Conflict(f'{who} has changed it already, to: "{text}"')
 
 
 def _next_time(store: Store, project: str) -> str:

@@ -9,6 +9,7 @@ from hardwon.agents.transcripts.folders import agent_folders, find_transcripts
 from hardwon.agents.transcripts.reader import EmptyTranscript, ForeignFile, NotATranscript, open_transcript
 from hardwon.errors import NotFound
 from hardwon.home import is_paused
+from hardwon.ingest.intake import LAST_INGEST
 from hardwon.ingest.progress import Progress, logged_path
 from hardwon.ingest.redacting import redact_again
 from hardwon.store.embed import embed_if_possible
@@ -44,6 +45,7 @@ def ingest(
         store.make_home()
         with file_lock(store.home / "ingest.lock", wait=True):
             report = Ingestion(store, project, named=bool(given)).run(transcripts, again)
+        (store.home / LAST_INGEST).touch()
     report.unchanged, report.skipped = len(files) - len(changed), skipped + report.skipped
     if project:
         projects = store.records.projects()

@@ -28,7 +28,7 @@ def requests_about(laptop):
         "context_of_output": [("POST", "/memory/context", {"json": failure | scope}) for scope in scopes],
         **{path: scoped(path) for path in ("cases", "brief", "vault", "stats", "streams", "projects", "sources")},
         "recent": scoped("recent") + scoped("recent", file="run.py"),
-        "handover": scoped("handover"),
+        **{path: scoped(path) for path in ("handover", "review", "told", "intake")},
         "skills": scoped("skills", task="mask the zanzibar salaries"),
         "match": scoped("match", text="pay zanzibar"),
         "source": scoped("sources/zanzibar"),
@@ -39,6 +39,7 @@ def requests_about(laptop):
         "feedback": [("POST", "/memory/feedback", {"json": {"id": case, "worked": False}})],
         "correct": [("POST", f"/memory/nodes/{rule}/correction", {"json": words})],
         "pin": [("PUT", f"/memory/nodes/{rule}/pin", {"json": {"pinned": True}})],
+        "drop": [("PUT", f"/memory/nodes/{rule}/drop", {"json": {"dropped": True}})],
         "forget": [("DELETE", f"/memory/nodes/{rule}", {})],
         "share": [("POST", "/memory/projects", {"json": {"name": "payroll", "keys": [key]}})],
         "pull": [("GET", stream, {})],
@@ -117,7 +118,7 @@ def test_a_reader_changes_nothing(laptop):
     operations, tools = requests_about(laptop)
     with Served(laptop) as server:
         reader, heads = token(laptop, "reader", read="*"), [laptop.log.head(stream) for stream in laptop.log.streams()]
-        for name in ("feedback", "correct", "pin", "forget", "share", "push", "sync"):
+        for name in ("feedback", "correct", "pin", "drop", "forget", "share", "push", "sync"):
             assert send(server, reader, operations[name][0])[1] == 403, name
         assert send(server, reader, operations["remember"][1])[1] == 403
         for name, arguments in (("remember", tools["remember"][1]), ("feedback", tools["feedback"][0])):

@@ -6,7 +6,7 @@ from fastapi.exceptions import RequestValidationError
 from starlette.exceptions import HTTPException
 from starlette.responses import JSONResponse
 
-from hardwon.errors import ConfigError, Forbidden, HardwonError, IndexDamaged, LogError, NotFound, Unavailable
+from hardwon.errors import ConfigError, Conflict, Forbidden, HardwonError, IndexDamaged, LogError, NotFound, Unavailable
 from hardwon.interfaces.http.tokens import Unauthenticated
 from hardwon.log.transfer import Diverged, Gap
 from hardwon.text.plain import clip, printable
@@ -17,7 +17,7 @@ _STATUSES = (
     (Unauthenticated, 401),
     (Forbidden, 403),
     (NotFound, 404),
-    ((Diverged, Gap), 409),
+    ((Conflict, Diverged, Gap), 409),
     ((Unavailable, IndexDamaged, OSError), 503),
     ((ConfigError, LogError), 500),
     (HardwonError, 422),

@@ -8,6 +8,7 @@ from pydantic import Field
 
 from hardwon.archive import provenance
 from hardwon.brief import handover as handovers
+from hardwon.brief import review as reviews
 from hardwon.brief import show as briefs
 from hardwon.catalog import playbooks as matching
 from hardwon.catalog.context import context as failure_context
@@ -17,6 +18,7 @@ from hardwon.catalog.types import SkillMatches
 from hardwon.failures import context as failures
 from hardwon.failures.types import Context, KnownFailure, KnownFix
 from hardwon.gate import notes
+from hardwon.hook import told as tellings
 from hardwon.interfaces.http.routing import WRITES, AnyProject, Body, Project, View, Who, WholeStore, WritersView, route
 from hardwon.search import query as querying
 from hardwon.search import timeline
@@ -60,6 +62,11 @@ class Trial(Body):
 
 class Correction(Body):
     text: NoteText
+    overrule: Annotated[bool, Field(description="Without it, a node that is corrected already gives 409.")] = False
+
+
+class Drop(Body):
+    dropped: bool
 
 
 class Pin(Body):
@@ -133,10 +140,16 @@ def context_of_output(store: View, output: Output) -> Context:
 
 
 @route(router, "GET", "/cases")
-def cases(store: View, project: AnyProject = None, fixed: bool = False, k: Count = 20) -> Failures:
+def cases(
+    store: View,
+    project: AnyProject = None,
+    fixed: bool = False,
+    k: Count = 20,
+    skip: Annotated[int, Query(ge=0, le=10**6)] = 0,
+) -> Failures:
     """Failures with their fixes and track records, those met most often first. `fixed` keeps those with a fix."""
-    known = failures.recurring(store, project=project, at_least=1, k=2**31 if fixed else k)
-    return Failures([failure for failure in known if failure.cases or not fixed][:k])
+    known = failures.recurring(store, project=project, at_least=1, k=2**31 if fixed else skip + k)
+    return Failures([failure for failure in known if failure.cases or not fixed][skip : skip + k])
 
 
 @route(router, "GET", "/skills")
@@ -155,6 +168,18 @@ def match(store: View, text: Question) -> MappingResult:
 def brief(store: View, project: Project) -> Brief:
     """A project's brief."""
     return briefs.brief(store, project)
+
+
+@route(router, "GET", "/review")
+def review(store: View, project: Project) -> reviews.Review:
+    """What awaits a verdict: lines of the brief, and the best candidates. Also what was dropped."""
+    return reviews.review(store, project)
+
+
+@route(router, "GET", "/told")
+def told(store: View, project: AnyProject = None, k: Count = tellings.CONVERSATIONS) -> tellings.Told:
+    """What hooks told the agents on the server's own machine."""
+    return tellings.told(store, project=project, k=k)
 
 
 @route(router, "GET", "/vault")
@@ -193,13 +218,19 @@ def feedback(store: WritersView, trial: Trial) -> KnownFix:
 @route(router, "POST", "/nodes/{id}/correction", WRITES, status=201)
 def correct(store: WritersView, id: NodeId, correction: Correction) -> Node:
     """Replace an L0 node by what is right. The old one stays, marked as replaced."""
-    return notes.correct(store, id, correction.text)
+    return notes.correct(store, id, correction.text, overrule=correction.overrule)
 
 
 @route(router, "PUT", "/nodes/{id}/pin", WRITES)
 def pin(store: WritersView, id: NodeId, choice: Pin) -> Node:
     """Keep an L0 node in the brief whatever else is learnt, or stop doing so."""
     return notes.pin(store, id, choice.pinned)
+
+
+@route(router, "PUT", "/nodes/{id}/drop", WRITES)
+def drop(store: WritersView, id: NodeId, choice: Drop) -> Node:
+    """Take a line out of the brief without erasing anything, or put it back."""
+    return notes.drop(store, id, choice.dropped)
 
 
 @route(router, "DELETE", "/nodes/{id}", WRITES)

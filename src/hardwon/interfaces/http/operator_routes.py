@@ -8,6 +8,7 @@ from msgspec import Struct
 
 from hardwon.config import did_you_mean
 from hardwon.errors import Forbidden, NotFound
+from hardwon.ingest import intake as intakes
 from hardwon.interfaces.http.routing import ADMIN, Who, WholeStore, route
 from hardwon.sources.manage import list_sources
 from hardwon.sources.reports import SourceStatus
@@ -48,6 +49,12 @@ def metrics(request: Request, caller: Who) -> PlainTextResponse:
     if EVERY not in caller.read:
         raise Forbidden("This needs the right to read every project.")
     return PlainTextResponse(request.app.state.metrics.exposition(), media_type="text/plain; version=0.0.4")
+
+
+@route(router, "GET", "/memory/intake", ADMIN)
+def intake(store: WholeStore) -> intakes.Intake:
+    """The last ingest, and the agents' folders on the server's machine."""
+    return intakes.intake(store)
 
 
 @route(router, "GET", "/memory/sources", ADMIN)

@@ -1,13 +1,28 @@
-// The update rate over time, on a true time axis: a month without work looks like one.
+// Charts. They are drawn at the size that they are shown at, so that their labels stay readable on a phone.
 
-import { percent, plural, svg } from "./dom.js";
+import { h, percent, plural, svg } from "./dom.js";
 
-const [WIDTH, HEIGHT, LEFT, RIGHT, TOP, BOTTOM] = [860, 250, 44, 44, 14, 28];
+const [WIDEST, MARGINS, HEIGHT, LEFT, RIGHT, TOP, BOTTOM] = [860, 72, 220, 44, 44, 14, 28];
 const DAY = 86400e3;
 const MOST_POINTS = 90;
 const LONGEST_GAP = 28 * DAY;
 
+/** What keeps failing: a bar for each failure, as long as the times that it was met. */
+export function failureChart(failures) {
+  const most = Math.max(...failures.map(({ seen }) => seen));
+  const row = ({ error, seen, conversations, cases }) => {
+    const isFixed = cases.some(({ doubt }) => !doubt);
+    const count = `${plural(seen, "time")} in ${plural(conversations, "conversation")}, ${isFixed ? "fix known" : "no fix known"}`;
+    const bar = h("span", { class: `bar${isFixed ? " fixed" : ""}` });
+    bar.style.width = `${(100 * seen) / most}%`;
+    return h("li", {}, h("code", { title: error }, error.trim().split("\n")[0]), bar, h("span", { class: "muted" }, count));
+  };
+  return h("ul", { class: "bars" }, failures.map(row));
+}
+
+/** The update rate on a true time axis: a month without work looks like one. */
 export function rateChart(days, overall) {
+  const WIDTH = Math.min(WIDEST, document.documentElement.clientWidth - MARGINS);
   const { points, label } = grouped(days);
   const [first, last] = [points[0].time, points.at(-1).time];
   const ceiling = Math.max(0.2, Math.ceil(Math.max(...points.map(({ rate }) => rate)) * 5) / 5);
@@ -15,7 +30,7 @@ export function rateChart(days, overall) {
   const y = (rate) => TOP + (1 - rate / ceiling) * (HEIGHT - TOP - BOTTOM);
   const rule = (rate, kind) => svg("line", { class: kind, x1: LEFT, x2: WIDTH - RIGHT + 8, y1: y(rate), y2: y(rate) });
   const quarters = [0, 0.25, 0.5, 0.75, 1];
-  const dates = new Set(quarters.map((share) => first + Math.round((share * (last - first)) / DAY) * DAY));
+  const dates = new Set((WIDTH < 560 ? [0, 1] : quarters).map((share) => first + Math.round((share * (last - first)) / DAY) * DAY));
   const most = Math.max(...points.map(({ chunks }) => chunks));
   const isJoined = (n) => n > 0 && points[n].time - points[n - 1].time <= LONGEST_GAP;
   return svg(

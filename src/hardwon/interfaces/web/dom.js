@@ -17,20 +17,36 @@ function fill(element, attributes, children) {
   return element;
 }
 
-/** Prose in which `code` and **emphasis** show as such. Nothing else of Markdown does, so nothing becomes a link. */
-export function prose(text) {
-  return text.split(/(`[^`\n]+`|\*\*[^*\n]+\*\*)/).map((part, n) => {
-    if (n % 2 === 0) return part;
-    return part[0] === "`" ? h("code", {}, part.slice(1, -1)) : h("strong", {}, prose(part.slice(2, -2)));
-  });
-}
-
 export const plural = (count, noun) => `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
 export const percent = (share) => `${Math.round(share * 100)}%`;
 export const day = (time) => time.slice(0, 10);
 export const badge = (text, tone = "") => h("span", { class: `badge ${tone}` }, text);
 export const facts = (...items) => h("div", { class: "facts" }, items.filter(Boolean).map((i) => h("span", {}, i)));
-export const empty = (title, hint) => h("div", { class: "empty" }, h("h2", {}, title), h("p", {}, prose(hint)));
+export const empty = (title, hint) => h("div", { class: "empty" }, h("h2", {}, title), h("p", {}, withCode(hint)));
+export const remark = (text) => h("p", { class: "muted" }, withCode(text));
+export const noProject = (user) => empty("No project yet", user ? "Ask an admin for rights, or run `mem push`." : "Run `mem ingest`, or `mem demo` to look around.");
+const withCode = (text) => text.split("`").map((part, n) => (n % 2 ? h("code", {}, part) : part));
+
+/** In the place of a result. An ended sign-in is for the frame to handle. */
+export function failed(error) {
+  if (error.status === 401) throw error;
+  return h("p", { class: "notice", role: "alert" }, error.message);
+}
+
+/** Draws the view again, and resolves when that is done. */
+export const reload = () => new Promise((detail) => dispatchEvent(new CustomEvent("reload", { detail })));
+
+/** Fetched when it is opened, until that has worked. */
+export function lazily(label, load) {
+  const content = h("div", { class: "stack" });
+  let isLoaded = false;
+  async function ontoggle({ target }) {
+    if (!target.open || isLoaded) return;
+    const loaded = await load().then((parts) => ((isLoaded = true), parts), (error) => h("p", { class: "notice" }, error.message));
+    content.replaceChildren(h("div", { class: "stack" }, loaded));
+  }
+  return h("details", { ontoggle }, h("summary", {}, label), content);
+}
 
 export function table(headings, rows) {
   const head = h("tr", {}, headings.map((heading) => h("th", { scope: "col" }, heading)));
@@ -40,37 +56,39 @@ export function table(headings, rows) {
 
 let fading;
 
-export function toast(message, tone = "") {
+export function toast(message, tone = "", undo = null) {
   const element = document.getElementById("toast");
-  element.textContent = message;
+  element.replaceChildren(message, undo ? button("Undo", undo) : "");
   element.className = tone;
   clearTimeout(fading);
-  fading = setTimeout(() => element.replaceChildren(), 6000);
+  fading = setTimeout(() => element.replaceChildren(), undo ? 20000 : 6000);
 }
 
 /** It cannot be pressed again until `act` is done, and says why if that fails. */
 export function button(label, act, attributes = {}) {
   async function onclick({ currentTarget }) {
-    currentTarget.disabled = true;
+    if (currentTarget.ariaDisabled) return;
+    currentTarget.ariaDisabled = "true"; // `disabled` would take the keyboard's focus away
     try {
       await act();
     } catch (error) {
       toast(error.message, "bad");
     } finally {
-      currentTarget.disabled = false;
+      currentTarget.ariaDisabled = null;
     }
   }
   return h("button", { type: "button", onclick, ...attributes }, label);
 }
 
-/** Resolves to whether the user agreed. Cancel comes first, so that a stray Enter does no harm. */
-export function ask(title, content, action, tone = "primary") {
+/** Resolves to what `act` gave, or to nothing. If that fails, the dialog stays and says why. Cancel comes first, so that a stray Enter does no harm. */
+export function ask(title, content, action, act, tone = "primary") {
   return new Promise((resolve) => {
-    const cancel = h("button", { onclick: () => dialog.close() }, "Cancel");
-    const agree = h("button", { class: tone, onclick: () => dialog.close("yes") }, action);
-    const onclose = () => (dialog.remove(), resolve(dialog.returnValue === "yes"));
-    const choices = h("div", { class: "actions" }, cancel, agree);
-    const dialog = h("dialog", { "aria-label": title, onclose }, h("h2", {}, title), content, choices);
+    let result;
+    const problem = h("p", { class: "notice", role: "alert", hidden: true });
+    const explain = (error) => Object.assign(problem, { textContent: error.message, hidden: false });
+    const agree = button(action, () => act().then((given) => ((result = given), dialog.close()), explain), { class: tone });
+    const choices = h("div", { class: "actions" }, button("Cancel", () => dialog.close()), agree);
+    const dialog = h("dialog", { "aria-label": title, onclose: () => (dialog.remove(), resolve(result)) }, h("h2", {}, title), content, problem, choices);
     document.body.append(dialog);
     dialog.showModal();
   });

@@ -1,31 +1,45 @@
 import { call, get } from "./api.js";
-import { rateChart } from "./chart.js";
-import { badge, button, h, percent, prose, table, toast } from "./dom.js";
+import { failureChart, rateChart } from "./chart.js";
+import { badge, button, h, percent, remark, table, toast } from "./dom.js";
 
 const count = (number) => number.toLocaleString("en");
 const card = (title, ...content) => h("section", { class: "card" }, h("h2", {}, title), content);
-const remark = (text) => h("p", { class: "muted" }, prose(text));
 const unlessForbidden = (error) => (error.status === 403 ? {} : Promise.reject(error));
+const CHARTED = 8;
 
 export async function health({ project }) {
-  const [stats, { sources }] = await Promise.all([get("memory/stats", { project }), get("memory/sources").catch(unlessForbidden)]);
+  const [stats, { failures }, { sources }, intake] = await Promise.all([
+    get("memory/stats", { project }),
+    get("memory/cases", { project, k: CHARTED }),
+    get("memory/sources").catch(unlessForbidden),
+    get("memory/intake").catch(unlessForbidden),
+  ]);
+  const returning = failures.filter(({ seen }) => seen > 1);
   const rates = stats.projects.map((rate) => [rate.name, percent(rate.update_rate), count(rate.accepted), count(rate.chunks)]);
+  const { hints, taken, helped } = stats.fixes;
   return [
-    tiles(stats),
-    card("Update rate", updateRate(stats)),
-    card("Sources", sourceTable(sources)),
-    rates.length > 1 && card("By project", table(["Project", "Update rate", "Steps kept", "Steps"], rates)),
+    stats.paused && h("p", { class: "notice", role: "alert" }, "Learning is paused. ", h("code", {}, "mem resume"), " starts it again."),
+    tiles({ "fixes told to agents": count(hints), "of them taken": count(taken), "then passed": count(helped) }),
+    card("What keeps failing", returning.length ? failureChart(returning) : remark("No failure has come back.")),
+    card("Learning", learning(stats, intake)),
+    card("Update rate", updateRate(stats), rates.length > 1 && table(["Project", "Update rate", "Steps kept", "Steps"], rates)),
+    card("Reference docs and catalogs", sourceTable(sources)),
   ];
 }
 
-function tiles({ update_rate, chunks, transcripts, nodes, pending }) {
-  const figures = {
-    "update rate": chunks ? percent(update_rate) : "–",
-    transcripts: count(transcripts),
-    "statements kept": count((nodes.evidence ?? 0) + (nodes.note ?? 0)),
-    cases: count(nodes.case ?? 0),
-    "not yet indexed": count(Math.max(0, ...Object.values(pending))),
-  };
+function learning({ transcripts, nodes, pending }, { last_ingest, newest_turn, agents }) {
+  const waiting = Math.max(0, ...Object.values(pending));
+  const summary = [
+    `${count(transcripts)} transcripts, ${count((nodes.evidence ?? 0) + (nodes.note ?? 0))} statements and ${count(nodes.case ?? 0)} fixes.`,
+    last_ingest && `The last ingest was ${ago((Date.now() - Date.parse(last_ingest)) / 1000)}.`,
+    newest_turn && `The newest turn is from ${newest_turn.slice(0, 10)}.`,
+    waiting > 0 && `${count(waiting)} texts are not yet indexed.`,
+  ];
+  const row = ({ name, transcripts: learnt, folders }) => [name, count(learnt), folders.length ? folders.map((path) => h("div", {}, h("code", {}, path))) : "none on this machine"];
+  return [h("p", {}, summary.filter(Boolean).join(" ")), agents?.length > 0 && table(["Agent", "Transcripts", "Its folders"], agents.map(row))];
+}
+
+function tiles(figures) {
   const tile = ([label, figure]) => h("div", { class: "card" }, h("b", {}, figure), h("span", { class: "muted" }, label));
   return h("div", { class: "tiles" }, Object.entries(figures).map(tile));
 }
@@ -37,7 +51,7 @@ function updateRate({ days, update_rate }) {
 
 function sourceTable(sources) {
   if (!sources) return remark("Only admins of the whole server see its sources.");
-  if (!sources.length) return remark("None is set up. On the server, `mem ref add` adds documentation.");
+  if (!sources.length) return remark("None yet. On the server, `mem ref add` adds documentation.");
   return table(["Source", "Type", "Items", "Last good sync", "State", ""], sources.map(sourceRow));
 }
 
