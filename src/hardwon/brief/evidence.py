@@ -75,6 +75,7 @@ class Conversation:
                 start=data.start,
                 worth=0.0 if use in ("none", "withdrawal") else value,
                 use=use,
+                writer=event.writer,
             )
             yield event, statement
 

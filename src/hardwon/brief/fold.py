@@ -73,7 +73,7 @@ def build(project: str, events: Sequence[Event[Any]]) -> Iterator[Indexed | Row 
 def _noted(event: Event[NoteData]) -> Statement:
     role = "agent" if event.data.by_agent else "note" if event.type == NOTE.name else "correction"
     said = (event.id, event.data.standing, event.data.text, event.time)
-    return Statement(*said, role, 1.0, author=event.author, worth=1.0, use="note")
+    return Statement(*said, role, 1.0, author=event.author, worth=1.0, use="note", writer=event.writer)
 
 
 def _choices(of: Events, statements: Mapping[str, Statement]) -> Choices:
@@ -83,8 +83,14 @@ def _choices(of: Events, statements: Mapping[str, Statement]) -> Choices:
         return {event.about: event for event in sorted(events, key=lambda event: not event.author)}
 
     authors = {id_: statement.author for id_, statement in statements.items() if statement.by_person}
-    corrections = [e for e in of[CORRECTION.name] if e.author in ("", authors.get(e.about, e.author))]
-    drops = [event for event in of[DROP.name] if not event.author or authors.get(event.about) != ""]
+    # What a server has learnt by itself has no author, and is for its signed-in users to tend.
+    served = {(id_, statement.writer) for id_, statement in statements.items() if not statement.author}
+    corrections = [
+        e
+        for e in of[CORRECTION.name]
+        if e.author in ("", authors.get(e.about, e.author)) or (e.about, e.writer) in served
+    ]
+    drops = [e for e in of[DROP.name] if not e.author or authors.get(e.about) != "" or (e.about, e.writer) in served]
     own = {(event.about, event.author): event.id for event in corrections}
     corrected = {e.id: own[e.about, e.author] for e in corrections if own[e.about, e.author] != e.id}
     dropped = {id_: event.time for id_, event in latest(drops).items() if event.data.dropped}

@@ -40,6 +40,7 @@ class Statement(Struct, frozen=True, omit_defaults=True):
     use: Use = "line"
     repeats: int = 1
     """On the shortlist: in how many conversations it was said."""
+    writer: str = ""
 
     @property
     def curated(self) -> bool:

@@ -192,7 +192,9 @@ class Records:
             except (msgspec.DecodeError, RecursionError):
                 continue
             author = authors.get((project, writer)) or author
-            events.append(Event(type_, id_, fitted, about, tuple(sources.split()), time, revision, project, author))
+            events.append(
+                Event(type_, id_, fitted, about, tuple(sources.split()), time, revision, project, author, writer)
+            )
         return sorted(events, key=lambda event: (event.time, event.id))
 
     def _authors(self) -> dict[tuple[str, str], str]:

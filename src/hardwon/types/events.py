@@ -64,6 +64,7 @@ class Event(Struct, Generic[T], frozen=True):
     revision: int
     project: str
     author: str
+    writer: str = ""
 
 
 def new_id() -> str:

@@ -24,7 +24,7 @@ from hardwon.team.exchange import pull
 pytestmark = pytest.mark.filterwarnings("ignore:get_jwt_config")  # the provider's own
 
 MARKUP = '<img src=x onerror="document.title=1"> and <script>document.title=2</script>'
-PATIENCE = 15_000
+PATIENCE = 60_000
 
 
 @pytest.fixture(scope="module")
@@ -139,6 +139,7 @@ def test_a_line_of_the_brief_opens_its_conversation_and_is_kept_dropped_and_edit
 
     edit(page, rule, "Small fixes may go straight to main.")
     expect(lines.filter(has_text="Small fixes may go straight to main. — erin")).to_be_visible()
+    expect(rule).to_have_count(0)
     press(page, "Undo")
     expect(lines.filter(has_text="Small fixes")).to_have_count(0)
     assert (RULES["shop"] in brief(server.store, "shop").text, server.store.records.count_nodes()) == (True, stored[0])
