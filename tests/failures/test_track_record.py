@@ -32,7 +32,7 @@ def test_one_correction_with_other_arguments_is_one_fix_and_a_trap(talk):
 
 
 def test_an_unsure_correction_is_verified_by_a_second_conversation(talk):
-    talk.weights = {"real": {"always": 0.0}, "reusable": {"always": 0.0}}
+    talk.weights = {"real": {"always": -0.5}, "reusable": {"always": 0.0}}
 
     def search():
         return talk.anew().run("seek refund", QUOTA, 1).run("rg -n refund src")

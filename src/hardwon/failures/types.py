@@ -7,7 +7,7 @@ from msgspec import Struct
 from hardwon.types.answers import Hit, SkillHit
 from hardwon.types.nodes import Source
 
-LIKELY = 0.6
+LIKELY = 0.5
 """A fix with a lower chance is served only once another conversation has shown it too."""
 STOPPED = "it has stopped working"
 

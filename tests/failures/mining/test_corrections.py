@@ -72,6 +72,11 @@ def test_asking_to_leave_the_sandbox_is_the_fix(talk):
     assert "escalated permissions" in talk.served().steps[0].text
 
 
+def test_a_new_launcher_counts_although_files_were_edited_meanwhile(talk):
+    talk.run("python3 -c 'import rich'", "ModuleNotFoundError: No module named 'rich'", 1).edit("notes.json", "+1")
+    assert talk.run("uv run --with rich python3 -c 'import rich; rich.print(1)'").served().wrong
+
+
 def test_another_working_folder_is_the_fix(talk):
     talk.run("npm ci", "npm error enoent Could not read package.json", 1).run("npm ci", path="web")
     assert talk.served().steps[0].text == "cd web && npm ci"

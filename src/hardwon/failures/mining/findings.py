@@ -6,7 +6,7 @@ from datetime import datetime
 import msgspec
 
 from hardwon import signature
-from hardwon.failures.abridge import short_command
+from hardwon.failures.abridge import SHORT_COMMAND, cut, short_command
 from hardwon.failures.mining.alignment import blamed
 from hardwon.failures.mining.objections import doubt_about
 from hardwon.failures.mining.retries import Retry
@@ -14,6 +14,7 @@ from hardwon.failures.mining.runs import Run
 from hardwon.failures.mining.steps import failing_part, working_part
 from hardwon.failures.types import Case, Finding, Symptom
 from hardwon.ids import stable_id
+from hardwon.text.plain import one_line
 from hardwon.types.events import EventType, T
 from hardwon.types.turns import Turn
 
@@ -46,10 +47,16 @@ def case_of(failed: Run, retry: Retry, real: float, reusable: float, diagnosis: 
         diagnosis,
         chance=round(real, 2),
         reusable=reusable >= 0.5,
-        wrong=failing_part(retry.failed, run, whole=retry.change.respelt) if retry.corrects else "",
+        wrong=_wrong(retry) if retry.corrects else "",
         difference=_difference(retry) if retry.corrects else (),
         seconds=_seconds(failed.turn, run.turn),
     )
+
+
+def _wrong(retry: Retry) -> str:
+    """Shortening can hide the difference, as when it lies in how a message was passed."""
+    wrong = failing_part(retry.failed, retry.run, whole=retry.change.respelt)
+    return cut(one_line(retry.failed.command), SHORT_COMMAND) if wrong == retry.fix.steps[0].text else wrong
 
 
 def _difference(retry: Retry) -> tuple[str, ...]:

@@ -15,6 +15,7 @@ from hardwon.failures.mining.alignment import (
     counterpart,
     difference,
     kept,
+    likeness,
     lost,
     other_subject,
     overlap,
@@ -28,6 +29,8 @@ from hardwon.text.shell import Job
 
 SOON = 10
 """A corrected command follows its mistake within this many commands."""
+LONG_TEXT = 200
+"""Two subcommands that are given the same long text are two ways to one end."""
 
 # git commit --no-verify, mvn -DskipTests, pytest --deselect, ansible-playbook --syntax-check
 _EVASION = re.compile(
@@ -161,13 +164,15 @@ def _may_stand_in(failed: Run, run: Run, job: Job, change: Difference, changes: 
         return False
     if not (run.passed or job.tool == culprit.tool):
         return False
-    gone = blamed(failed, change)
+    gone, relaunched = blamed(failed, change), failed.misused and bool(set(job.setting) - set(culprit.setting))
     if job.tool == culprit.tool and not same_task(job, culprit):
-        answers = advised(failed, change) or (failed.unknown_task and bool(gone))
+        same_text = len(culprit.text + culprit.script) > LONG_TEXT and likeness(job, culprit) > 0.6
+        answers = same_text or advised(failed, change) or (failed.unknown_task and bool(gone))
+        answers = answers and not is_outside(failed.error)
     else:
         answers = bool(gone) or failed.misused or advised(failed, change) or job.tool != culprit.tool
         answers = answers or kept(failed, job) > 0.5
-    return answers and bool(change) and (bool(gone) or not any(one.path for one in changes))
+    return answers and bool(change) and (bool(gone) or relaunched or not any(one.path for one in changes))
 
 
 def _explains(failed: Run, job: Job, change: Difference) -> bool:
