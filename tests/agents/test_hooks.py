@@ -11,6 +11,7 @@ from support.transcripts import ClaudeCode
 
 from hardwon.agents.own_output import erases, is_own, is_own_tool
 from hardwon.agents.registry import AGENTS
+from hardwon.agents.wiring.edits import settings_of
 from hardwon.agents.wiring.launcher import Launcher
 from hardwon.text.plain import mark
 
@@ -150,4 +151,4 @@ def test_our_own_commands_and_tools_are_recognised_and_their_mention_is_not():
 def test_the_plugin_has_the_hooks_that_install_writes(agent, manifest):
     hooks = json.loads((PLUGIN / manifest / "plugin.json").read_text(encoding="utf-8"))["hooks"]
     shipped = (PLUGIN / hooks).read_text(encoding="utf-8").replace(" || exit 0", "")
-    assert json.loads(shipped) == json.loads(AGENTS[agent].settings.parts()[0].edit("", Launcher(("mem",))))
+    assert json.loads(shipped) == json.loads(settings_of(AGENTS[agent]).parts()[0].edit("", Launcher(("mem",))))

@@ -1,10 +1,12 @@
-"""The modules of an agent's folder. `files` and `hooks` import the standard library alone, since hooks use them."""
+"""The modules of an agent's folder that import the standard library alone, since hooks use them.
+
+The others are `transcript`, a `transcripts.dialect.Dialect`, and `settings`, a `wiring.edits.Settings`.
+"""
 
 from collections.abc import Iterator
 from typing import Any, Protocol
 
 from hardwon.agents.moments import Moment
-from hardwon.agents.wiring.edits import Part
 
 
 class Files(Protocol):
@@ -33,15 +35,6 @@ class Hooks(Protocol):
     def reply(self, payload: dict[str, Any], text: str) -> dict[str, Any]:
         """The output that puts `text` before the model."""
         ...
-
-
-class Settings(Protocol):
-    """An agent that can install our plug-in also has `has_plugin()`."""
-
-    NEXT_STEP: str
-    """What the person must do before a change takes effect."""
-
-    def parts(self) -> list[Part]: ...
 
 
 class Packed(Protocol):

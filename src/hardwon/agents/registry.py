@@ -8,7 +8,7 @@ TYPE_CHECKING = False  # hooks import this, and `typing` would cost a tenth of t
 if TYPE_CHECKING:
     from typing import Any
 
-    from hardwon.agents.protocols import Files, Hooks, Packed, Settings
+    from hardwon.agents.protocols import Files, Hooks, Packed
 
 
 class Agent:
@@ -24,10 +24,6 @@ class Agent:
     @property
     def hooks(self) -> Hooks:
         return self.module("hooks")
-
-    @property
-    def settings(self) -> Settings:
-        return self.module("settings")
 
     @property
     def packed(self) -> Packed:

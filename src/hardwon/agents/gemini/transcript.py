@@ -143,6 +143,7 @@ def _call(tool: str, given: dict[str, Any]) -> Call:
     if tool in EDITORS:
         change = string(given, "old_string"), string(given, "new_string", "content")
         return calls.edit(tool, string(given, "file_path"), [change])
-    if tool.startswith("mcp_"):  # mcp_SERVER_TOOL
-        return calls.mcp(*tool.removeprefix("mcp_").partition("_")[::2], given)
+    if tool.startswith("mcp_"):
+        server, _, name = tool.removeprefix("mcp_").partition("_")
+        return calls.mcp(server, name, given)
     return calls.read(tool, given) if tool in _READERS else calls.other(tool, given)

@@ -110,6 +110,7 @@ def _calls(tool: str, given: dict[str, Any]) -> list[Call]:
         edits = given["edits"] if isinstance(given.get("edits"), list) else [given]
         changes = [(string(one, "oldString"), string(one, "newString", "content")) for one in edits]
         return [calls.edit(tool, string(given, "filePath"), changes)]
-    if "_" in tool and tool not in _OWN_TOOLS:  # SERVER_TOOL
-        return [calls.mcp(*tool.partition("_")[::2], given)]
+    if "_" in tool and tool not in _OWN_TOOLS:
+        server, _, name = tool.partition("_")
+        return [calls.mcp(server, name, given)]
     return [calls.read(tool, given) if tool in ("read", "grep", "glob", "list") else calls.other(tool, given)]

@@ -5,10 +5,11 @@ import re
 from collections.abc import Callable, Mapping
 from importlib import resources
 from pathlib import Path
-from typing import Any
+from typing import Any, Protocol
 
 from msgspec import Struct
 
+from hardwon.agents.registry import Agent
 from hardwon.agents.wiring.json_text import rewrite, without_comments
 from hardwon.agents.wiring.launcher import Launcher, is_our_hook, shell_line
 
@@ -27,6 +28,19 @@ class Part(Struct, frozen=True):
     edit: Callable[[str, Launcher | None], str]
     optional: bool = False
     """hardwon works without it, so a person may take it out."""
+
+
+class Settings(Protocol):
+    """An agent that can install our plug-in also has `has_plugin()`."""
+
+    NEXT_STEP: str
+    """What the person must do before a change takes effect."""
+
+    def parts(self) -> list[Part]: ...
+
+
+def settings_of(agent: Agent) -> Settings:
+    return agent.module("settings")
 
 
 def hooks_json(

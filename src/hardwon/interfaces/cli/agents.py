@@ -40,6 +40,7 @@ def uninstall(agents: Agents = None, dry_run: DryRun = False, as_json: Json = Fa
 
 
 def _wire(names: list[str], launcher: "Launcher | None", dry_run: bool, as_json: bool) -> list[str]:
+    from hardwon.agents.wiring.edits import settings_of
     from hardwon.interfaces.install import wiring
 
     agents = wiring.choose(names) if names or launcher else list(AGENTS.values())
@@ -48,7 +49,7 @@ def _wire(names: list[str], launcher: "Launcher | None", dry_run: bool, as_json:
     planned = [change for agent in agents for change in wiring.plan(agent, launcher)]
     changes = planned if dry_run else [wiring.apply(change) for change in planned]
     changed = {change.agent for change in changes if change.needed}
-    steps = [agent.settings.NEXT_STEP for agent in agents if launcher and agent.name in changed]
+    steps = [settings_of(agent).NEXT_STEP for agent in agents if launcher and agent.name in changed]
     if as_json:
         files = [
             {"agent": c.agent, "part": c.part, "path": str(c.path), "changed": c.needed, "problem": c.problem}
@@ -78,9 +79,7 @@ def _offer_ingest(names: list[str]) -> None:
     places = [Path(path) for name in names for path in AGENTS[name].files.transcripts() if os.path.exists(path)]
     if heads(open_store().log) or not (count := sum(1 for _ in find_transcripts(places))):
         return
-    say(
-        f"\nFound {plural(count, 'transcript')} of your agents. They are read on this machine, the newest first."
-    )
+    say(f"\nFound {plural(count, 'transcript')} of your agents. They are read on this machine, the newest first.")
     if typer.confirm("Learn from them now?", default=True, err=True):
         ingest(places)
     else:

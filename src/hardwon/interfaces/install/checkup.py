@@ -12,7 +12,7 @@ from pathlib import Path
 from hardwon.agents.registry import AGENTS, Agent
 from hardwon.agents.transcripts import packed
 from hardwon.agents.transcripts.folders import find_transcripts
-from hardwon.agents.wiring.edits import SERVER
+from hardwon.agents.wiring.edits import SERVER, settings_of
 from hardwon.agents.wiring.launcher import Launcher
 from hardwon.hook import background, state
 from hardwon.interfaces.install.wiring import choose, has_plugin, is_wired, plan
@@ -55,8 +55,8 @@ def _check_wiring(home: str, agent: Agent, launcher: Launcher, wired: list[Agent
         return Check(agent.name, "ok", f"{how}; its last conversation began {ago(seen)}")
     written = (change.path.stat().st_mtime for change in changes if SERVER in change.before)
     if _was_used_since(agent, min(written, default=time.time())):
-        return Check(agent.name, "warning", f"{how}, but it was used and ran no hook", agent.settings.NEXT_STEP)
-    return Check(agent.name, "ok", f"{how}; not used since", agent.settings.NEXT_STEP)
+        return Check(agent.name, "warning", f"{how}, but it was used and ran no hook", settings_of(agent).NEXT_STEP)
+    return Check(agent.name, "ok", f"{how}; not used since", settings_of(agent).NEXT_STEP)
 
 
 def _was_used_since(agent: Agent, moment: float) -> bool:

@@ -12,7 +12,7 @@ from msgspec import Struct
 from tomlkit.exceptions import TOMLKitError
 
 from hardwon.agents.registry import AGENTS, Agent
-from hardwon.agents.wiring.edits import Part
+from hardwon.agents.wiring.edits import Part, settings_of
 from hardwon.agents.wiring.launcher import Launcher
 from hardwon.config import did_you_mean
 from hardwon.errors import HardwonError
@@ -46,7 +46,7 @@ def choose(names: Sequence[str]) -> list[Agent]:
 
 
 def has_plugin(agent: Agent) -> bool:
-    return getattr(agent.settings, "has_plugin", bool)()
+    return getattr(settings_of(agent), "has_plugin", bool)()
 
 
 def is_wired(agent: Agent) -> bool:
@@ -56,7 +56,7 @@ def is_wired(agent: Agent) -> bool:
 def plan(agent: Agent, launcher: Launcher | None) -> list[FileChange]:
     """The changes that wire `agent` to `launcher`, or with `None` unwire it, to be made in this order."""
     changes: list[FileChange] = []
-    for part in agent.settings.parts():
+    for part in settings_of(agent).parts():
         earlier = [change for change in changes if change.path == part.path]
         if not (earlier and earlier[-1].problem):
             change = _plan(agent.name, part, launcher, earlier[-1].after if earlier else None)
