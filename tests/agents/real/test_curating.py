@@ -11,7 +11,7 @@ from support.transcripts import ClaudeCode as Transcript
 
 from hardwon.text.plain import MARK_OPEN
 
-UNAVOIDABLE = {"codex": ("exec", "wait", "user"), "gemini": ("get_internal_docs",)}
+UNAVOIDABLE = {"codex": ("exec", "wait", "user"), "gemini": ("list_directory",)}
 """Words in the names of the tools that stay."""
 
 

@@ -7,8 +7,8 @@ from pathlib import Path
 
 from hardwon.agents.headless import Headless, Job, Launch, Said, records
 
-TOOL = "get_internal_docs"
-"""It reads Gemini CLI's own manual. With no tool at all the request has an empty list, which the API may refuse."""
+TOOL = "list_directory"
+"""It sees only the empty folder. With no tool at all the request has an empty list, which the API may refuse."""
 SETTINGS = {
     "hooksConfig": {"enabled": False},
     "skills": {"enabled": False},
