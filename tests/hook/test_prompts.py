@@ -9,7 +9,7 @@ from support.told import asking
 from support.transcripts import ClaudeCode
 
 from hardwon.gate.notes import remember
-from hardwon.hook import state
+from hardwon.hook import prompts, state
 from hardwon.ingest.run import ingest
 from hardwon.store.embed import embed
 
@@ -71,12 +71,17 @@ def test_a_past_request_and_a_report_of_work_are_not_told(shop, store, tmp_path)
     assert not asking(shop, "Look at the review comments on the export.")
 
 
-def test_a_loose_match_is_told_on_the_first_prompt_only_and_a_link_is_no_subject(shop):
-    loose = "Print the invoice on one page."
-    assert NOTE in asking(shop, loose)
-    assert not asking(shop, "Look at https://example.org/acme/invoice/rounding/sum/line today, please.", session="two")
-    assert not asking(shop, loose, session="two")
-    assert NOTE in asking(shop, PROMPT, session="two")
+def test_a_word_that_is_shared_by_chance_or_in_a_link_brings_nothing(shop):
+    assert not asking(shop, "Port the image gallery widget to React.")
+    assert not asking(shop, "Look at https://example.org/invoice/rounding/sum/line today, said Ana.", session="two")
+
+
+def test_the_floor_rises_after_the_first_prompt_that_names_a_task(shop, monkeypatch):
+    monkeypatch.setattr(prompts, "LATER", 99)
+    assert not asking(shop, "Hello there, are you ready?")
+    assert NOTE in asking(shop, PROMPT)
+    assert not asking(shop, "Add a dark theme to the checkout page.", session="two")
+    assert not asking(shop, PROMPT, session="two")
 
 
 def test_a_corrected_note_gives_way_and_the_moment_can_be_switched_off(shop, store, mem, home):

@@ -35,8 +35,6 @@ LONGEST_PROMPT = 1000
 FEWEST_WORDS = 3
 """`go ahead` and `commit and push` name no task."""
 FROM_EACH_INDEX = 60
-PARAPHRASE = 0.55
-"""The cosine from which a statement need share no word with the prompt."""
 LATER = 1.4
 """By how much the floor rises after the first prompt: later ones mostly steer work whose context the agent has."""
 CHOSEN = 0.9
@@ -98,9 +96,8 @@ def candidates(
             "gate": CHOSEN if worth(entry.node) == 1 else gate[entry.node.id],
         }
         shared = [word for stem, word in said.items() if stem in asked]
-        if shared or signals["meaning"] >= PARAPHRASE:
-            found.append(Candidate(entry.node, signals, shared, vectors.get(entry.meaning)))
-    return found
+        found.append(Candidate(entry.node, signals, shared, vectors.get(entry.meaning)))
+    return [each for each in found if each.is_related]
 
 
 def _opening(prompt: str) -> str:

@@ -20,8 +20,10 @@ SHIPPED = Path(__file__).with_name("weights.json")
 MOST = 3
 BEHIND = 0.7
 """How far, in log odds, a statement may be behind the floor and still come along with one that is above it."""
-SAME_THING = 0.75
-"""The cosine above which a second statement adds nothing."""
+OUTCLASSED = 2.0
+"""Nor is one told that is so far behind the best."""
+RELATED, PARAPHRASE, SAME_THING = 0.35, 0.55, 0.75
+"""Cosines: from the first, one shared word will do; from the second, none; above the third, a repeat."""
 
 
 class Candidate(Struct, frozen=True):
@@ -30,6 +32,12 @@ class Candidate(Struct, frozen=True):
     shared: list[str]
     """Its words that the prompt has too."""
     vector: np.ndarray | None = None
+
+    @property
+    def is_related(self) -> bool:
+        """One word is shared by chance, above all with a note or a point, which has no passage to bear it out."""
+        cosine, alone = self.signals["meaning"], self.node.kind != "evidence"
+        return cosine >= PARAPHRASE or len(self.shared) >= (2 if alone and cosine < RELATED else 1)
 
 
 class Model(Struct, frozen=True):
@@ -59,7 +67,9 @@ def chosen(candidates: Sequence[Candidate], model: Model, stricter: float = 0.0)
     for candidate in sorted(candidates, key=lambda each: (-model.margin(each), each.node.id)):
         margin = model.margin(candidate)
         floor = model.floor + stricter / (2 if worth(candidate.node) == 1 else 1) - BEHIND * bool(kept)
-        if len(kept) < MOST and margin >= floor and not any(_repeats(candidate, other) for other, _ in kept):
+        if len(kept) == MOST or (kept and margin < model.margin(kept[0][0]) - OUTCLASSED):
+            break
+        if margin >= floor and not any(_repeats(candidate, other) for other, _ in kept):
             kept.append((candidate, round(1 / (1 + math.exp(-margin)), 3)))
     return kept
 
