@@ -25,6 +25,9 @@ def test_the_first_screen_has_the_everyday_commands_and_says_where_the_rest_are(
 def test_the_demo_answers_and_leaves_no_store(mem, home):
     shown = mem("demo").stdout
     assert all(part in shown for part in ("SKIP LOCKED", "apt-get install -y libpq5", "use uv", "Nothing known"))
+    brief, note = shown.split("# A failure")[0].split("\nYou: ")
+    assert "## Traps\n- `make migrate` fails here" in brief
+    assert "only runs on signed tags" in note
     assert not home.exists()
 
 
