@@ -5,7 +5,8 @@ from typing import Any
 
 from msgspec import Struct
 
-from hardwon.brief.curate.points import TYPES, written_points
+from hardwon.brief.curate.events import CURATION, POINT
+from hardwon.brief.curate.points import written_points
 from hardwon.brief.show import ranking
 from hardwon.brief.statements import STATEMENTS, Statement
 from hardwon.gate.events import PIN, NoteData
@@ -59,7 +60,7 @@ def next_step(records: Records, project: str) -> Step:
 
 def logged(records: Records, project: str) -> list[Event[Any]]:
     """The points, and then the steps in their order."""
-    return [event for type_ in TYPES for event in records.events(type_, project=project)]
+    return [*records.events(POINT, project=project), *records.events(CURATION, project=project)]
 
 
 def closest(points: Iterable[Point], candidates: Sequence[Statement]) -> list[Point]:

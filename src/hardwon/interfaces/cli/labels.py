@@ -30,7 +30,7 @@ HOW = 'Type a query and its sentences, such as "decisions 2 3" or "d 2; r 5". n:
 @label.callback()
 def make_labels(
     context: typer.Context,
-    model: Annotated[str | None, typer.Option(help="Label by this model at llm.url, or name a file's model.")] = None,
+    model: Annotated[str | None, typer.Option(help="The model or `llm.agent` to ask, or a file's model.")] = None,
     person: Annotated[str | None, typer.Option(help="Who labels. Default: your login name.")] = None,
     sheet: Annotated[bool, typer.Option("--sheet", help="Print chunks as JSON lines, to label elsewhere.")] = False,
     file: Annotated[Path | None, typer.Option(help="Take in a sheet that is filled in.", dir_okay=False)] = None,
