@@ -14,6 +14,7 @@ from hardwon.failures.context import feedback
 from hardwon.failures.types import Context, KnownFix
 from hardwon.features import open_store
 from hardwon.gate import notes
+from hardwon.hook import told as tellings
 from hardwon.ingest import run as ingest
 from hardwon.search import query, timeline
 from hardwon.store import nodes as stored
@@ -80,6 +81,12 @@ class Memory:
     ) -> timeline.Timeline:
         """Conversations, the newest first. `file` is a path from the project's root; `since` and `until` are days."""
         return timeline.recent(self._read(), project=project, file=file, since=since, until=until, k=k)
+
+    def told(
+        self, conversation: str | None = None, *, project: str | None = None, k: int = tellings.CONVERSATIONS
+    ) -> tellings.Told:
+        """What the hooks told agents on this machine, when and why."""
+        return tellings.told(self._read(), project=project, conversation=conversation, k=k)
 
     def handover(self, project: str | None = None) -> Handover:
         """What another agent needs to go on with the last conversation."""
