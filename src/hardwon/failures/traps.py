@@ -1,5 +1,6 @@
 """Traps: failures that came back in several conversations, each in one line with what to do instead."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterable
 
@@ -12,6 +13,7 @@ from hardwon.types.points import Applies, Point
 FEWEST_CONVERSATIONS = 2
 LONGEST_LINE = 260
 LONGEST_ERROR = 80
+LONGEST_STEP = 80
 
 
 def traps(known: Iterable[KnownFailure]) -> list[Point]:
@@ -43,8 +45,9 @@ def _line(fix: KnownFix) -> str:
         # The files that both commands happened to work on are no part of the lesson.
         for path in sorted(set(fix.wrong.split()) & set(step.text.split()), key=len, reverse=True):
             both = both.replace(f" {path}", " …") if path.count("/") > 2 else both
-        return both.replace("` fails here;", f"` fails here ({error});", 1)
-    return f'When `{_task(fix)}` fails with "{error}", `{step.text}` fixes it.'
+        return re.sub("(?: …)+", " …", both).replace("` fails here;", f"` fails here ({error});", 1)
+    # A long step holds the arguments of its own day.
+    return f'When a command fails with "{error}", `{step.text}` fixes it.' if len(step.text) <= LONGEST_STEP else ""
 
 
 def _point(failure: KnownFailure, line: str) -> Point:
