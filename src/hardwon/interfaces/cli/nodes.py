@@ -2,7 +2,6 @@
 
 import os
 import textwrap
-from collections.abc import Callable
 
 from hardwon.interfaces.cli.terminal import paint
 from hardwon.types.nodes import Node, Source
@@ -19,7 +18,7 @@ def indented(text: str, depth: int = 1) -> str:
     return textwrap.indent(text, "  " * depth)
 
 
-def print_node(node: Node, text: str | None = None, depth: int = 0, render: Callable[[str], str] = paint) -> None:
+def print_node(node: Node, text: str | None = None, depth: int = 0) -> None:
     """A line that says what it is, its text, and where it comes from."""
     details = node.details
     facts = [node.time[:10], node.project, node.standing, node.author and f"by {node.author}", details.get("role")]
@@ -30,7 +29,7 @@ def print_node(node: Node, text: str | None = None, depth: int = 0, render: Call
     origin = [where(node.source), details.get("remote"), details.get("branch"), str(details.get("commit") or "")[:10]]
     lines = [
         heading,
-        indented(render(node.text if text is None else text)),
+        indented(paint(node.text if text is None else text)),
         indented(paint(" · ".join(filter(None, origin)), "dim")),
     ]
     print(indented("\n".join(filter(None, lines)), depth))
