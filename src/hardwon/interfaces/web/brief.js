@@ -60,7 +60,8 @@ const nodeOf = (id) => get(`memory/nodes/${id}`).then(({ node }) => node, (error
 const list = (rows) => h("ul", { class: "lines" }, rows);
 
 function line({ id, text, time, written_by }, isPinned, actions) {
-  const about = [h("time", {}, day(time)), SIGNATURE.test(text) && badge("an agent's"), written_by && badge("curated"), isPinned && badge("pinned", "good")];
-  const summary = [h("span", { class: "words" }, prose(text.replace(SIGNATURE, ""))), " ", h("span", { class: "about" }, about)];
+  const words = text.replace(SIGNATURE, "");
+  const about = [!words.includes(day(time)) && h("time", {}, day(time)), SIGNATURE.test(text) && badge("an agent's"), written_by && badge("curated"), isPinned && badge("pinned", "good")];
+  const summary = [h("span", { class: "words" }, prose(words)), " ", h("span", { class: "about" }, about)];
   return h("li", {}, lazily(summary, () => origin(id)), actions && h("div", { class: "actions" }, actions));
 }

@@ -17,7 +17,7 @@ export function failureChart(failures) {
     bar.style.width = `${(100 * seen) / most}%`;
     return h("li", {}, h("code", { title: error }, error.trim().split("\n")[0]), bar, h("span", { class: "muted" }, count));
   };
-  return h("ul", { class: "bars" }, failures.map(row));
+  return h("ul", { class: "bars" }, failures.toSorted((a, b) => b.seen - a.seen).map(row));
 }
 
 /** The update rate on a true time axis: a month without work looks like one. */
