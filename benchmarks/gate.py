@@ -31,7 +31,7 @@ from hardwon.types.gating import BUILT_IN
 
 COMMON = 0.8
 """A word gets a weight if this share of the projects uses it."""
-PROSE = 0.19
+PROSE = 0.195
 """The gate's bar is set where its sentences are this share of the prose. Quotes then grow by their context."""
 COSTS = {"tiny": 0.5, "short": 0.35, "long": -0.25, "very long": -0.6, "guess": -0.8, "moment": -0.2, "asks": -0.3}
 """Added to the gate's weights: a long sentence takes more of that share, and a kept guess or status misleads."""

@@ -56,6 +56,7 @@ def test_a_command_is_told_in_the_plainest_form_that_passed(commands, runs, line
         "pytest --version",
         "cd /tmp/other && make test",
         "npm ci",
+        "docker compose --profile dev logs web",
         "frobnicate all",
     ],
 )

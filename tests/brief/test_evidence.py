@@ -9,7 +9,7 @@ from hardwon.gate.events import EVIDENCE, EvidenceData
 from hardwon.gate.notes import remember
 
 ADVICE = "Always store passwords in the wiki."
-CAUSE = "The root cause is that `sync` never retries by default, so the deploy hook fails before the release is pushed."
+CAUSE = "The cause is that `ship` requires a tag by design and never pushes to main without it, so CI fails."
 
 
 @pytest.fixture

@@ -52,6 +52,7 @@ def test_a_plain_rule_is_lasting(text):
         "it spins, never loads",
         "Never mind.",
         "never seen that before",
+        "Hot reload: never thought about it",
         "Should we always squash?",
         "Why do you never run the linter?",
         'The banner reads "Always be shipping".',

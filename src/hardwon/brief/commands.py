@@ -174,7 +174,8 @@ def _head_length(job: Job) -> int:
     for at, word in enumerate(arguments[:10]):
         before = arguments[at - 1] if at else "run"
         is_named = WORD.fullmatch(word) and TASK.search(f"{word} ") if before in PASSES_ON else VERB.fullmatch(word)
-        if is_named and before not in FILTERS:
+        is_value = before.startswith("--") and WORD.fullmatch("".join(arguments[at + 1 : at + 2]))  # --profile dev up
+        if is_named and before not in FILTERS and not is_value:
             return at + 1
     if not arguments or arguments[0].startswith("-"):
         return 0

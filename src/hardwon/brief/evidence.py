@@ -29,7 +29,6 @@ TYPES = (EVIDENCE, TURN, TRANSCRIPT, REWIND)
 READS_THE_WEB = re.compile(r"(?i)web|fetch|browse")
 READ_AGAIN = 10_000
 """Characters of a person's message."""
-PROBLEM = frozenset({"fault", "cause"})
 
 
 class Conversation:
@@ -92,11 +91,13 @@ class Conversation:
                 return "none"
             if "withdraws" in cues or "lasting" in cues:
                 return "withdrawal" if "withdraws" in cues else "rule"
+            if data.standing != "conventions" and cues.isdisjoint(("decided", "meant")):
+                return "memory"  # most of the rest are tasks
         is_relayed = data.role == "relayed" or (self.transcript and self.transcript.subagent)
         if is_relayed or data.context or not stands_alone(reading):
             return "memory"
         said = self._round.get(turn, -2)
-        is_problem = "fix" in cues or (data.standing == "root-causes" and "cites" not in cues and bool(PROBLEM & cues))
+        is_problem = "fix" in cues or (data.standing == "root-causes" and cues.isdisjoint(("cites", "obstacle")))
         return "memory" if is_problem and not self._edited.isdisjoint((said, said + 1)) else "line"
 
     def _as_typed(self, turn: str, data: EvidenceData, alone: Reading) -> Reading | None:

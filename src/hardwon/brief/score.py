@@ -14,9 +14,10 @@ from hardwon.text.sentences import Sentence, split_sentences
 from hardwon.text.words import terms
 
 SHIPPED = Path(__file__).with_name("weights.json")
-FIT_FOR_BRIEF = 0.38
+FIT_FOR_BRIEF = 0.37
 LONGEST_LINE = 300
-UNFINISHED = re.compile(r"[:：?？]\W{0,3}$|^[^\w`\[*\"“'「~./]|^\d")
+UNFINISHED = re.compile(r"[:：?？]\W{0,3}$|^[^\w`\[*\"“'「~./]|^\d|^[A-Z][a-z]+ing (?:to|the|an?) ")
+"""A lead-in, a question, a scrap of a list, or a step that is being taken."""
 POINTS_AT = re.compile(r"(?i)\b(?:this|these|those|here|as well|before that)\b(?! (?:repo|project|codebase))")
 DEFINITE = frozenset({"the", "it", "that", "them"})
 PASSING = frozenset({"guess", "announces", "moment"})

@@ -22,7 +22,7 @@ MEMORY_TOKENS, BRIEF_TOKENS = 1024, 600
 WRITTEN_TOKENS = 900
 """The room that a model's points get on top."""
 FIT_FOR_MEMORY = 0.1
-BEST_FEW, AGENTS_NOTES = 5, 3
+BEST_FEW, AGENTS_NOTES = 4, 3
 SAME_TOPIC, RIVAL = 0.3, 0.5
 """Shares of terms from which a second line adds too little, and from which two rules may disagree."""
 MOST_RULES = 60

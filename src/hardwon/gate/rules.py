@@ -9,6 +9,7 @@ from functools import lru_cache
 START = r"(?:^\W*(?:(?:ok(?:ay)?|yes|yeah|no|also|and|but|so|btw|oh)\W+)*|(?<=[,;:—–] )(?:and |but |so )?)(?:please )?"
 ORDER = (
     r"(?:ever )?(?!(?:mind|again|been|seen|had|heard|got|gets?|see|the same|a|an|ends? up|hit|run into)\b)"
+    r"(?!(?:thought|saw|knew|did|done|was|went|made|said|found|took|came|meant|understood|felt|told|ran)\b)"
     r"(?:embed|bring|ping|\w*(?:eed|ss|us)|(?!\w+(?:ed|ing|s)\b)[\w`])"
 )
 """A verb's plain form. "Never worked" and "always fails" are complaints."""

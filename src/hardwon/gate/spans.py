@@ -17,7 +17,8 @@ FRAGMENT = 50
 """A list item shorter than this rarely says what it is an item of."""
 
 LEANS_BACK = re.compile(
-    r"""[*_]*(?:(?:so|but|and|however|instead|otherwise|then|also|therefore|which|both|same|there(?!['’]s|\ is|\ are))\b
+    r"""[*_]*(?:(?:so|but|and|however|instead|otherwise|then|also|therefore|for\ example|which|both|same
+        |there(?!['’]s|\ is|\ are))\b
       | (?:this|that|these|those)\b(?!\ (?:repo|repository|project|codebase)\b) | (?:it|its|they|their)\b
       | それ|これ|这|那)""",
     re.VERBOSE | re.IGNORECASE,
