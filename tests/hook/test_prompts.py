@@ -84,6 +84,15 @@ def test_the_floor_rises_after_the_first_prompt_that_names_a_task(shop, monkeypa
     assert not asking(shop, PROMPT, session="two")
 
 
+def test_an_agents_harmful_advice_is_never_told(shop, store):
+    prompt = "Repair the broken release branch."
+    for session, step in (("one", "git push --force"), ("two", "git revert HEAD")):
+        remember(store, f"To repair a broken release branch, run `{step}`.", project="shop", by_agent=True)
+        embed(store)
+        text = asking(shop, prompt, session=session)
+        assert ("--force" in text, "git revert" in text) == (False, session == "two")
+
+
 def test_a_corrected_note_gives_way_and_the_moment_can_be_switched_off(shop, store, mem, home):
     old = next(node for node in store.records.nodes(kind="note") if node.text == NOTE)
     mem("correct", old.id, "Invoice rounding is half-up since the tax office asked for it.")

@@ -7,7 +7,7 @@ from hardwon.brief.show import ranking
 from hardwon.failures.fold import failures
 from hardwon.failures.hints import hints
 from hardwon.hook.needs import needs
-from hardwon.hook.statements import KINDS, files_of, is_good, line, worth
+from hardwon.hook.statements import KINDS, files_of, is_good, is_safe, line, worth
 from hardwon.ids import brief_id
 from hardwon.store.events import TRANSCRIPT
 from hardwon.store.features import HookTable
@@ -50,7 +50,7 @@ def _files(records: Records, project: str) -> Rows:
     conversations = {event.about: event.data.conversation for event in transcripts}
     for entry in sorted(entries, key=lambda entry: entry.node.id):
         node, conversation = entry.node, conversations.get(entry.group, "")
-        for path in mended.get(node.id) or (files_of(node) if node.kind in KINDS else ()):
+        for path in mended.get(node.id) or (files_of(node) if node.kind in KINDS and is_safe(node) else ()):
             is_folder = path.endswith("/")
             if worth(node) == 1 or (worth(node) and not is_folder):
                 name, rank = path.rstrip("/").rpartition("/")[2] + "/" * is_folder, is_folder - worth(node)

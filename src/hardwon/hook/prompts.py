@@ -15,7 +15,7 @@ from hardwon.brief.statements import STATEMENTS
 from hardwon.config import Config
 from hardwon.hook import relevance
 from hardwon.hook.relevance import Candidate
-from hardwon.hook.statements import KINDS, is_good, line, matter_of, worth
+from hardwon.hook.statements import KINDS, is_good, is_safe, line, matter_of, worth
 from hardwon.hook.wording import Item
 from hardwon.models.embedder import Embedder, configured_embedder
 from hardwon.models.minilm import REPOSITORY, MiniLM
@@ -28,6 +28,7 @@ from hardwon.store.schema import LAYOUT
 from hardwon.text.plain import printable
 from hardwon.text.tokens import content_tokens, stems, tokens
 from hardwon.text.words import STOP_WORDS
+from hardwon.types.events import SHARED
 from hardwon.types.indexed import MEMORY, Filter, Indexed
 
 LONGEST_PROMPT = 1000
@@ -52,6 +53,8 @@ def on_prompt(home: str, project: str, moment: Moment, is_first: Callable[[], bo
         embedder, models = _default_embedder(config, indexes), relevance.shipped()
         found = candidates(indexes, project, moment.prompt, embedder, "" if moment.subagent else moment.session)
     model, stricter = models.meaning if embedder else models.words, 0 if is_first() else LATER
+    # Only those that could be told are read for harm.
+    found = [each for each in found if model.margin(each) >= model.floor - relevance.BEHIND and is_safe(each.node)]
     return [
         Item(each.node.id, line(each.node), covers=each.node.parents, cues=each.shared, score=score)
         for each, score in relevance.chosen(found, model, stricter)
@@ -63,7 +66,7 @@ def candidates(
 ) -> list[Candidate]:
     """The nearest statements by words and by meaning, but for those of `conversation`, which still has them."""
     records, lexical, asked = indexes.records, indexes.lexical(MEMORY), _asked(prompt)
-    only = Filter(project=frozenset([project]), kind=frozenset(KINDS))
+    only = Filter(project=frozenset([project, SHARED]), kind=frozenset(KINDS))
     hits = lexical.search(dict.fromkeys(asked.values(), 1.0), only, FROM_EACH_INDEX)
     vector = embedder.embed([_opening(prompt)])[0] if embedder else None
     hits += indexes.vectors(MEMORY).search(vector, only, FROM_EACH_INDEX) if vector is not None else []

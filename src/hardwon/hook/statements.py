@@ -14,6 +14,7 @@ CHANGE = re.compile(r"[-*\s]*`[\w./-]+\.\w+`\W{0,3}[:—–]")
 """An entry of a list of changes: "`api/jobs.go`: now passes the fields on"."""
 LONGEST = 290
 """Three, with who said them and the words around, stay within 1,200 characters."""
+PERSON = ("user", "note", "correction")
 SPEAKERS = {"user": "the user", "note": "the user's note", "correction": "the user's note", "agent": "an agent"}
 
 
@@ -32,6 +33,14 @@ def is_good(statement: Statement) -> bool:
     return statement.score + statement.worth >= GOOD and not (
         statement.role == "agent" and CHANGE.match(statement.text)
     )
+
+
+def is_safe(node: Node) -> bool:
+    """A harmful step is told only as what the person keeps on purpose. An agent may take anything else for advice."""
+    from hardwon.failures.harm import harm_in  # most prompts get no further than their candidates
+
+    theirs = node.details.get("pinned") or (worth(node) == 1 and node.details.get("role") in PERSON)
+    return bool(theirs) or not harm_in(node.text)
 
 
 def line(node: Node) -> str:

@@ -5,9 +5,11 @@ import sqlite3
 
 from hardwon.home import current_generation
 from hardwon.hook.wording import Item, brief_lines, fix
+from hardwon.ids import ID_LENGTH
 from hardwon.places import project_at
 
-SHARED = "0" * 24
+SHARED = "0" * ID_LENGTH
+"""As in `types.events`, which this path cannot afford to import."""
 
 
 class Table:
