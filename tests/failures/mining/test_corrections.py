@@ -77,6 +77,13 @@ def test_a_new_launcher_counts_although_files_were_edited_meanwhile(talk):
     assert talk.run("uv run --with rich python3 -c 'import rich; rich.print(1)'").served().wrong
 
 
+def test_a_remedy_is_served_without_the_work_that_was_then_repeated(talk):
+    work = "git {0}add docs/plans/2026-03-02-refunds.md && git {0}commit -m '{1}'"
+    talk.run(work.format("", "Add a plan"), "fatal: Unable to create '.git/index.lock': File exists.", 128)
+    talk.run("rm .git/index.lock; " + work.format("-C /srv/shop ", "Add the plan"))
+    assert [step.text for step in talk.served().steps] == ["rm .git/index.lock"]
+
+
 def test_another_working_folder_is_the_fix(talk):
     talk.run("npm ci", "npm error enoent Could not read package.json", 1).run("npm ci", path="web")
     assert talk.served().steps[0].text == "cd web && npm ci"

@@ -87,7 +87,7 @@ def retry_of(failed: Run, run: Run, changes: Sequence[Attempt], distance: int) -
         return Retry(failed, run, job, bool(repeating), change, choose(changes, failed), False, False)
     # Where the command itself was wrong, only what bears on the error can have helped too.
     # A new flag may have been the fix, or the server that was started meanwhile: then both are steps.
-    swapped = change.dropped and any(" " not in word for word in change.added - change.manner)
+    swapped = all(any(" " not in word for word in words) for words in (change.dropped, change.added - change.manner))
     reworded = swapped or blamed(failed, change) or (change.manner and (failed.misused or ESCALATED in change.manner))
     unchanged = acts and not (concluding or reworded) and purpose_of(job) not in _CHANGING
     misspelt = not repeating or ESCALATED in change.manner or (failed.misused and not is_outside(failed.error))

@@ -106,6 +106,8 @@ def working_part(failed: Run, run: Run, job: Job, *, whole: bool = False, with_j
     new = [
         other for other, purpose in before if purpose not in (Purpose.LOOK, Purpose.CHECK) and other.text not in done
     ]
+    if not with_job:  # staging files again is part of the repeated work, unless it is all that was done
+        new = [other for other in new if purpose_of(other) is not Purpose.RECORD] or new
     requoted = job.typed != failed.culprit[0].typed
     wanted = [*new, job] if with_job or not new or len(run.command) <= SHORT_STEP // 2 else new
     text = short_command(
