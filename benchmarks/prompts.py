@@ -27,7 +27,7 @@ SIGNALS = {
     "meaning": ("meaning", "meaning around", "words", "words around", "gate"),
     "words": ("words", "words around", "gate"),
 }
-SILENCE = {"meaning": 0.90, "words": 0.92}
+SILENCE = {"meaning": 0.94, "words": 0.92}
 """On other projects' tasks. It sets the floor."""
 COUNTS = {"task": 1.0, "question": 0.3, "foreign": 0.5}
 WORD = re.compile(r"[^\W_\u3040-\u9fff]+|[\u3040-\u9fff]")

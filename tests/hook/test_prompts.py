@@ -56,6 +56,7 @@ def test_neither_the_archive_nor_this_conversations_own_words_are_told(shop, sto
     text = asking(shop, prompt)
     assert rule in text
     assert "Let me look" not in text
+    assert not asking(shop, f"{rule} {prompt}", session="two")
     session = json.loads(path.read_text(encoding="utf-8").splitlines()[0])["sessionId"]
     assert not asking(shop, prompt, session=session)
     assert rule in asking(shop, prompt, session=session, subagent="a subagent")

@@ -56,11 +56,11 @@ class Ledger:
         known = {key for entry in before for key in _keys(entry["moment"], entry["items"])}
         room = budget * (1 if moment == "failure" else 1 - FOR_FIXES) - sum(entry.get("tokens", 0) for entry in before)
         items = [item for item in items if _key(moment, item.id) not in known]
-        while items and (tokens := count_tokens(text_of(moment, items))) > room:
+        while items and count_tokens(text_of(moment, items)) > room:
             items.pop()
         if not items:
             return ""
-        claim = os.urandom(4).hex()
+        claim, tokens = os.urandom(4).hex(), count_tokens(text_of(moment, items))
         noted = [_noted(item) for item in items]
         if self._append({"moment": moment, "project": project, "claim": claim, "tokens": tokens, "items": noted}):
             won = {item["id"] for entry in self._read() if entry.get("claim") == claim for item in entry["items"]}

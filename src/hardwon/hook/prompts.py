@@ -75,7 +75,7 @@ def candidates(
     entries = [e for e in records.entries(ids).values() if worth(e.node) == 1 or (worth(e.node) and e.node.id in gate)]
     own = records.events(TRANSCRIPT, about={entry.group for entry in entries}) if conversation else []
     own = {event.about for event in own if event.data.conversation == conversation}
-    entries = [entry for entry in entries if entry.group not in own]
+    entries = [entry for entry in entries if entry.group not in own and entry.node.text not in prompt]
 
     total, counts = lexical.frequencies(list(asked.values()))
     rarity = {stem: math.log((total + 1) / (n + 0.5), 2 * total + 2) for stem, n in zip(asked, counts, strict=True)}

@@ -10,14 +10,15 @@ from typing import TYPE_CHECKING
 import msgspec
 from msgspec import Struct
 
-from hardwon.hook.statements import worth
+from hardwon.hook.statements import line, worth
+from hardwon.hook.wording import Item, text_of
 from hardwon.types.nodes import Node
 
 if TYPE_CHECKING:
     import numpy as np
 
 SHIPPED = Path(__file__).with_name("weights.json")
-MOST = 3
+MOST, CHARACTERS = 3, 1200
 BEHIND = 0.7
 """How far, in log odds, a statement may be behind the floor and still come along with one that is above it."""
 OUTCLASSED = 2.0
@@ -69,9 +70,14 @@ def chosen(candidates: Sequence[Candidate], model: Model, stricter: float = 0.0)
         floor = model.floor + stricter / (2 if worth(candidate.node) == 1 else 1) - BEHIND * bool(kept)
         if len(kept) == MOST or (kept and margin < model.margin(kept[0][0]) - OUTCLASSED):
             break
-        if margin >= floor and not any(_repeats(candidate, other) for other, _ in kept):
+        told = [each for each, _ in kept]
+        if margin >= floor and not any(_repeats(candidate, each) for each in told) and _fit([*told, candidate]):
             kept.append((candidate, round(1 / (1 + math.exp(-margin)), 3)))
     return kept
+
+
+def _fit(candidates: Sequence[Candidate]) -> bool:
+    return len(text_of("prompt", [Item(each.node.id, line(each.node)) for each in candidates])) <= CHARACTERS
 
 
 def _repeats(one: Candidate, other: Candidate) -> bool:

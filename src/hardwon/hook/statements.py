@@ -12,8 +12,8 @@ GOOD = 0.95
 """The gate's score and the brief's worth together. About a fifth of the evidence reaches it."""
 CHANGE = re.compile(r"[-*\s]*`[\w./-]+\.\w+`\W{0,3}[:—–]")
 """An entry of a list of changes: "`api/jobs.go`: now passes the fields on"."""
-LONGEST = 290
-"""Three, with who said them and the words around, stay within 1,200 characters."""
+LONGEST = 480
+"""Few are longer, and a cut often takes the conclusion. Two of these fit a prompt's 1,200 characters."""
 PERSON = ("user", "note", "correction")
 SPEAKERS = {"user": "the user", "note": "the user's note", "correction": "the user's note", "agent": "an agent"}
 

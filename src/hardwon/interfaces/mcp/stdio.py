@@ -10,6 +10,7 @@ import os
 import sys
 from contextlib import suppress
 from functools import cache
+from typing import Any, TextIO
 
 GREETING = os.path.join(os.path.dirname(__file__), "greeting.json")
 REPEATED = "hardwon-repeated-handshake"
@@ -73,13 +74,13 @@ def _line(message: dict) -> bytes:
 class _Input(io.RawIOBase):
     """What was held back, and then the rest of `stream`."""
 
-    def __init__(self, held: bytes, stream: io.TextIOWrapper) -> None:
+    def __init__(self, held: bytes, stream: TextIO) -> None:
         self._held, self._stream = io.BytesIO(held), stream
 
     def readable(self) -> bool:
         return True
 
-    def readinto(self, buffer: bytearray) -> int:  # type: ignore[override]
+    def readinto(self, buffer: Any) -> int:
         if count := self._held.readinto(buffer):
             return count
         line = self._stream.buffer.readline(len(buffer))
