@@ -8,11 +8,11 @@ from msgspec import Struct
 RANKING = {
     1: "words, meaning, coverage, telling words, follows a match, conversation's words, conversation's meaning,"
     " conversation's coverage, newer, evidence, person, opening, case, own coverage, echo, names code, limits, obliges,"
-    " gives the reason, gives the finding, gives the number, worth",
+    " gives the reason, gives the finding, gives the number",
     -1: "call, relayed, depth, sentences, short, narrates, asks, no word, heading, row, code",
 }
 CONFIDENCE = {
-    1: "close, closest, words found, explains, gives the reason, person, echo, worth",
+    1: "close, closest, words found, explains, gives the reason, person, echo",
     -1: "lacks the number, no word, own coverage",
     0: "always",
 }

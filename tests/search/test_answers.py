@@ -34,7 +34,7 @@ def known(tmp_path_factory, embedder):
     export.edit("/home/dev/shop/src/export/rows.py", "a", "b").agent(f"{FILLER} {CAUSE} {FILLER}")
     limits = on(4, 10).user("Limit the uploads.").agent("An upload may now have at most 5000 rows.")
     chats = [on(month).user(fact).agent("How nice.").user(walk).agent("Enjoy it.") for month, fact, walk in CHAT]
-    chats += [on(month, 9).user(f"The walk takes {month + 1}0 minutes.") for month in (1, 2, 3)]
+    chats += [on(month, 9).user(f"The commute takes {month + 1}0 minutes.") for month in (1, 2, 3)]
     learn(store, tmp_path_factory.mktemp("talks"), export, limits, said("queue", DECISION, 2), *chats, embed=True)
     yield store
     store.close()
@@ -105,6 +105,11 @@ def test_5k_finds_5000(known):
     ("history", "related", "unrelated"),
     [
         (["因为缓存过期太快，所以页面很慢。", "我们的按钮是蓝色的。"], "页面为什么很慢？", "我们的会议室在哪里？"),
+        (
+            ["로그 파일은 서버에 보관합니다.", "우리 버튼은 파란색입니다."],
+            "로그 파일을 어디에 저장해야 해?",
+            "우리 회의는 언제 해?",
+        ),
         (["Журналы храним в облаке.", "Почему у нас кнопка синяя?"], "где журнал?", "почему у нас нет отпуска?"),
     ],
 )
@@ -120,7 +125,7 @@ def test_other_scripts_find_what_is_related_and_nothing_else(store, tmp_path, hi
         ("what is my dog's name?", "Biscuit"),
         ("where did we walk in January?", "reservoir"),
         ("where did we walk on 1 February 2026?", "orchard"),
-        ("how long is the walk?", "40 minutes"),
+        ("how long is the commute?", "40 minutes"),
     ],
 )
 def test_a_chat_is_searched_by_fact_and_date_and_the_newest_state_leads(known, asked, answer):

@@ -20,7 +20,6 @@ CONFIDENT = 0.5
 CLOSEST = 10
 """An answer is most often said several times, so this many of the closest passages are near the question."""
 _EXPECTED = ("explains", "gives the reason", "gives the number", "person", "no word", "echo", "own coverage")
-_EXPECTED += ("worth",)
 _PROPER_NAME = re.compile(r"(?<=[a-z,] )[A-Z][A-Za-z0-9]{2,}\b(?![\w./-]\w)")
 
 

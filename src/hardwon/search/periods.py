@@ -45,6 +45,10 @@ def _month(today: date, name: str, year: str | None = None) -> Days:
     return first, (first + timedelta(31)).replace(day=1) - timedelta(1)
 
 
+def _between(_: date, first: str, last: str) -> Days:
+    return date.fromisoformat(first), date.fromisoformat(last)
+
+
 def _weekday(today: date, name: str) -> Days:
     days = (today.weekday() - WEEKDAYS.index(name)) % 7
     return _back(today, days, days)
@@ -56,7 +60,7 @@ def _day(today: date, name: str, day: str, year: str | None) -> Days:
 
 
 RULES: tuple[tuple[str, Callable[..., Days]], ...] = (
-    (rf"(?:between|from) {_ISO} (?:and|to|until) {_ISO}", lambda _, *days: tuple(map(date.fromisoformat, days))),
+    (rf"(?:between|from) {_ISO} (?:and|to|until) {_ISO}", _between),
     (rf"(?:on|from) {_ISO}", lambda _, day: _back(date.fromisoformat(day), 0)),  # on 2026-03-02
     (rf"since {_ISO}", lambda today, day: (date.fromisoformat(day), today)),  # since 2026-03-02
     (rf"on {_MONTH} {_DAY}{_YEAR}", _day),  # on March 2, 2026

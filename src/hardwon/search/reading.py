@@ -147,7 +147,6 @@ class Reading:
         for line in text.lines:
             line.signals = signals.wording(line.sentence, line.words, self.asked) | {
                 "evidence": line.evidence is not None,
-                "worth": math.sqrt(line.evidence.node.details.get("worth", 0.0)) if line.evidence else 0.0,
                 "no word": not line.held,
                 "own coverage": self._told(line.held),
                 "echo": math.log1p(math.fsum(map(echoes.__getitem__, echoes.keys() & line.words))),

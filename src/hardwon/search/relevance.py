@@ -2,7 +2,7 @@
 
 from hardwon.search.asked import LARGE, Asked
 from hardwon.text.plain import one_line
-from hardwon.text.tokens import stems, tokens
+from hardwon.text.tokens import is_cjk, stems, tokens
 from hardwon.types.indexed import MEMORY, REFERENCE
 
 FLOORS = {MEMORY: 0.32, REFERENCE: 0.42}
@@ -13,6 +13,8 @@ WORDS = 0.4
 """The share of relevance that comes from the query's words. The rest is the cosine."""
 DATE = 0.3
 """The share of a query's words that its date words are."""
+PAIRS = 0.55
+"""Of a query's pairs of characters, about this share are words. The others span two words, or are endings."""
 NAME = 2
 """What a word of an identifier weighs: other words have synonyms, and a name has none."""
 
@@ -28,6 +30,8 @@ class Relevance:
         rarity = {stem: value * (NAME if stem in names else 1) for stem, value in asked.rarity.items()}
         self._shares = {stem: value / sum(rarity.values()) for stem, value in rarity.items()}
         known = sum(share for stem, share in self._shares.items() if asked.counts[stem])
+        self._reachable = PAIRS if route.is_foreign and any(map(is_cjk, route.terms)) else 1.0
+        known = min(known / self._reachable, 1.0)
         # A long history that never said "Bluetooth" knows nothing about it, however close its nearest passage is.
         self._familiar = max(known, 0.1) ** (total / (total + LARGE))
         # Among few passages, none comes close by chance.
@@ -37,6 +41,7 @@ class Relevance:
         if any(literal in one_line(text).casefold() for literal in self._literals):
             return 1.0
         words = sum(map(self._shares.__getitem__, sorted(self._asked.held_by(text))))
+        words = min(words / self._reachable, 1.0)
         if (period := self._asked.route.period) and period.since <= time < period.until:
             words += (1 - words) * DATE
         if cosine is None:
