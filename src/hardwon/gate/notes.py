@@ -1,5 +1,7 @@
 """What a person tells the memory: notes, corrections, pins and drops."""
 
+from msgspec.structs import replace
+
 from hardwon.config import did_you_mean
 from hardwon.errors import Conflict, HardwonError, NotFound
 from hardwon.gate.classify import classify_note
@@ -12,7 +14,7 @@ from hardwon.store.filing import open_project
 from hardwon.store.nodes import find_node, presented
 from hardwon.store.store import Store
 from hardwon.text.plain import clip, printable
-from hardwon.types.events import SHARED, new_id
+from hardwon.types.events import SHARED, Draft, new_id
 from hardwon.types.nodes import Node
 
 LONGEST_NOTE = 4000
@@ -63,7 +65,7 @@ def pin(store: Store, node_id: str, pinned: bool = True) -> Node:
         if node.kind == "case":
             raise HardwonError("A case is ranked by its track record: use `mem feedback`.")
         about = (node.id, (node.id,), _next_time(store, node.project))
-        undone = [DROP.draft(new_id(), DropData(False), *about)] if pinned and node.details.get("dropped") else []
+        undone = [_drop(store, node, False)] if pinned and node.details.get("dropped") else []
         store.append(node.project, [*undone, PIN.draft(new_id(), PinData(pinned), *about)])
     return _stored(store, node.id)
 
@@ -72,9 +74,14 @@ def drop(store: Store, node_id: str, dropped: bool = True) -> Node:
     """Take a line out of the brief and the memories, or put it back. Nothing is erased, and search still finds it."""
     with store.writing():
         node = _line(store, node_id, "dropped")
-        time = _next_time(store, node.project)
-        store.append(node.project, [DROP.draft(new_id(), DropData(dropped), node.id, (node.id,), time)])
+        store.append(node.project, [_drop(store, node, dropped)])
     return _stored(store, node.id)
+
+
+def _drop(store: Store, node: Node, dropped: bool) -> Draft:
+    """One's own is private. A signed-in user tends the team's brief, so theirs goes where a pull finds it."""
+    draft = DROP.draft(new_id(), DropData(dropped), node.id, (node.id,), _next_time(store, node.project))
+    return replace(draft, stream="memory") if store.access.author else draft
 
 
 def _refuse_if_corrected(store: Store, node_id: str) -> None:

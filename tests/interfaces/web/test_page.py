@@ -207,12 +207,17 @@ def test_cases_show_what_has_no_fix_take_feedback_and_keep_a_pasted_error(page, 
     expect(fix).to_contain_text("failed 1×")
 
 
-def test_an_erasure_on_the_page_reaches_a_store_that_pulls(page, server, tmp_path):
+def test_a_drop_and_an_erasure_on_the_page_reach_a_store_that_pulls(page, server, tmp_path):
     laptop, secret = new_store(tmp_path / "laptop"), token(server.store, "finn", read="shop")
     server.exchange(pull, laptop, secret)
     assert b"pull request" in on_disk(laptop)
     sign_in(page, server, admin="shop")
     rule = page.locator(".brief .lines > li", has_text=RULES["shop"])
+    press(rule, "Drop")
+    expect(page.locator(".dropped")).to_be_visible()
+    server.exchange(pull, laptop, secret)
+    assert RULES["shop"] not in brief(laptop, "shop").text
+    press(page, "Put back")
     rule.locator("summary").click()
     press(rule, "Erase for good…")
     press(page.get_by_role("dialog"), "Cancel")
