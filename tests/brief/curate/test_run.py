@@ -31,12 +31,18 @@ def shop(server, store, tmp_path):
     return project_key(store, "shop")
 
 
+@pytest.fixture
+def small_brief(monkeypatch):
+    """So that a second point is narrow."""
+    monkeypatch.setattr("hardwon.brief.curate.update.BRIEF_POINTS", 1)
+
+
 def told(store):
     store.refresh()
     return brief(store, "shop").text
 
 
-def test_it_asks_first_then_shows_the_changes_and_nothing_new_means_no_call(mem, store, server, shop):
+def test_it_asks_first_then_shows_the_changes_and_nothing_new_means_no_call(mem, store, server, shop, small_brief):
     refused = mem(*CURATE, ok=1).stderr
     assert "3 redacted sentences" in refused and "--yes" in refused and not server.requests
     shown = mem(*CURATE, "--yes").stdout
@@ -77,7 +83,9 @@ def test_a_failure_changes_nothing_and_shows_in_doctor(mem, store, server, shop,
     assert REVIEW in mem(*CURATE, "--print").stdout
 
 
-def test_print_and_apply_need_no_model_and_what_came_between_them_stays_new(mem, home, store, shop, tmp_path):
+def test_print_and_apply_need_no_model_and_what_came_between_them_stays_new(
+    mem, home, store, shop, tmp_path, small_brief
+):
     configure(home, None)
     prompt = mem(*CURATE, "--print").stdout
     learn(store, tmp_path / "talks", said("tags", TAGS, 5), said("pasted", prompt, 6))
@@ -93,7 +101,7 @@ def test_evidence_that_was_dropped_after_the_prompt_cannot_be_cited(mem, store, 
     prompt = mem(*CURATE, "--print").stdout
     mem("drop", id_of(prompt, REVIEW))
     done = mem.json(*CURATE, "--apply", "-", stdin=first_reply(prompt))
-    assert not done["added"] and len(done["refused"]) == len(done["narrow"]) == 1
+    assert [point["kind"] for point in done["added"]] == ["pitfall"] and len(done["refused"]) == 1
 
 
 def test_forgetting_evidence_erases_its_points_and_frees_their_other_evidence(mem, store, server, shop):
@@ -150,7 +158,7 @@ def test_unasked_it_tries_once_a_day_even_if_that_failed(home, open_store, serve
     assert len(server.requests) == 2
 
 
-def test_the_export_rebuilds_each_step_with_the_persons_verdicts(mem, store, server, shop, tmp_path):
+def test_the_export_rebuilds_each_step_with_the_persons_verdicts(mem, store, server, shop, tmp_path, small_brief):
     done = mem.json(*CURATE, "--yes")
     learn(store, tmp_path / "talks", said("tags", TAGS, 5))
     server.answer = lambda _: "<check>no</check>"

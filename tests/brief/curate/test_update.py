@@ -89,9 +89,10 @@ def test_points_stay_unless_something_that_holds_replaces_them():
     assert done.brief == [new, FACT.id] and point.cites == (SAID[4].id, OLD.id)
 
 
-def test_what_the_brief_has_no_room_for_is_narrow():
-    done = judged(update(*(GOOD | {"text": f"A deploy needs {'a ' * n}bundle."} for n in range(20))))
-    assert len(done.added) == 20 and len(done.brief) == BRIEF_POINTS
+def test_new_narrow_points_get_the_room_that_the_others_leave():
+    done = judged(update(GOOD, narrow=[GOOD | {"text": f"A deploy needs {'a ' * n}bundle."} for n in range(20)]))
+    wide, *narrow = done.added
+    assert len(narrow) == 20 and done.brief == [wide, RULE.id, FACT.id, *narrow[: BRIEF_POINTS - 3]]
 
 
 @pytest.mark.parametrize(

@@ -74,8 +74,10 @@ def judge(reply: str, step: Step, citable: Mapping[str, Statement], model: str) 
     for item in proposal.withdraw:
         judging.withdraw(item)
     update, before = judging.update, [point.id for point in step.brief]
-    gone = {None, *update.removed, *(set(narrowed) - set(first) - step.pinned)}
-    update.brief = [id_ for id_ in dict.fromkeys([*first, *before]) if id_ and id_ not in gone][:BRIEF_POINTS]
+    gone = {*update.removed, *(set(narrowed) - set(first) - step.pinned - update.added.keys())}
+    # Models leave room unused while they call key points narrow, so new narrow ones get what is left.
+    wanted = dict.fromkeys([*first, *before, *update.added])
+    update.brief = [id_ for id_ in wanted if id_ and id_ not in gone][:BRIEF_POINTS]
     if update.refused and not (update.added or update.removed):
         reasons = "; ".join(dict.fromkeys(refusal.reason for refusal in update.refused[:3]))
         raise Useless(f"None of the {len(update.refused)} changes in the reply holds ({reasons})")
