@@ -4,6 +4,7 @@ import pytest
 from support.history import RULE, learn, said
 from support.transcripts import ClaudeCode
 
+from hardwon.brief.score import read_statement, stands_alone
 from hardwon.brief.show import brief, ranking
 from hardwon.gate.events import EVIDENCE, EvidenceData
 from hardwon.gate.notes import remember
@@ -99,3 +100,10 @@ def test_what_an_agent_says_after_reading_the_web_is_found_but_never_told(told, 
 def test_an_agents_note_is_marked_as_the_agents(told, store):
     note = remember(store, "The sandbox has no network.", project="shop", by_agent=True)
     assert told() == [f"The sandbox has no network. — an agent's note, {note.time[:10]}"]
+
+
+@pytest.mark.parametrize("report", ["Added the {}.", "Let me add the {}.", "Maybe the {} is wrong."])
+def test_a_report_of_work_or_a_guess_is_no_line(report):
+    subject = "commit convention that CI requires"
+    assert stands_alone(read_statement(f"The {subject} is mandatory.", "agent"))
+    assert not stands_alone(read_statement(report.format(subject), "agent"))

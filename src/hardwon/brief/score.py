@@ -20,7 +20,7 @@ UNFINISHED = re.compile(r"[:：?？]\W{0,3}$|^[^\w`\[*\"“'「~./]|^\d|^[A-Z][a
 """A lead-in, a question, a scrap of a list, or a step that is being taken."""
 POINTS_AT = re.compile(r"(?i)\b(?:this|these|those|here|as well|before that)\b(?! (?:repo|project|codebase))")
 DEFINITE = frozenset({"the", "it", "that", "them"})
-PASSING = frozenset({"guess", "announces", "moment"})
+PASSING = frozenset({"guess", "announces", "moment", "changed"})
 OF_A_PERSON = frozenset(
     PERSON + name
     for name in ("forbids", "question", "should", "duty", "prefers", "absolute", "moment", "correction", "meant")
@@ -47,7 +47,7 @@ def worth(reading: Reading, weights: Weights) -> float:
 
 
 def stands_alone(reading: Reading) -> bool:
-    """One whole sentence that needs no conversation: no question, guess or next step, and no "it" that points back."""
+    """One whole sentence that needs no conversation: no question, guess or report of work, no "it" that points back."""
     text = reading.sentence.text
     if len(text) > LONGEST_LINE or not PASSING.isdisjoint(reading.cues) or UNFINISHED.search(text):
         return False
