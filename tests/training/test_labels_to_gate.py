@@ -25,7 +25,7 @@ def server(mem, home, tmp_path):
     for project in ("shop", "blog"):
         talk = ClaudeCode(project, cwd=f"/home/dev/{project}")
         for n in range(12):
-            talk.agent(f"Zebra {project} number {n} is striped.").user(f"Go on with {project} {n}.")
+            talk.agent(f"Zebra {project} number {n} is striped.").user(f"Fix {project} {n}.")
         talk.write(tmp_path / "history")
     with model_server(quoting(ZEBRA)) as server:
         configure(home, server)
@@ -145,7 +145,7 @@ def test_a_gate_that_wins_is_adopted(mem, home, fill):
     [
         (lambda _: NO, "no clear win: better on 0 chunks"),
         (quoting(r"Zebra \w+ number [23] .*"), "no clear win: better on 2 chunks"),
-        (quoting(r"(?:Zebra|Go on) .*"), "no clear win: better on 12 chunks and worse on 12"),
+        (quoting(r"(?:Zebra|Fix) .*"), "no clear win: better on 12 chunks and worse on 12"),
         (lambda prompt: "nonsense" if "recurring" in prompt else quoting(ZEBRA)(prompt), "under 95%"),
     ],
 )
