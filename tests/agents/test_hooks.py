@@ -6,6 +6,7 @@ import sys
 from pathlib import Path
 
 import pytest
+from support.hooks import RULE, fixed
 from support.other_transcripts import OpenCode
 from support.transcripts import ClaudeCode
 
@@ -13,6 +14,9 @@ from hardwon.agents.own_output import erases, is_own, is_own_tool
 from hardwon.agents.registry import AGENTS
 from hardwon.agents.wiring.edits import settings_of
 from hardwon.agents.wiring.launcher import Launcher
+from hardwon.hook import state
+from hardwon.hook.answers import answer
+from hardwon.ingest.run import ingest
 from hardwon.text.plain import mark
 
 MAKE, PATCH = {"command": "make"}, "*** Begin Patch\n*** Update File: a.py\n*** Add File: b.py\n*** End Patch"
@@ -94,6 +98,14 @@ def test_output_that_copilot_saved_in_a_file_is_read_from_its_end(tmp_path):
     text = f"Output too large to read at once (1 MB). Saved to: {output}\nrow\n<shellId: 0 completed with exit code 2>"
     moment = AGENTS["copilot"].hooks.understand(copilot(toolName="bash", toolResult={"textResultForLlm": text}))
     assert (moment.output, moment.exit_code) == ("row\nbad", 2)
+
+
+def test_a_brief_that_comes_with_a_prompt_outlives_trouble_with_that_prompt(store, home, tmp_path, monkeypatch):
+    ingest(store, [fixed(tmp_path).write(tmp_path / "in")], embed=False)
+    monkeypatch.setattr("hardwon.hook.prompts.on_prompt", lambda *_: 1 / 0)
+    moment = AGENTS["gemini"].hooks.understand(event("BeforeAgent", prompt="Mend the export.", cwd=str(tmp_path)))
+    assert RULE in answer(str(home), AGENTS["gemini"], moment)
+    assert "ZeroDivisionError" in state.errors(str(home))[0][2]
 
 
 def test_when_opencode_stops_only_that_session_is_ingested():
