@@ -41,9 +41,13 @@ def answer(home: str, agent: Agent, moment: Moment) -> str:
         Ledger(home, agent.name, moment.session, moment.subagent).lose_context()
         return ""
     if moment.starts:
-        start = Moment("start", moment.folder, session=moment.session)
+        brief = answer(home, agent, Moment("start", moment.folder, session=moment.session))
         prompt = Moment("prompt", moment.folder, session=moment.session, prompt=moment.prompt)
-        return "\n".join(filter(None, (answer(home, agent, start), answer(home, agent, prompt))))
+        try:
+            return "\n".join(filter(None, (brief, answer(home, agent, prompt))))
+        except Exception as error:  # the brief is noted as told, so trouble with the prompt must not cost it
+            state.record_error(home, agent.name, f"{type(error).__name__}: {error}")
+            return brief
     if moment.kind == "start":
         state.touch(home, f"seen-{agent.name}")
     name, switch, find = _MOMENTS[moment.kind]
