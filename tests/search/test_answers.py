@@ -3,7 +3,9 @@
 from datetime import UTC, datetime
 
 import pytest
+from support.curating import SHORT_REVIEW, first_reply, learn_shop
 from support.history import DECISION, learn, said
+from support.model_server import configure, model_server
 from support.transcripts import ClaudeCode
 
 from hardwon import features
@@ -148,3 +150,13 @@ def test_days_and_edited_files_are_answered_from_the_timeline(known, asked, opti
     assert (answer.search_strategy, answer.confident) == ("timeline", bool(days))
     assert [hit.time[:10] for hit in answer.hits] == days
     assert all(hit.details["quote"].startswith("Asked: ") and hit.source.path for hit in answer.hits)
+
+
+def test_a_curated_point_is_found_by_its_own_words_and_by_its_subjects(mem, home, store, tmp_path):
+    learn_shop(store, tmp_path / "talks")
+    with model_server(first_reply) as server:
+        configure(home, server)
+        mem("curate", "--project", "shop", "--yes")
+    store.refresh()
+    for asked, text in (("billing team review", SHORT_REVIEW), ("lost rows", "`make sync --fast` skips the lock.")):
+        assert ("point", text) in [(hit.kind, hit.details["quote"]) for hit in query(store, asked).hits]
