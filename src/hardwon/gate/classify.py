@@ -52,7 +52,7 @@ def built_in_standing(text: str, cues: set[str], *, by_person: bool) -> str:
 
 def is_rule(text: str, cues: set[str]) -> bool:
     """Whether a person's sentence says how things are to be, as opposed to asking for one task."""
-    if "decided" in cues and not RULING & cues:
+    if "decided" in cues and cues.isdisjoint(("absolute", "learns", "forbids")):
         return False
     if "lasting" in cues or "withdraws" in cues:
         return True
