@@ -44,6 +44,12 @@ def with_imports(paths: list[str]) -> list[str]:
     return [*paths, *imported]
 
 
+def general_rules(folders: list[str]) -> list[str]:
+    """The files in each folder's `rules`, less those that apply to certain paths and are read only with them."""
+    rules = (path for folder in each_of(folders, "rules") for path in below(folder))
+    return [path for path in rules if not re.search(r"(?m)^paths:", end_of(path))]
+
+
 def below(folder: str) -> list[str]:
     return (
         each_of([folder], *sorted(os.listdir(folder))) if os.access(folder, os.R_OK) and os.path.isdir(folder) else []

@@ -3,7 +3,7 @@
 import os
 import re
 
-from hardwon.agents.paths import below, configured, each_of, end_of, upwards, with_imports
+from hardwon.agents.paths import configured, each_of, general_rules, upwards, with_imports
 from hardwon.places import locate
 
 
@@ -22,8 +22,7 @@ def instruction_files(folder: str) -> list[str]:
         written = each_of(upwards(folder), "AGENTS.md")
     # Its own notes are filed under the repository's path, and all worktrees share them.
     notes = os.path.join(home(), "projects", re.sub(r"[^A-Za-z0-9]", "-", locate(folder)[0]), "memory", "MEMORY.md")
-    rules = [path for above in (*each_of(upwards(folder), ".claude"), home()) for path in below(f"{above}/rules")]
-    general = [path for path in rules if not re.search(r"(?m)^paths:", end_of(path))]  # the others wait for a file
+    general = general_rules([*each_of(upwards(folder), ".claude"), home()])
     return [*with_imports([*written, personal]), *general, notes]
 
 

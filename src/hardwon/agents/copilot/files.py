@@ -2,7 +2,7 @@
 
 import os
 
-from hardwon.agents.paths import below, configured, each_of, up_to_repository
+from hardwon.agents.paths import below, configured, each_of, general_rules, up_to_repository
 
 _INSTRUCTIONS = "copilot-instructions.md"
 
@@ -19,7 +19,8 @@ def transcripts() -> list[str]:
 
 def instruction_files(folder: str) -> list[str]:
     names = "AGENTS.md", "CLAUDE.md", "GEMINI.md", os.path.join(".github", _INSTRUCTIONS)
-    return [*each_of(up_to_repository(folder), *names), os.path.join(home(), _INSTRUCTIONS)]
+    folders = up_to_repository(folder)
+    return [*each_of(folders, *names), *general_rules(each_of(folders, ".claude")), os.path.join(home(), _INSTRUCTIONS)]
 
 
 def resume(conversation: str, path: str) -> list[str]:
