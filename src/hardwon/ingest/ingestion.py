@@ -36,8 +36,8 @@ from hardwon.types.events import Draft
 from hardwon.types.gating import StandingQuery
 from hardwon.types.turns import Transcript
 
-FIRST_COMMIT, LARGEST_COMMIT = 1500, 5000
-"""In events. The first is small, so that indexing starts while the readers are still at work."""
+FIRST_COMMIT, LARGEST_COMMIT, SMALLEST_COMMIT = 1500, 5000, 1000
+"""In events. The first and the last are small, so that nearly all indexing is done while the readers are at work."""
 LONG_INGEST, FIRST_BRIEF = 64 << 20, 4 << 20
 """In bytes. A long ingest writes the briefs after its first few transcripts, and again at each fourfold of that."""
 SAME_AGE = 3600
@@ -84,18 +84,20 @@ class Ingestion:
         with self._store.writing():
             plans = self._plans(files, again)
         sizes, report = [plan.unread for plan in plans], self._report
-        enough, read, milestone = FIRST_COMMIT, 0, FIRST_BRIEF if sum(sizes) > LONG_INGEST else math.inf
-        with self._store.reporter.task("Reading transcripts", sum(sizes)) as advance:
+        total, read, committed = sum(sizes), 0, 0
+        enough, milestone = FIRST_COMMIT, FIRST_BRIEF if total > LONG_INGEST else math.inf
+        with self._store.reporter.task("Reading transcripts", total) as advance:
             for n, lesson in all_lessons([plan.job for plan in plans], sizes):
                 self._take(plans[n], lesson)
                 if lesson.ending or lesson.failure:
                     advance(sizes[n])
                     read += sizes[n]
+                near_end = 0 < total - read <= read - committed  # less is left to read than waits for a commit
                 if read >= milestone:
-                    milestone = read * 4
+                    milestone, committed = read * 4, read
                     self._commit(finish=True)
-                elif sum(map(len, self._pending.values())) >= enough:
-                    enough = min(enough * 2, LARGEST_COMMIT)
+                elif sum(map(len, self._pending.values())) >= (SMALLEST_COMMIT if near_end else enough):
+                    enough, committed = min(enough * 2, LARGEST_COMMIT), read
                     self._commit(finish=False)
             self._commit(finish=True)
         names = self._store.records.projects()
