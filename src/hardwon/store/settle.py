@@ -22,12 +22,13 @@ _UNSETTLE = "INSERT INTO unsettled VALUES (?, ?, ?) ON CONFLICT DO NOTHING"
 
 def settle(features: Features, records: Records, *, whole_projects: bool = True) -> None:
     """Parts, then whole projects, then the parts that those marked. A long ingest leaves the last two to its end."""
+    parts = [fold for fold in features.folds if fold.per == "about"]
+    wholes = ([fold] for fold in features.folds if fold.per == "project")
     waiting = _waiting(records)
-    for per in ("about", "project", "about") if whole_projects else ("about",):
-        for fold in features.folds:
-            if fold.per == per and fold.name in waiting:
-                _settle(features, records, fold)
-                waiting = _waiting(records)
+    for folds in (parts, *wholes, parts) if whole_projects else (parts,):
+        if due := [fold for fold in folds if fold.name in waiting]:
+            _settle(features, records, due)
+            waiting = _waiting(records)
 
 
 def unsettle(features: Features, records: Records, changed: Iterable[tuple[str, str, str]]) -> None:
@@ -55,26 +56,36 @@ def _waiting(records: Records) -> set[str]:
     return {name for (name,) in records.db.execute("SELECT DISTINCT fold FROM unsettled")}
 
 
-def _settle(features: Features, records: Records, fold: Fold) -> None:
-    db = records.db
-    groups = {tuple(row) for row in db.execute("SELECT project, about FROM unsettled WHERE fold = ?", [fold.name])}
-    if fold.shared_types and (SHARED, "") in groups:
-        groups |= {(project.key, "") for project in records.projects()}
+def _settle(features: Features, records: Records, folds: Sequence[Fold]) -> None:
+    """Group by group, so that events which several of the folds read are decoded once."""
+    db, due = records.db, {fold.name: _groups(records, fold) for fold in folds}
     # The reserved project comes last, so that an interruption leaves it to bring the others back.
-    for page in pages(sorted(groups, reverse=True)):
+    for page in pages(sorted({group for groups in due.values() for group in groups}, reverse=True)):
         with db.transaction():
             for project, about in page:
-                _fold(features, records, fold, project, about)
+                read: dict[str, list[Event[Any]]] = {}
+                for fold in folds:
+                    if (project, about) in due[fold.name]:
+                        _fold(features, records, fold, project, about, _inputs(records, fold, project, about, read))
             db.execute_many(
                 "DELETE FROM unsettled WHERE fold = ? AND project = ? AND about = ?",
-                [(fold.name, *group) for group in page],
+                [(name, *group) for name, groups in due.items() for group in groups.intersection(page)],
             )
             mark_views(db, {project for project, _ in page})
-            mark_parts(db, page if fold.per == "about" else ())
+            mark_parts(db, page if folds[0].per == "about" else ())
 
 
-def _fold(features: Features, records: Records, fold: Fold, project: str, about: str) -> None:
-    owner, built = owner_of(fold, project, about), list(fold.build(project, _inputs(records, fold, project, about)))
+def _groups(records: Records, fold: Fold) -> set[tuple[str, str]]:
+    groups = set(map(tuple, records.db.execute("SELECT project, about FROM unsettled WHERE fold = ?", [fold.name])))
+    if fold.shared_types and (SHARED, "") in groups:
+        groups |= {(project.key, "") for project in records.projects()}
+    return groups
+
+
+def _fold(
+    features: Features, records: Records, fold: Fold, project: str, about: str, events: Sequence[Event[Any]]
+) -> None:
+    owner, built = owner_of(fold, project, about), list(fold.build(project, events))
     entries = [each for each in built if isinstance(each, Indexed)]
     if fold.per == "about":
         _replace_nodes(records, owner, _marked(records, entries))
@@ -88,10 +99,15 @@ def _fold(features: Features, records: Records, fold: Fold, project: str, about:
             records.db.execute_many(_UNSETTLE, [(reader.name, project, "") for reader in readers])
 
 
-def _inputs(records: Records, fold: Fold, project: str, about: str) -> list[Event[Any]]:
+def _inputs(
+    records: Records, fold: Fold, project: str, about: str, read: dict[str, list[Event[Any]]]
+) -> list[Event[Any]]:
+    """`read` keeps the group's events, by their type's name."""
     events: list[Event[Any]] = []
     for type_ in fold.types:
-        events += records.events(type_, project=project, about=about if fold.per == "about" else None)
+        if type_.name not in read:
+            read[type_.name] = records.events(type_, project=project, about=about if fold.per == "about" else None)
+        events += read[type_.name]
         if type_ in fold.shared_types and project != SHARED:
             events += records.events(type_, project=SHARED)
     if fold.gathers:
