@@ -8,6 +8,7 @@ from hardwon.ids import stable_id
 from hardwon.store.events import WRITER, WriterData
 from hardwon.store.features import Fold, Gather, Mark
 from hardwon.store.records import Table
+from hardwon.store.vault.files import Vault
 from hardwon.store.vault.markup import note
 from hardwon.types.events import EventType, new_id
 from hardwon.types.indexed import Indexed
@@ -90,3 +91,23 @@ def test_a_row_that_an_event_names_is_gathered_whatever_its_rank_and_can_be_hidd
 def test_a_writers_claim_reaches_the_parts_that_were_folded_before_it(store, folded):
     store.append(PROJECT, [WRITER.draft(new_id(), WriterData("kim"), store.writer)])
     assert {node.author for node in store.records.nodes(kind="score")} == {"kim"}
+
+
+def test_a_part_s_note_is_written_before_its_project_is_finished(store, folded):
+    with store.writing(finish=False):
+        store.append(PROJECT, [score(5, "day1")])
+    assert (store.home / "vault" / "day1.md").read_text().strip().endswith("2")
+    assert folded[1] == [3, 4] and store.is_behind()
+    store.catch_up()
+    assert folded[1] == [4, 5] and verify(store).problems == []
+
+
+def test_a_note_that_was_interrupted_before_its_project_is_written_later(store, folded, monkeypatch):
+    def interrupt(*_):
+        raise KeyboardInterrupt
+
+    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt), store.writing(finish=False):
+        patch.setattr(Vault, "update", interrupt)
+        store.append(PROJECT, [score(5, "day1")])
+    store.refresh()
+    assert (store.home / "vault" / "day1.md").read_text().strip().endswith("2")

@@ -15,7 +15,7 @@ from hardwon.store.indexes import Indexes
 from hardwon.store.protocols import Backend
 from hardwon.store.schema import LAYOUT, TABLES, fold_table
 from hardwon.store.settle import settle
-from hardwon.store.views import update_views
+from hardwon.store.views import update_parts, update_views
 from hardwon.types.indexed import CORPORA
 from hardwon.types.reporting import Reporter
 
@@ -32,6 +32,8 @@ def follow(features: Features, home: Path, indexes: Indexes, reporter: Reporter,
             reporter.warn(f"{error} That index will catch up later.")
     if finish:
         update_views(features, home, indexes)
+    else:
+        update_parts(features, home, indexes)
 
 
 def finish_erasure(home: Path, log: Log, backend: Backend, indexes: Indexes) -> bool:

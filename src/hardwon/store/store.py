@@ -192,7 +192,7 @@ class Store:
         return new
 
     def catch_up(self, *, finish: bool = True) -> None:
-        """Without `finish`, the folds over whole projects, the vault and the hook's table are left for later."""
+        """Without `finish`, the folds over whole projects, their notes and the hook's table are left for later."""
         from hardwon.store.pipeline import finish_erasure, follow
 
         with self.locked():

@@ -4,6 +4,7 @@ They are files in a home, and replicas share one record store. So the records nu
 each project's last, and each home notes the round that its own files show.
 """
 
+from collections.abc import Iterable
 from pathlib import Path
 
 from hardwon.home import write_atomically
@@ -36,25 +37,50 @@ def update_views(features: Features, home: Path, indexes: Indexes) -> None:
         generation.mkdir(parents=True, exist_ok=True)
         vault.restore(changed if since else None)
     hook_table.update(features, generation, records, changed)
-    write_atomically(generation / SHOWN, str(_round(records)).encode(), durable=False)
+    _note_shown(home, indexes)
+
+
+def update_parts(features: Features, home: Path, indexes: Indexes) -> None:
+    """Only the notes of the parts that changed, ahead of `update_views`. Their projects stay due."""
+    records, parts = indexes.records, indexes.due("views", "parts", 2**31)
+    if parts and views_are_whole(home, indexes) and not _is_renamed(records):
+        _count_round(records, {part.partition(" ")[0] for _, part in parts})
+        indexes.done("views", "parts", parts)
+        Vault(features, home / "vault", records).update([part for _, part in parts])
+        _note_shown(home, indexes)
 
 
 def _open_round(indexes: Indexes) -> tuple[list[str], list[str], bool]:
-    """The projects and parts that changed, and whether a name went, which another project may have taken."""
+    """The projects and parts that changed, and `_is_renamed`."""
     records, due = indexes.records, indexes.due("views", "", 2**31)
-    parts = indexes.due("views", "parts", 2**31)
-    names = " ".join(f"{project.key}={project.name}" for project in records.projects())
-    number = _round(records) + 1
-    renamed = number == 1 or not set(records.meta("names").split(" ")) <= {"", *names.split(" ")}
+    parts, renamed = indexes.due("views", "parts", 2**31), _is_renamed(records)
     changed = every_project(records) if renamed else [project for _, project in due]
     if changed:
-        with records.db.transaction():
-            records.set_meta("names", names)
-            for project in ("all", *changed):
-                records.set_meta(f"round {project}", str(number))
+        _count_round(records, changed)
         indexes.done("views", "", due)
         indexes.done("views", "parts", parts)
     return changed, [part for _, part in parts], renamed
+
+
+def _count_round(records: Records, changed: Iterable[str]) -> None:
+    number = _round(records) + 1
+    with records.db.transaction():
+        records.set_meta("names", _names(records))
+        for project in ("all", *changed):
+            records.set_meta(f"round {project}", str(number))
+
+
+def _is_renamed(records: Records) -> bool:
+    """Whether a name went since the last round, which another project may have taken."""
+    return not _round(records) or not set(records.meta("names").split(" ")) <= {"", *_names(records).split(" ")}
+
+
+def _names(records: Records) -> str:
+    return " ".join(f"{project.key}={project.name}" for project in records.projects())
+
+
+def _note_shown(home: Path, indexes: Indexes) -> None:
+    write_atomically(home / "index" / indexes.generation / SHOWN, str(_round(indexes.records)).encode(), durable=False)
 
 
 def _round(records: Records, project: str = "all") -> int:
