@@ -25,6 +25,7 @@ FUNCTION_WORDS = """
 STOP_WORDS = frozenset(FUNCTION_WORDS.split())
 _PARTICLES = re.compile("[的了是我你们們么麼怎什吗嗎呢吧这這那哪个個在和把被为為]|^[\u3040-\u309f]+$")
 """Chinese and Japanese have no spaces, so their function words are known by their characters."""
+_MAY_HOLD_NUMBER = re.compile(r"[0-9][kKM,]")
 _NUMBER = re.compile(r"(?<![\w.,])(?:(\d{1,6})(?:\.(\d{1,3}))?([kKM])|\d{1,3}(?:,\d{3})+)(?!\w|,\d)", re.ASCII)
 
 
@@ -83,7 +84,8 @@ class _Pieces(dict[str, str]):
     def __missing__(self, piece: str) -> str:
         if len(self) > REMEMBERED:
             self.clear()
-        names = _NAME.findall(_NUMBER.sub(_digits, piece if piece.isascii() else _unaccented(piece)))
+        plain = piece if piece.isascii() else _unaccented(piece)
+        names = _NAME.findall(_NUMBER.sub(_digits, plain) if _MAY_HOLD_NUMBER.search(plain) else plain)
         found = (
             _name(piece) if names == [piece] else " ".join(map(self.__getitem__ if piece.isascii() else _name, names))
         )
@@ -101,6 +103,8 @@ def _digits(number: re.Match[str]) -> str:
 
 
 def _name(name: str) -> str:
+    if name.isascii() and name.isalnum() and name.islower():
+        return name if len(name) <= LONGEST_TOKEN else ""
     runs = name.replace("_", " ").replace("-", " ").split()
     found = [token for run in runs for token in (_humps(run) if run.isascii() else _scripts(run))]
     # snake_case and kebab-case also as one word, so that they meet camelCase and outrank their parts
