@@ -37,7 +37,7 @@ SIGNS = {
         "|names the file|misuse|only edits",
         "other work|other work, other purpose|culprit guessed|edits, code not at fault|edits elsewhere|loose steps"
         "|corrects without misuse|stops in that job|unrelated|changes|no sure change|distance|new request"
-        "|outside|recording",
+        "|outside|recording|unchecked",
     ),
     "reusable": ("corrects|misuse|recording", "about code|inline script|conflict|only edits"),
 }
@@ -88,9 +88,9 @@ def proposals(project: Project) -> list[Proposal]:
             if label := labelled.get((file, retry.failed.turn.line)):
                 steps = retry.fix.steps
                 real = len(steps) <= FEW_STEPS and any(cures([step], label, project.labels) for step in steps)
-                if not (real and retry.failed in cured):
+                if not (real and (retry.failed.turn.id, retry.checked) in cured):
                     found.append(Proposal(signals, real, bool(label["reusable"])))
-                cured.update([retry.failed] if real else [])
+                cured.update([(retry.failed.turn.id, retry.checked)] if real else [])
     return found
 
 

@@ -190,6 +190,15 @@ def test_a_forgotten_case_goes_with_its_repeats_and_its_explanation(store, learn
     assert store.records.count_events(EXPLANATION) == 0
 
 
+def test_a_forgotten_case_takes_the_remedy_that_it_replaced(store, learn):
+    talk = ClaudeCode().shell("python app.py", missing("boto3"), 1).shell(INSTALL).agent("Once more.")
+    learn(talk.shell("python app.py", "started"))
+    (fix,) = context(store, missing("boto3")).cases
+    assert fix.passed
+    forget(store, plan_forget(store, ids=[fix.id]))
+    assert context(store, missing("boto3")).cases == ()
+
+
 def test_a_fix_that_arrives_after_the_first_ingest_is_found(store, learn):
     talk = ClaudeCode().user("Start it.").shell("python app.py", missing("boto3"), 1).agent("Shall I go on?")
     assert learn(talk).cases == 0

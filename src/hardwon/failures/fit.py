@@ -6,7 +6,7 @@ What a fix needs is one string, so that it fits a column: `@` and where it ran, 
 import re
 from itertools import pairwise
 
-from hardwon.text.shell import jobs_of
+from hardwon.text.shell import Job, jobs_of
 
 _PLACE_FLAGS = (
     "--namespace",
@@ -26,8 +26,12 @@ _PLACE_VARIABLES = ("_URL", "_URI", "_DSN", "HOST", "_PROFILE", "KUBECONFIG", "D
 
 def places_in(command: str) -> dict[str, str]:
     """The namespaces, hosts and databases that a command names, by the flag or variable that names them."""
+    return places_named(jobs_of(command))
+
+
+def places_named(jobs: tuple[Job, ...]) -> dict[str, str]:
     places = {}
-    for job in jobs_of(command):
+    for job in jobs:
         short = _SHORT_FLAGS.get(job.program, {})
         words = [part for word in job.arguments for part in (word.split("=", 1) if word[:1] == "-" else (word,))]
         for flag, value in pairwise(words):

@@ -27,12 +27,15 @@ def case_text(fix: KnownFix) -> str:
         lines += [both, *_indented(fix.error, 2)]
     else:
         heading = "Fixed before by:" if fix.doubt == STOPPED else "Worked instead:" if fix.wrong else "Fixed by:"
+        heading = heading if fix.check else "Answered with:"
         lines += [f"Failed: {_brief(fix.wrong or fix.command)}", *_indented(fix.error, 2), heading]
         for step in fix.steps:
             first, _, rest = step.text.partition("\n")
             mark = "edit" if step.kind == "edit" else "call" if first.startswith("mcp__") else "$"
             lines += [f"  {mark} {first}", *_indented(rest, 4)]
-    if not (fix.steps and fix.steps[-1].text == fix.check):
+    if not fix.check:
+        lines.append("The error did not come back, but the failed command was not checked again.")
+    elif not (fix.steps and fix.steps[-1].text == fix.check):
         check = "The same command" if fix.check == fix.command else _brief(fix.check)
         lines.append(f"Then: {check} {'passed' if fix.passed else 'got past this error'}.")
     elif not fix.passed:
@@ -55,6 +58,8 @@ def instead(fix: KnownFix) -> str:
 
 def track_record(fix: KnownFix) -> str:
     failed = f", failed {_times(fix.failed)}" if fix.failed else ""
+    if not fix.check:
+        return f"was taken {_times(fix.worked)}{failed}" + (f", last on {fix.time[:10]}" if fix.time else "")
     last = f", last worked on {fix.time[:10]}" if fix.time else ""
     return f"worked {_times(fix.worked)}{failed}{last}"
 

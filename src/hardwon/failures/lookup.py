@@ -68,7 +68,9 @@ def closest_first(records: Records, fixes: Sequence[KnownFix], output: str) -> l
         known = set(event.data.symptom.excerpt.split()) if event else set()
         return len(words ^ known) / (len(words | known) or 1)
 
-    ties = [list(tie) for _, tie in groupby(fixes, key=lambda fix: (fix.project, fix.worked, fix.failed))]
+    ties = [
+        list(tie) for _, tie in groupby(fixes, key=lambda fix: (fix.project, not fix.check, fix.worked, fix.failed))
+    ]
     return [fix for tie in ties for fix in (sorted(tie, key=distance) if len(tie) > 1 else tie)]
 
 

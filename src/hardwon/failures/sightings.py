@@ -59,8 +59,9 @@ def sightings(events: Sequence[Event[Any]]) -> Iterator[Sighting]:
         if (symptom := _signed_today(found[0].data.symptom)) is None:
             continue
         cases = [event for event in found if isinstance(event.data, Case)]
-        cases = sorted(cases, key=_merit)[-1:]
-        cures = (_cure(event, symptom, explained.get(event.id, "")) for event in cases)
+        cases.sort(key=_merit)
+        lesser = tuple(event.id for event in cases[:-1])
+        cures = (_cure(event, symptom, explained.get(event.id, ""), lesser) for event in cases[-1:])
         tried = [step for event in found if isinstance(event.data, Failure) for step in event.data.tried]
         yield Sighting(
             turn=turn,
@@ -75,9 +76,9 @@ def sightings(events: Sequence[Event[Any]]) -> Iterator[Sighting]:
         )
 
 
-def _merit(event: Event[Case]) -> tuple[bool, bool, float]:
+def _merit(event: Event[Case]) -> tuple[bool, bool, bool, float]:
     """A later run can give a better case for the same failure."""
-    return event.data.chance >= LIKELY, event.data.passed, event.data.chance
+    return event.data.chance >= LIKELY, event.data.passed, bool(event.data.check), event.data.chance
 
 
 def _hinted(hints: Iterable[HintGiven], failures: Mapping[str, Failure | Case]) -> dict[str, list[str]]:
@@ -116,7 +117,7 @@ def _signed_today(symptom: Symptom) -> Symptom | None:
     return replace(symptom, signature=signed.signature, error=error_of(signed), signer=signature.VERSION)
 
 
-def _cure(event: Event[Case], symptom: Symptom, explanation: str) -> Cure | None:
+def _cure(event: Event[Case], symptom: Symptom, explanation: str, lesser: tuple[str, ...]) -> Cure | None:
     case = event.data
     harms = {step: harm_of_step(step.kind, step.text) for step in case.steps}
     steps = tuple(step for step in case.steps if not harms[step] or _is_linked(step, symptom))
@@ -147,6 +148,7 @@ def _cure(event: Event[Case], symptom: Symptom, explanation: str) -> Cure | None
         project=event.project,
         author=event.author,
         source=Source("", case.line),
+        repeats=lesser,
     )
     return Cure(
         fix, case.difference or essence(steps), case.chance >= LIKELY, describe_fix(fix), case.agent, case.seconds

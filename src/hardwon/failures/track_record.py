@@ -26,6 +26,7 @@ class _Record:
     likely: bool = False
     explanation: str = ""
     correction: str = ""
+    check: str = ""
     passed: bool = False
     transcripts: set[str] = field(default_factory=set)
     repeats: list[str] = field(default_factory=list)
@@ -81,7 +82,8 @@ def _known(project: str, history: Sequence[Sighting], verdicts: Mapping[str, lis
                 counts.update(taken=1, helped=int(cure.fix.passed))
     latest_first = sorted(records, key=lambda record: (max(record.outcomes), record.first.fix.id), reverse=True)
     ranked = sorted(
-        latest_first, key=lambda one: (bool(_doubt(one)), bool(one.first.fix.harm), -one.standing, not one.passed)
+        latest_first,
+        key=lambda one: (bool(_doubt(one)), bool(one.first.fix.harm), not one.check, -one.standing, not one.passed),
     )
     return KnownFailure(
         signature=history[-1].signature,
@@ -108,10 +110,12 @@ def _credit(records: list[_Record], cure: Cure, transcript: str, verdicts: Itera
         records.append(record := _Record(cure, steps, fix.doubt))
     else:
         record.repeats.append(fix.id)
+    record.repeats += fix.repeats
     record.transcripts.add(transcript)
     record.outcomes.append((fix.time, True))
     record.doubt = record.doubt and fix.doubt
     record.likely = record.likely or cure.likely or len(record.transcripts) > 1
+    record.check = record.check or fix.check
     record.passed = record.passed or fix.passed
     record.explanation = record.explanation or (fix.explanation if record.essence == steps else "")
     for verdict in verdicts:
@@ -132,6 +136,7 @@ def _fix(record: _Record) -> KnownFix:
     times = [time for time, worked in record.outcomes if worked]
     return replace(
         record.first.fix,
+        check=record.check,
         passed=record.passed,
         explanation=record.explanation,
         worked=len(times),

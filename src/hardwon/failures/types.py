@@ -61,6 +61,7 @@ class Case(Struct, frozen=True, omit_defaults=True):
     symptom: Symptom
     steps: tuple[Step, ...]
     check: str
+    """Empty for a remedy after which the failed work was not run again. It has not `passed`."""
     passed: bool = True
     """False when the check got past this failure and then stopped at another."""
     doubt: str = ""
@@ -132,7 +133,7 @@ class KnownFix(Struct, frozen=True, kw_only=True):
     """Who contributed it to a shared memory; empty for one's own."""
     source: Source | None = None
     repeats: tuple[str, ...] = ()
-    """The ids of the later cases in which it worked again."""
+    """The ids of its other cases: later ones in which it worked again, and lesser ones of the same occurrences."""
 
 
 class Cure(Struct, frozen=True):

@@ -12,11 +12,12 @@ from hardwon.signature.masks import normalise
 from hardwon.signature.output import Output, failing_hook, failing_steps, unboxed
 from hardwon.signature.rules import EMPTY_WORDS, SURE, TEST, VERDICT
 from hardwon.signature.status import hides_status, unwrap
-from hardwon.text.shell import readers
+from hardwon.text.shell import jobs_of, readers
 
 VERSION = 2
 """Raise it whenever some output would sign differently: stored cases are then signed again from their excerpts."""
 
+_COMPLAINTS = ("fatal: ", "error: ", "not found", "o such file", "parse error", "no matches found", "not recognized")
 EXCERPT_CHARACTERS = 4000
 TABLE_TABS = 3
 SHORTEST_KEY_LINE = 10
@@ -79,9 +80,8 @@ def _may_have_failed(body: str, command: str, exit_code: int | None) -> bool:
     # What a reader prints is someone else's text. Only its own complaint counts, as in `cat: x: No such file`.
     complaints = tuple(f"{job.program}: " for job in jobs)
     if exit_code:
-        return any(
-            text in body for text in (*complaints, "fatal: ", "error: ", "not found", "o such file", "parse error")
-        )
+        alone = len(jobs_of(command)) == 1 and body.strip().count("\n") < 2
+        return alone or any(text in body for text in (*complaints, *_COMPLAINTS))
     first = body[:300].lstrip().partition("\n")[0]
     if first.startswith(complaints) and (" option" in first or " flag" in first):
         return True

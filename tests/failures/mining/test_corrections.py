@@ -39,6 +39,16 @@ WRONG_TOTAL = "--- FAIL: TestTotal (0.00s)\n    cart_test.go:12: total is 7, wan
         ("head -3 a.py | cat -A", "cat: illegal option -- A", "head -3 a.py | od -c"),
         ("echo ===", "(eval):1: == not found", 'echo "==="'),
         ("./deploy.sh", "bash: ./deploy.sh: Permission denied", "bash deploy.sh"),
+        ("pnpm i --frozen-lockfile", 'ERR_PNPM_OUTDATED Cannot install with "frozen-lockfile"', "pnpm i"),
+        ("pytest --timeout=30", "pytest: error: unrecognized arguments: --timeout=30", "pytest"),
+        ("git checkout -b a/b", "fatal: a branch named 'a/b' already exists", "git checkout a/b"),
+        ("git mv a.md b.md", "fatal: not under version control, source=a.md", "mv a.md b.md"),
+        ("cd web && npm test", "bash: cd: web: No such file or directory", "npm test"),
+        ("gh pr list", "HTTP 401: Bad credentials", "env -u GH_TOKEN gh pr list"),
+        ("uv run pytest", "error: Failed to fetch the index", ".venv/bin/python -m pytest"),
+        ("npx jest src/a.test.ts", "SyntaxError: Cannot use import statement", "npx vitest run src/a.test.ts"),
+        ("grep -r a --include=*.go", "zsh: no matches found: --include=*.go", "grep -r a --include='*.go'"),
+        ("head a.txt", "head : The term 'head' is not recognized as the name of a cmdlet", "Get-Content a.txt"),
     ],
 )
 def test_the_difference_is_served(talk, failed, output, working):
@@ -61,10 +71,45 @@ def test_the_difference_is_served(talk, failed, output, working):
         ("go test ./cart", WRONG_TOTAL, "cd /srv/shop && go test ./cart"),
         ("python -c 'print(rows[0])'", "KeyError: 0", "python -c 'print(rows.keys())'"),
         ("cat docs/a.md", "cat: docs/a.md: No such file or directory", "cat docs/b.md"),
+        ("shop show alpha", "Error: unknown item 'alpha'", "shop show beta"),
+        ("shop import data/a.csv", "Error: row 3 is malformed", "git add data/a.csv"),
+        ("docker ps", "failed to connect to the docker API: no such file or directory", "ssh web1 'docker ps'"),
     ],
 )
 def test_other_work_that_passes_is_no_correction(talk, failed, output, later):
     assert talk.run(failed, output, 1).run(later).served() is None
+
+
+def test_the_next_try_shows_which_job_of_a_line_had_failed(talk):
+    talk.run("shop export && shop report", "ValueError: unsupported locale setting", 1)
+    fix = talk.run("shop export --locale C && shop report").served()
+    assert (fix.wrong, fix.steps[0].text) == ("shop export", "shop export --locale C")
+
+
+def test_a_try_that_is_refused_for_a_new_flag_got_past_nothing(talk):
+    talk.run("shop sync --all", "ModuleNotFoundError: No module named 'yaml'", 1)
+    assert talk.run("shop sync --all --quick", "error: unexpected argument '--quick' found", 2).served() is None
+
+
+def test_a_scratch_file_written_meanwhile_does_not_hide_a_correction(talk):
+    talk.run('git commit -m "a `b"', "bash: unexpected EOF while looking for matching quote", 2)
+    assert talk.edit("/tmp/message.txt", "+a b").run("git commit -F /tmp/message.txt").served().wrong
+
+
+def test_a_narrower_check_after_an_install_is_no_correction(talk):
+    talk.run("uv run pytest", "error: Failed to spawn: `pytest`\n  Caused by: No such file or directory", 2)
+    fix = talk.run("uv sync --extra dev").run("uv run pytest tests/unit").served()
+    assert [step.text for step in fix.steps] == ["uv sync --extra dev"]
+
+
+def test_a_build_in_the_line_of_the_check_is_the_fix(talk):
+    talk.run("tsc", "src/a.ts(1,10): error TS2305: Module 'sdk' has no exported member 'pay'.", 2)
+    assert "make sdk" in talk.run("make sdk && tsc").served().steps[0].text
+
+
+def test_installing_a_subcommand_is_not_what_to_run_instead_of_it(talk):
+    fix = talk.run("cargo watch", "error: no such command: `watch`", 101).run("cargo install cargo-watch").served()
+    assert (fix.wrong, fix.steps[0].text) == ("", "cargo install cargo-watch")
 
 
 def test_asking_to_leave_the_sandbox_is_the_fix(talk):

@@ -19,7 +19,7 @@ from hardwon.text.shell import Job
 
 ESCALATED = "with escalated permissions"
 RELATED = 0.2
-_IDLE_LAUNCHERS = frozenset({"env", "time", "nice", "timeout", "gtimeout"})
+_IDLE_LAUNCHERS = frozenset({"time", "nice", "timeout", "gtimeout"})
 _ASKS_HOW = frozenset({"--help", "-h", "help", "--version"})
 
 # A flag, something quoted, what follows "did you mean", or an item of an indented list.
@@ -59,7 +59,10 @@ def counterpart(failed: Run, run: Run) -> Job | None:
         if only_asks(job) and not asking and not (purpose is Purpose.RUN and _same_subject(job, culprit)):
             continue
         replaces = (
-            akin(job, culprit) or (unusable and _same_subject(job, culprit)) or f"`{job.program} " in failed.excerpt
+            akin(job, culprit)
+            or (unusable and _same_subject(job, culprit))
+            or f"`{job.program} " in failed.excerpt
+            or same_files(job, culprit)
         )
         aims, old_aims = aims_of(job), aims_of(culprit)
         if aims and old_aims and not aims & old_aims:
@@ -82,7 +85,7 @@ def kept(failed: Run, job: Job) -> float:
 def difference(failed: Run, run: Run, job: Job) -> Difference:
     culprit = failed.culprit[0]
     old_manner, new_manner = _manner(failed, culprit), _manner(run, job)
-    old, new = old_manner | _words(culprit), new_manner | _words(job)
+    old, new = old_manner | _words(culprit, failed), new_manner | _words(job, failed)
     requoted = re.findall("['\"]", job.typed) != re.findall("['\"]", culprit.typed)
     rejoined = [one.text for one, _ in run.jobs] == [one.text for one, _ in failed.jobs]
     rejoined = rejoined and ("&&" in run.command) != ("&&" in failed.command)
@@ -93,13 +96,15 @@ def difference(failed: Run, run: Run, job: Job) -> Difference:
 def blamed(failed: Run, change: Difference) -> set[str]:
     """The words that are gone, and that the error complains of."""
     cause = _pieces(failed.error)
-    return {word for word in change.dropped if len(word) < 200 and (own := _pieces(word)) and own <= cause}
+    named = {word for word in change.dropped if len(word) < 200 and (own := _pieces(word)) and own <= cause}
+    return named | set(filter(failed.objects_to, change.dropped))
 
 
 def lost(failed: Run, change: Difference) -> set[str]:
     """The words that are gone although the error does not complain of them. Without them it may be less work."""
     again = _pieces(" ".join(change.added))
-    gone = change.dropped - blamed(failed, change)
+    launchers = {word for word in failed.culprit[0].setting if "=" not in word}
+    gone = change.dropped - blamed(failed, change) - launchers
     return {word for word in gone if not (_pieces(word) <= again or word.isdigit() or word.startswith("cd "))}
 
 
@@ -120,7 +125,7 @@ def other_subject(failed: Run, job: Job, change: Difference) -> bool:
 
 def _operands(job: Job) -> set[str]:
     pairs = pairwise(("", *job.arguments))
-    return {word for before, word in pairs if "-" not in (before[:1], word[:1]) and " " not in word}
+    return {word for before, word in pairs if "-" not in (before[:1], word[:1]) and " " not in word} - {"."}
 
 
 def advised(failed: Run, change: Difference) -> bool:
@@ -160,6 +165,17 @@ def akin(job: Job, other: Job) -> bool:
     return renamed or wrapped or (operands[0] == operands[1] != [])
 
 
+def same_files(job: Job, other: Job) -> bool:
+    """Does another program do such work on the very files that the failed one was given?"""
+    alike = bool(aims_of(job) & aims_of(other) or (job.script and other.script))
+    return alike and job.tool != other.tool and _files(job) == _files(other) != frozenset()
+
+
+@lru_cache(maxsize=256)
+def _files(job: Job) -> frozenset[str]:
+    return frozenset(re.findall(r"(?<![\w./-])(?:[\w.-]*+/)++[\w-]++(?:\.\w+)+", " ".join(job.arguments)[:2000]))
+
+
 def same_input(failed: Run, run: Run, job: Job) -> bool:
     return job.piped and _source(run, job) == _source(failed, failed.culprit[0])
 
@@ -178,15 +194,17 @@ def _source(run: Run, job: Job) -> str:
 def _manner(run: Run, job: Job) -> set[str]:
     before = run.before(job)
     prepared = {other.text for other, purpose in before if purpose is Purpose.PREPARE and other.program != "set"}
-    setting = {word for word in job.setting if word.partition(" ")[0] not in _IDLE_LAUNCHERS - {run.missing_program}}
+    idle = _IDLE_LAUNCHERS - {run.missing_program}
+    setting = {word for word in job.setting if word.partition(" ")[0] not in idle and word != "env"}
     scope = scope_of(job)
     place = {f"cd {run.call.path}"} if run.call.path else set()
     permission = {ESCALATED} if run.call.escalated else set()
     return {job.program, *scope.task, *scope.flags} | prepared | setting | place | permission
 
 
-def _words(job: Job) -> set[str]:
-    words = {part for word in job.arguments if not COSMETIC.match(word) for part in _parts(word)}
+def _words(job: Job, failed: Run) -> set[str]:
+    telling = (word for word in job.arguments if not COSMETIC.match(word) or failed.objects_to(word))
+    words = {part for word in telling for part in _parts(word)}
     return words | set(filter(None, [job.script]))
 
 

@@ -30,12 +30,13 @@ def signals_of(retry: Retry, distance: int, interrupted: bool) -> Signals:
     """`distance` counts the commands since the failure, looking around aside. No signal names a tool."""
     failed, run, job, fix = retry.failed, retry.run, retry.job, retry.fix
     culprit, purpose = failed.culprit
-    other = not retry.same_work
+    other = retry.checked and not retry.same_work
     alike = 1.0 if same_input(failed, run, job) else likeness(job, culprit)
     edited = any(change.path for change in fix.changes)
     return {
         "always": 1.0,
         "other work": other,
+        "unchecked": not retry.checked,
         "other work, akin": other and job.tool != culprit.tool and akin(job, culprit),
         "other work, alike": other * alike,
         "other work, other purpose": other and purpose_of(job) is not purpose and not failed.unknown_task,
@@ -49,7 +50,7 @@ def signals_of(retry: Retry, distance: int, interrupted: bool) -> Signals:
         "corrects": retry.corrects,
         "corrects without misuse": retry.corrects and not failed.misused,
         "acts": retry.is_step and not retry.corrects,
-        "stops in that job": not run.passed and retry.is_step and run.culprit[0] == job,
+        "stops in that job": not run.passed and retry.is_step and retry.checked and run.culprit[0] == job,
         "names the file": fix.bearing >= NAMES_THE_FILE,
         "unrelated": not (fix.related or retry.is_step),
         "changes": math.log(max(fix.candidates, 1)),

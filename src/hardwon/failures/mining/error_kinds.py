@@ -10,7 +10,7 @@ _MISUSE = re.compile(
     r"|missing (?:script|argument|operand)|no (?:tests?|module|upstream)|must (?:be|specify)|is required|did you mean"
     r"|too (?:many|few)|ignored by|unexpected argument|rejected\]|does not exist|did not match|parse ?r?error"
     r"|not recognized|cannot be (?:found|loaded)|couldn't (?:find|exec)|not resolve to"
-    r"|not a valid|\bno (?:\S+ ){1,3}found",
+    r"|unexpected EOF|syntax error near|bad substitution|not a valid|\bno (?:\S+ ){1,3}found",
     re.I,
 )
 # "--- FAIL: TestTotal", "FAILED tests/test_cart.py::test_total"
@@ -38,18 +38,26 @@ _ABSENCE = re.compile(r"no such|not found|does not exist|no match|is a directory
 
 
 @lru_cache(maxsize=32)
+def _a_test_failed(output: str) -> bool:
+    return bool(_TEST_FAILED.search(output))
+
+
 def is_misuse(error: str, output: str, program: str) -> bool:
     """Is the complaint about how `program` was called, and not about the code that it worked on?"""
-    if _TEST_FAILED.search(output) or _ABOUT_CODE.match(error):
-        return False
-    return bool(_MISUSE.search(error)) or error.startswith(f"{program}: ")
+    complains = error.startswith(f"{program}: ") or _sounds_like_misuse(error)
+    return complains and not (_a_test_failed(output) or _ABOUT_CODE.match(error))
+
+
+@lru_cache(maxsize=32)
+def _sounds_like_misuse(error: str) -> bool:
+    return bool(_MISUSE.search(error))
 
 
 @lru_cache(maxsize=32)
 def is_about_code(error: str, output: str) -> bool:
     """Did a test fail, or does a compiler or a linter point into a file? Then the command did its work."""
     return bool(
-        _TEST_FAILED.search(output) or _LOCATED.search(error) or re.search(r" --> |(?m:^(?:@@ -\d|Diff in ))", output)
+        _a_test_failed(output) or _LOCATED.search(error) or re.search(r" --> |(?m:^(?:@@ -\d|Diff in ))", output)
     )
 
 

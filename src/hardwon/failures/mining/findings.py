@@ -38,11 +38,13 @@ def case_of(failed: Run, retry: Retry, real: float, reusable: float, diagnosis: 
     run, steps = retry.run, retry.fix.steps
     same = run.command == failed.command
     check = short_command(run.command) if same else working_part(retry.failed, run, retry.job)
+    if retry.is_step and retry.job.program in steps[-1].text:
+        check = steps[-1].text
     return Case(
         symptom_of(failed),
         steps,
-        steps[-1].text if retry.is_step and retry.job.program in steps[-1].text else check,
-        run.passed,
+        check if retry.checked else "",
+        run.passed and retry.checked,
         doubt_about(retry, interrupted),
         diagnosis,
         chance=round(real, 2),

@@ -10,6 +10,7 @@ from hardwon.failures.mining.chances import Signals, Weights, chance, fitted_wei
 from hardwon.failures.mining.findings import case_of, finding, symptom_of
 from hardwon.failures.mining.purposes import Purpose
 from hardwon.failures.mining.remarks import remark
+from hardwon.failures.mining.remedies import PROMPTLY, remedy_of
 from hardwon.failures.mining.retries import SOON, Retry, evades, retry_of
 from hardwon.failures.mining.runs import MCP, Run
 from hardwon.failures.mining.steps import Attempt, change_of, choose
@@ -57,11 +58,17 @@ class _Episode:
     best: float = 0.0
     case: Finding | None = None
     """The likeliest so far. The episode stays while a better one may come, or this one be refuted or explained."""
+    remedy: Finding | None = None
+    """A case without a check. It stands unless the failure shows again."""
     passed: bool = False
     settled: bool = False
     """The same work got past the error, so no later case can be better."""
     explained: bool = False
     names: set[str] = field(default_factory=set)
+
+    @property
+    def interrupted(self) -> bool:
+        return any(turn.role == "user" for turn in self.said)
 
 
 class CaseMiner:
@@ -70,19 +77,26 @@ class CaseMiner:
     def __init__(self, weights: Weights | None = None) -> None:
         self._weights = weights or fitted_weights()
         self._episodes: list[_Episode] = []
+        self._waiting: list[_Episode] = []
+        """Their remedies are held back for a turn, since the check mostly comes next."""
         self._lead_up: dict[int, Turn] = {}
         self._turns = 0
 
     @property
     def resume(self) -> Position | None:
         """Where the oldest failure that is still open can be read again."""
-        turns = (*(episode.start for episode in self._episodes), *self._lead_up.values())
+        turns = (*(episode.start for episode in self._episodes + self._waiting), *self._lead_up.values())
         return min((turn.resume for turn in turns), key=lambda position: position.offset, default=None)
 
     def feed(self, turn: Turn) -> list[Finding]:
         if turn.role == "recalled":
             found = _HINTED.search(turn.text)
             return [finding(HINT, turn, (), HintGiven(found[1], turn.line))] if found else []
+        waiting, self._waiting = self._waiting, []
+        findings = self._read(turn)
+        return [episode.remedy for episode in waiting if episode.remedy and episode.best < LIKELY] + findings
+
+    def _read(self, turn: Turn) -> list[Finding]:
         self._turns += 1
         self._episodes = [episode for episode in self._episodes if episode.expires >= self._turns]
         self._lead_up.pop(self._turns - LEAD_UP, None)
@@ -135,6 +149,7 @@ class CaseMiner:
         opened, findings = self._open(run) if run.signature else (None, [])
         for episode in list(self._episodes):
             findings += self._follow(episode, run)
+            self._note_remedy(episode, run)
         if self._episodes and (change := change_of(run)):
             self._note(change)
         self._episodes += [opened] if opened else []
@@ -149,6 +164,9 @@ class CaseMiner:
         tried, sources, refutes = (), (), []
         for episode in list(self._episodes):
             again = episode.failed.signature == run.signature and not run.probed
+            if episode.remedy and (again or run.still_shows(episode.failed)):
+                refutes.append(episode.remedy.id)
+                episode.remedy = None
             if again and not episode.settled:
                 sure = [change for change in episode.changes if change.purpose not in (Purpose.RUN, Purpose.RECORD)]
                 fix = choose([] if episode.case else sure, run)
@@ -192,32 +210,45 @@ class CaseMiner:
             episode.gone_after = len(changes)
         return findings
 
+    def _note_remedy(self, episode: _Episode, run: Run) -> None:
+        wanted = not (episode.remedy or episode.expected) and episode.best < LIKELY and episode.work <= PROMPTLY
+        if wanted and run.goals and (retry := remedy_of(episode.failed, run, episode.changes)):
+            signals = signals_of(retry, max(episode.work, 1), episode.interrupted)
+            if (real := self.weigh(retry, signals)) >= LIKELY:
+                id_ = stable_id("remedy", episode.failed.turn.id, run.turn.id)
+                episode.remedy = self._case(episode, retry, signals, real, id_)
+                self._waiting.append(episode)
+
     def _judge(self, episode: _Episode, retry: Retry) -> list[Finding]:
         failed, run = episode.failed, retry.run
         if episode.expected and not _mends_the_setup(retry):
             return []
-        interrupted = any(turn.role == "user" for turn in episode.said)
-        signals = signals_of(retry, max(episode.work, 1), interrupted)
+        signals = signals_of(retry, max(episode.work, 1), episode.interrupted)
         real = self.weigh(retry, signals)
-        if retry.same_work and episode.case and _builds_on(retry, episode.case):
-            real = 1 - (1 - real) * (1 - episode.best)  # what looked like the fix has now been checked
+        if retry.same_work:  # what looked like the fix has now been checked
+            borne_out = [case for case in (episode.case, episode.remedy) if case and _builds_on(retry, case)]
+            real = 1 - (1 - real) * (1 - max((case.data.get("chance", 1) for case in borne_out), default=0))
         least = LIKELY if not run.passed else 0.0 if retry.same_work else POSSIBLE
         to_beat = episode.best if episode.passed or not run.passed else 0.0
         if real <= max(least, to_beat) or (to_beat >= LIKELY and not retry.same_work):
             return []
-        episode.names = names_in("\n".join((failed.error, *(step.text for step in retry.fix.steps))))
-        said = (turn for turn in episode.said[:MOST_REMARKS] if turn.role == "agent")
-        remarks = ((turn.id, remark(turn.text, episode.names, episode.others)) for turn in said)
-        speaker, diagnosis = next((found for found in remarks if found[1]), (run.turn.id, ""))
-        case = case_of(failed, retry, real, chance(signals, self._weights["reusable"]), diagnosis, interrupted)
-        sources = (*(change.turn.id for change in retry.fix.changes), run.turn.id, speaker)
         id_ = stable_id(CASE.name, failed.turn.id, run.turn.id) if episode.case else ""
-        episode.case = finding(CASE, failed.turn, sources, case, id_)
+        episode.case = self._case(episode, retry, signals, real, id_)
         episode.best, episode.passed, episode.settled = real, run.passed, retry.same_work
         episode.checked, episode.explained = self._turns, False
         if run.passed and real >= LIKELY:
             episode.expires = self._turns + (EXPLANATION_WAIT if retry.same_work else 2 * SOON)
         return [episode.case]
+
+    def _case(self, episode: _Episode, retry: Retry, signals: Signals, real: float, id_: str) -> Finding:
+        failed, run = episode.failed, retry.run
+        episode.names = names_in("\n".join((failed.error, *(step.text for step in retry.fix.steps))))
+        said = (turn for turn in episode.said[:MOST_REMARKS] if turn.role == "agent")
+        remarks = ((turn.id, remark(turn.text, episode.names, episode.others)) for turn in said)
+        speaker, diagnosis = next((found for found in remarks if found[1]), (run.turn.id, ""))
+        case = case_of(failed, retry, real, chance(signals, self._weights["reusable"]), diagnosis, episode.interrupted)
+        sources = (*(change.turn.id for change in retry.fix.changes), run.turn.id, speaker)
+        return finding(CASE, failed.turn, sources, case, id_)
 
 
 def _builds_on(retry: Retry, case: Finding) -> bool:

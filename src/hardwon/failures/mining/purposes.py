@@ -25,7 +25,7 @@ class Purpose(Enum):
 
 
 _GIT = r"git (?:-[Cc] \S+ |-\S+ )*"
-_BEFORE_VERB = r"\S+ (?:-\S+ (?:[^-\s]\S* )?){0,4}(?:[a-z][\w.-]* ){0,2}?"
+_BEFORE_VERB = r"\S+ (?:[-+]\S+ (?:[^-\s]\S* )?){0,4}(?:[a-z][\w.-]* ){0,2}?"
 _LOOKERS = (
     r"cat|bat|head|tail|less|more|nl|ls|ll|tree|find|fd|[ef]?grep|rg|ag|wc|which|whereis|type|command|file|stat|du|df"
     r"|pwd|echo|printf|true|false|test|\[\[?|diff|cmp|comm|sort|uniq|cut|tr|column|tee|xxd|od|hexdump|strings|date"
@@ -43,14 +43,14 @@ _CHANGERS = (
     r"|ssh-add|ssh-keygen|ssh-keyscan|sysctl|(?:remove|new|copy|move)-item|set-(?:content|executionpolicy)|del|rd"
 )
 _CHANGING_VERBS = (
-    r"(?:re|un)?install|i|ci|add|remove|rm|delete|update|upgrade|sync|tidy|vendor|download|lock|init|create|apply"
+    r"(?:re|un)?install|i|add|remove|rm|delete|update|upgrade|sync|tidy|vendor|download|lock|init|create|apply"
     r"|patch|set|set-\S+|use|use-\S+|config|enable|disable|(?:re)?start|stop|(?:daemon-)?reload|up|down|login|trust"
     r"|allow|migrate|generate|clean|prune|fix|pull|fetch|rebase|merge|checkout|switch|restore|reset|revert|stash|mv"
     r"|link|rebuild|scale|\S*unlock|import|rollback|undo|destroy|purge|kill|taint|label|annotate|drain|(?:un)?cordon"
-    r"|rename|replace|unset|refresh|seed|makemigrations|(?:create|update|delete|put|attach|modify|add|remove)-\S+"
+    r"|rename|replace|unset|refresh|seed|accept|makemigrations|(?:create|update|delete|put|attach|modify|add|remove)-\S+"
 )
 TESTERS = r"\S*(?:test|lint|check|spec)\S*|jest|mocha|tsc|tsgo|mypy|\S*pyright|flake8|tox|nox|phpunit|rubocop"
-_TESTING_VERBS = r"(?:\S*(?:test|lint|typecheck)s?|check|vet|clippy|validate|verify|plan)(?:[:-](?!fix)\S*)?"
+_TESTING_VERBS = r"(?:\S*(?:test|lint|typecheck)s?|check|vet|clippy|validate|verify|plan|ci)(?:[:-](?!fix)\S*)?"
 _ASKING_VERBS = (
     r"(?:get|list|ls|describe|head)(?:-\S+)?|ps|show|view|inspect|info|status|logs?|version|env|search|history|tree"
 )
@@ -68,7 +68,7 @@ RULES = (
         r"(?:cd|pushd|popd|source|\.|export|unset|set|ulimit|eval|nvm use|conda activate|set-location) |\$\S+ ?\+?=",
         "cd api",
     ),
-    (Purpose.LOOK, rf"(?:{_LOOKERS}|sed -n|\S+ (?:doc|help)) ", "grep -rn TODO src"),
+    (Purpose.LOOK, rf"(?!open -a)(?:{_LOOKERS}|sed -n|\S+ (?:doc|help)) ", "grep -rn TODO src"),
     (Purpose.LOOK, rf"{_GIT}(?:{_GIT_LOOKERS})(?: |$)", "git config --global user.name"),
     (
         Purpose.RECORD,
@@ -102,7 +102,7 @@ RULES = (
         rf"(?:black|isort|goimports|\S*fmt|\S*-format|.* --write|{_BEFORE_VERB}(?:fmt|format)) ",
         "cargo fmt",
     ),
-    (Purpose.CHANGE, rf"(?:{_CHANGERS}|go get|go env -w) ", "chmod +x run.sh"),
+    (Purpose.CHANGE, rf"(?:{_CHANGERS}|open -a|go get|go env -w|npm ci|bun ci) ", "chmod +x run.sh"),
     (
         Purpose.CHECK,
         rf"(?:{TESTERS}|\S+ (?:-\S+ )*(?:run )?{_TESTING_VERBS}|jq|yq|awk|sed|ping|dig) ",

@@ -19,16 +19,19 @@ from hardwon.failures.mining.alignment import (
     lost,
     other_subject,
     overlap,
+    same_files,
 )
 from hardwon.failures.mining.error_kinds import is_outside, stops_early
-from hardwon.failures.mining.purposes import Purpose, purpose_of
+from hardwon.failures.mining.purposes import Purpose, only_asks, purpose_of
 from hardwon.failures.mining.runs import Run
-from hardwon.failures.mining.scope import includes, places_of, same_task, scope_of
-from hardwon.failures.mining.steps import Attempt, Fix, choose, file_name, working_part
+from hardwon.failures.mining.scope import includes, places_of, same_task, scope_of, verbs_of
+from hardwon.failures.mining.steps import Attempt, Fix, choose, file_name, is_aside, working_part
 from hardwon.text.shell import Job
 
 SOON = 10
 """A corrected command follows its mistake within this many commands."""
+NEXT = 3
+"""Within this many, it can also show which job had failed."""
 LONG_TEXT = 200
 """Two subcommands that are given the same long text are two ways to one end."""
 
@@ -56,6 +59,8 @@ class Retry(Struct, frozen=True):
     """The run is the fix or a part of it, and not only its check."""
     corrects: bool
     """It is the failed command put right, and changes nothing else."""
+    checked: bool = True
+    """If not, the run is only a remedy, and nothing shows that the error is gone."""
 
 
 def retry_of(failed: Run, run: Run, changes: Sequence[Attempt], distance: int) -> Retry | None:
@@ -64,11 +69,14 @@ def retry_of(failed: Run, run: Run, changes: Sequence[Attempt], distance: int) -
         return None
     if not run.goals and (distance > SOON or failed.about_code) and failed.culprit in failed.goals:
         return None
+    if distance <= NEXT and not changes:
+        failed = failed.in_hindsight(run)
     concluding = [job for job, _ in run.goals if failed.conflicted and run.passed and _CONCLUDES.match(job.text)]
     repeating = concluding[-1] if concluding else run.repeats(failed)
     job = repeating or (counterpart(failed, run) if distance <= SOON and _may_correct(failed, run) else None)
     if job is None or run.signature == failed.signature or not _shows_it_gone(failed, run, job):
         return None
+    changes = [one for one in changes if not is_aside(one, failed)]
     change = difference(failed, run, job)
     acts = bool(concluding) or _acts(failed, run, job, changes)
     if repeating:
@@ -76,7 +84,8 @@ def retry_of(failed: Run, run: Run, changes: Sequence[Attempt], distance: int) -
     else:
         if not _may_stand_in(failed, run, job, change, changes):
             return None
-        corrects = bool(blamed(failed, change)) or not choose(changes, failed).related
+        set_up = not change.manner and any(one.purpose is Purpose.CHANGE and not one.path for one in changes)
+        corrects = bool(blamed(failed, change)) or not (set_up or choose(changes, failed).related)
     if corrects and not acts and not _explains(failed, job, change):
         if not repeating:
             return None
@@ -95,7 +104,8 @@ def retry_of(failed: Run, run: Run, changes: Sequence[Attempt], distance: int) -
     fix = choose(changes, failed, own, only_related=misspelt and not acts)
     # `git pull` is what to do before `git push`, and not what to do instead.
     culprit = failed.culprit[0]
-    instead = failed.unknown_task or job.tool != culprit.tool or same_task(job, culprit)
+    renamed = failed.unknown_task and "install" not in verbs_of(job)
+    instead = renamed or job.tool != culprit.tool or same_task(job, culprit)
     return Retry(failed, run, job, bool(repeating), change, fix, True, instead and not acts and len(fix.groups) == 1)
 
 
@@ -117,6 +127,8 @@ def _shows_it_gone(failed: Run, run: Run, job: Job) -> bool:
         return False
     if run.passed:
         return True
+    if any(run.objects_to(word) for word in job.arguments if word not in failed.culprit[0].arguments):
+        return False  # refused for a new flag, it never got as far
     order = [other for other, _ in run.jobs]
     hidden = run.missing_program or (stops_early(run.error) and not stops_early(failed.excerpt))
     place, stopped = order.index(job), order.index(run.culprit[0])
@@ -131,7 +143,11 @@ def _acts(failed: Run, run: Run, job: Job, changes: Sequence[Attempt]) -> bool:
         changing.add(Purpose.RECORD)
     done = {(other.text, other.script) for other, _ in failed.before_culprit}
     before = run.before(job)
-    if any(purpose in changing and (other.text, other.script) not in done for other, purpose in before):
+    new = [(other, purpose) for other, purpose in before if (other.text, other.script) not in done]
+    if any(purpose in changing for _, purpose in new):
+        return True
+    builds = any(purpose is Purpose.RUN and not (other.script or only_asks(other)) for other, purpose in new)
+    if builds and not changes and job.text == failed.culprit[0].text:
         return True
     return failed.culprit[1] is Purpose.CHECK and purpose_of(job) in changing and job.tool == failed.culprit[0].tool
 
@@ -147,7 +163,8 @@ def _is_put_right(failed: Run, run: Run, job: Job, change: Difference, changes: 
     if changed or not run.passed or not includes(scope_of(job).targets, scope_of(culprit).targets):
         return False
     if not change.added:  # less work, as when a filter is left out
-        return bool(blamed(failed, change)) or any(word not in job.setting for word in culprit.setting)
+        relaunched = any(word not in job.setting for word in culprit.setting)
+        return bool(blamed(failed, change)) or relaunched or _drops_a_flag(failed, change)
     if failed.about_code:  # a test that passes in a folder that it was already in is flaky
         return any(not word.startswith("cd ") for word in change.manner) or culprit.setting != job.setting
     return True
@@ -182,9 +199,20 @@ def _explains(failed: Run, job: Job, change: Difference) -> bool:
         return False
     if ESCALATED in change.manner or failed.misused or (advised(failed, change) and not failed.about_code):
         return True
-    if is_outside(failed.error) and job.tool != culprit.tool:
+    if job.tool != culprit.tool and (is_outside(failed.error) or same_files(job, culprit) or job.text in culprit.text):
         return True
-    return bool(change.added) and not lost(failed, change) - {culprit.program, culprit.script}
+    if _drops_a_flag(failed, change):
+        return True
+    reworded = {
+        word for word in change.dropped if " " in word and word in failed.excerpt and word not in culprit.script
+    }
+    return bool(change.added) and not lost(failed, change) - {culprit.program, culprit.script} - reworded
+
+
+def _drops_a_flag(failed: Run, change: Difference) -> bool:
+    """`checkout -b x`, then `checkout x`. A check without one of its flags is only laxer."""
+    acts = failed.culprit[1] in (Purpose.CHANGE, Purpose.RECORD) and not is_outside(failed.error)
+    return acts and not change.added and bool(change.dropped) and all(word[0] == "-" for word in change.dropped)
 
 
 def _is_scribble(failed: Run) -> bool:
@@ -217,6 +245,8 @@ def _runs_elsewhere(run: Run, job: Job, failed: Run) -> bool:
     left = [
         value for flag, value in old_places.items() if places.get(flag, value) not in (value, "") and " " not in value
     ]
+    if job.host and not failed.culprit[0].host and any(word.startswith("ssh ") for word in job.setting):
+        return not failed.missing_program
     if failed.misused or job.script:
         return any(value not in failed.error for value in left)
     switches = {word for word in failed.culprit[0].setting if re.fullmatch(r"\w+=(?:1|true|yes|on)", word)}

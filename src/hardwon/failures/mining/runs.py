@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from copy import copy
 from functools import cached_property
 
 from hardwon import signature
@@ -101,6 +102,29 @@ class Run:
         """The job that most likely failed. In doubt the last one, since its passing shows that all passed."""
         return self._suspects[-1]
 
+    def in_hindsight(self, later: "Run") -> "Run":
+        """The next try can show better than the output which job was meant: that which alone was changed.
+
+        A job that only prepares the shell fails on behalf of the work after it.
+        """
+        if len(self.jobs) < 2 or self.about_code:
+            return self
+        culprit, purpose = self.culprit
+        old, new = (
+            [goal for goal in run.goals if goal not in other.goals] for run, other in ((self, later), (later, self))
+        )
+        if purpose is Purpose.PREPARE and self.goals and all(job.program != culprit.program for job, _ in later.jobs):
+            meant = self.goals[0]
+        elif (
+            self.guessed and self.culprit in later.goals and len(old) == len(new) == 1 and _differ(old[0][0], new[0][0])
+        ):
+            meant = old[0]
+        else:
+            return self
+        other = copy(self)
+        other.culprit = meant
+        return other
+
     @property
     def guessed(self) -> bool:
         """Nothing in the output says which of several jobs failed."""
@@ -123,9 +147,14 @@ class Run:
         hooked = hooked if hooked and re.search("hook|pre-commit", self.turn.text) else []
         tested = [goal for goal in self.goals if goal[1] in (Purpose.CHECK, Purpose.RUN)]
         mentioned = [goal for goal in self.goals if len(self.goals) > 1 and self._mentions(goal[0], goal in tested)]
-        first_blamed = sorted(blamed, key=lambda job: (job not in self.goals, job not in mentioned))[:1]
+        first_blamed = sorted(
+            blamed, key=lambda job: (job not in self.goals, not self._names_task(job[0]), job not in mentioned)
+        )[:1]
         suspects = (missing, scripted, first_blamed, named, launched, hooked, mentioned, tested, self.goals, self.jobs)
         return next(filter(None, suspects))
+
+    def _names_task(self, job: Job) -> bool:
+        return any(task in self.cause for task in scope_of(job).task)
 
     def _quotes(self, job: Job) -> bool:
         with_task = job.arguments and f"{job.program} {job.arguments[0]} " in f"{self.cause} ".replace('"', " ")
@@ -153,8 +182,15 @@ class Run:
     def misused(self) -> bool:
         """The complaint is about how the program was called."""
         job = self.culprit[0]
-        named = any(map(self._blames, (job.program, *scope_of(job).task)))
+        named = any(map(self._blames, (job.program, *scope_of(job).task))) or any(map(self.objects_to, job.arguments))
         return is_misuse(self.error, self.excerpt, job.program) or (named and not self.about_code)
+
+    def objects_to(self, word: str) -> bool:
+        """Is it a flag that the error names, other than by repeating the command?"""
+        name = word.partition("=")[0].lstrip("-")
+        if word[:2] != "--" or len(name) < 4 or name not in self.error or self.culprit[0].text[:60] in self.error:
+            return False
+        return bool(re.search(rf"""(?:--|['"`]){re.escape(name)}(?![\w-])""", self.error))
 
     @cached_property
     def unknown_task(self) -> bool:
@@ -169,8 +205,8 @@ class Run:
     @cached_property
     def probed(self) -> bool:
         """It only looked, and got an answer. `grep -P` on macOS is a failure; `ls` of a missing folder is not."""
-        absent = is_absence(self.cause) and not self.missing_program
-        return self.culprit[1] is Purpose.LOOK and (absent or not self.misused)
+        looked = self.culprit[1] is Purpose.LOOK
+        return looked and ((is_absence(self.cause) and not self.missing_program) or not self.misused)
 
     @property
     def conflicted(self) -> bool:
@@ -244,6 +280,11 @@ class Run:
     def gist(self) -> str:
         """Without its label, since a laxer run says the same as a warning."""
         return signature.normalise(self.cause).removeprefix("error: ")
+
+
+def _differ(job: Job, other: Job) -> bool:
+    """Is it the same program, told something else?"""
+    return job.tool == other.tool and job.text != other.text and not job.script
 
 
 def _mcp_words(arguments: str) -> tuple[str, ...]:

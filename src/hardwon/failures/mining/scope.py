@@ -6,7 +6,7 @@ from itertools import pairwise, takewhile
 
 from msgspec import Struct
 
-from hardwon.failures.fit import places_in
+from hardwon.failures.fit import places_named
 from hardwon.failures.mining.purposes import TESTERS, Purpose, purpose_of
 from hardwon.text.shell import Job
 
@@ -48,7 +48,7 @@ def places_of(job: Job) -> dict[str, str]:
     places = {flag: value for flag, value in pairwise(words) if _PLACE.match(flag) and not value[:1].isdigit()}
     # `gh pr merge 201` and `gh pr merge 210` are about two things.
     numbered = [word for before, word in pairwise(words) if word.isdigit() and _SUBCOMMAND.fullmatch(before)]
-    return places | places_in(job.typed) | ({"number": numbered[0]} if numbered else {})
+    return places | places_named((job,)) | ({"number": numbered[0]} if numbered else {})
 
 
 @lru_cache(maxsize=256)

@@ -11,7 +11,7 @@ from msgspec import Struct
 from hardwon.failures.abridge import LONGEST_COMMAND, short_command, short_diff, without_message
 from hardwon.failures.mining.alignment import ESCALATED
 from hardwon.failures.mining.error_kinds import is_outside, is_untidy
-from hardwon.failures.mining.purposes import Purpose, edits_files, purpose_of
+from hardwon.failures.mining.purposes import Purpose, edits_files, only_asks, purpose_of
 from hardwon.failures.mining.runs import Run
 from hardwon.failures.types import Step
 from hardwon.redact import redact
@@ -86,7 +86,7 @@ def change_of(run: Run) -> Attempt | None:
         changed = any(purpose is Purpose.CHANGE for _, purpose in run.before_culprit)
         return Attempt(run.turn, _doing_part(run)) if changed else None
     for purpose in (Purpose.CHANGE, Purpose.FORMAT, Purpose.RUN, Purpose.RECORD):
-        if run.does(purpose):
+        if any(does is purpose and (does is Purpose.CHANGE or not only_asks(job)) for job, does in run.jobs):
             return Attempt(run.turn, _doing_part(run), purpose=purpose)
     if run.jobs and all(purpose is Purpose.PREPARE for _, purpose in run.jobs):
         return Attempt(run.turn, run.command, purpose=Purpose.PREPARE)
@@ -96,7 +96,7 @@ def change_of(run: Run) -> Attempt | None:
 def _doing_part(run: Run) -> str:
     """Without the looking around, and the asking for versions."""
     idle = {Purpose.LOOK, Purpose.CHECK} if len(run.command) > SHORT_STEP else {Purpose.LOOK}
-    return _part(run, [job for job, purpose in run.jobs if purpose not in idle and "--version" not in job.arguments])
+    return part_of(run, [job for job, purpose in run.jobs if purpose not in idle and "--version" not in job.arguments])
 
 
 def working_part(failed: Run, run: Run, job: Job, *, whole: bool = False, with_job: bool = True) -> str:
@@ -111,7 +111,9 @@ def working_part(failed: Run, run: Run, job: Job, *, whole: bool = False, with_j
     requoted = job.typed != failed.culprit[0].typed
     wanted = [*new, job] if with_job or not new or len(run.command) <= SHORT_STEP // 2 else new
     text = short_command(
-        run.command if whole and not requoted and not new else _part(run, wanted), failed.command, LONGEST_COMMAND - 100
+        run.command if whole and not requoted and not new else part_of(run, wanted),
+        failed.command,
+        LONGEST_COMMAND - 100,
     )
     if run.call.path and run.call.path != failed.call.path:
         text = f"cd {run.call.path} && {text}"
@@ -120,10 +122,12 @@ def working_part(failed: Run, run: Run, job: Job, *, whole: bool = False, with_j
 
 def failing_part(failed: Run, run: Run, *, whole: bool) -> str:
     requoted = all(job.typed != failed.culprit[0].typed for job, _ in run.jobs)
-    return short_command(failed.command if whole and not requoted else _part(failed, [failed.culprit[0]]), run.command)
+    return short_command(
+        failed.command if whole and not requoted else part_of(failed, [failed.culprit[0]]), run.command
+    )
 
 
-def _part(run: Run, wanted: Sequence[Job]) -> str:
+def part_of(run: Run, wanted: Sequence[Job]) -> str:
     """Those jobs as they were typed, each with what is piped into it. All of the command if that cannot be done."""
     kept: list[Job] = []
     feeds = False
@@ -164,12 +168,13 @@ def _plausible(changes: Sequence[Attempt], failed: Run) -> list[Attempt]:
     if not changes:
         return []
     wanted = {Purpose.CHANGE, Purpose.FORMAT} if is_untidy(failed.excerpt) else {Purpose.CHANGE}
-    relevant = [change for change in changes if not _is_aside(change, failed)]
+    records = failed.culprit[0].program == "git" or failed.culprit[1] is Purpose.RECORD
+    relevant = [change for change in changes if not is_aside(change, failed)]
     return (
         [change for change in relevant if change.purpose in wanted or _supplies(change, failed)]
         or [change for change in relevant if change.purpose in (Purpose.FORMAT, Purpose.PREPARE)]
         or [change for change in relevant if change.purpose is Purpose.RUN]
-        or (relevant if failed.culprit[0].program == "git" and not is_outside(failed.error) else [])
+        or (relevant if records and not is_outside(failed.error) else [])
     )
 
 
@@ -182,7 +187,7 @@ def _undone(group: Sequence[Attempt]) -> bool:
     return bool(added) and added == removed and len(lines) <= 2 * DIFF_LINES
 
 
-def _is_aside(change: Attempt, failed: Run) -> bool:
+def is_aside(change: Attempt, failed: Run) -> bool:
     """Notes and scratch files fix nothing, unless the failure is about them. No edit supplies a missing program."""
     if not change.path:
         scratch = _SCRATCH_COMMAND.findall(change.text)
