@@ -150,6 +150,11 @@ def report(outcomes: list[Outcome], elapsed: float, clients: int) -> None:
     for kind in filter(times.get, [*MIX, "all"]):
         taken = times[kind]
         print(f"{kind:10}{len(taken):9,}{taken[len(taken) // 2]:9,.0f}{taken[int(len(taken) * 0.95)]:9,.0f}")
+    writes, reads = (
+        sorted(outcome.seconds for outcome in outcomes if (outcome.kind in ("feedback", "note")) == is_write)
+        for is_write in (True, False)
+    )
+    print(f"a write's p95 is {writes[int(len(writes) * 0.95)] / reads[int(len(reads) * 0.95)]:.1f} times a read's")
     for error, count in errors.most_common(10):
         print(f"{count} x {error}")
 

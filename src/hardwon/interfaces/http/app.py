@@ -1,6 +1,5 @@
 """The application: routes, MCP and the web page behind one middleware."""
 
-import asyncio
 from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager
 from importlib.metadata import version
@@ -17,11 +16,10 @@ from hardwon.interfaces.http.metrics import Metrics, Timing
 from hardwon.interfaces.http.middleware import Admission, Callers
 from hardwon.interfaces.http.routing import describe_replies
 from hardwon.interfaces.http.settings import LiveSettings
+from hardwon.interfaces.http.turns import Turns
 from hardwon.interfaces.mcp.server import build_server
 from hardwon.store.store import Store
 
-WRITERS = 4
-"""They take turns at the store's lock anyway; a few may do their other work side by side."""
 # By hand, because the system's table can be wrong: Windows may call JavaScript plain text.
 _MEDIA = {"html": "text/html", "js": "text/javascript", "css": "text/css", "svg": "image/svg+xml"}
 
@@ -52,7 +50,7 @@ def build_app(store: Store) -> FastAPI:
     # FastAPI's own docs pages load scripts from a CDN.
     app = FastAPI(title="hardwon", version=version("hardwon"), docs_url=None, redoc_url=None, lifespan=lifespan)
     app.state.store, app.state.callers, app.state.background, app.state.metrics = store, callers, background, metrics
-    app.state.writers = asyncio.Semaphore(WRITERS)
+    app.state.turns = Turns()
     for routes in (memory_routes, team_routes, operator_routes):
         app.include_router(routes.router)
     app.router.add_route("/mcp", mcp_app, name="mcp", include_in_schema=False)  # type: ignore[arg-type]

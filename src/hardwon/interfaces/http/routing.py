@@ -42,7 +42,12 @@ WholeStore = Annotated[Store, Depends(_store)]
 Who = Annotated[Caller, Depends(_caller)]
 
 
-def _view(store: WholeStore, caller: Who) -> Store:
+async def _reader_turn(request: Request) -> AsyncIterator[None]:
+    async with request.app.state.turns.read():
+        yield
+
+
+def _view(_: Annotated[None, Depends(_reader_turn, scope="function")], store: WholeStore, caller: Who) -> Store:
     return caller.view(store)
 
 
@@ -59,8 +64,7 @@ async def _admin_of_all(caller: Who) -> None:
 
 
 async def _writer_turn(request: Request) -> AsyncIterator[None]:
-    """Writers queue here and not in threads, so that readers find a thread while an ingest holds the lock."""
-    async with request.app.state.writers:
+    async with request.app.state.turns.write():
         yield
 
 
