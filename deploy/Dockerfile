@@ -1,4 +1,4 @@
-# hardwon's server. From the repository's root: docker build -f deploy/Dockerfile -t hardwon:0.1.0 .
+# hardwon's server. From the repository's root: docker build -f deploy/Dockerfile -t hardwon:0.2.0 .
 FROM python:3.11-slim-trixie AS build
 WORKDIR /source
 RUN pip install --no-cache-dir "uv>=0.9,<1"

@@ -3,7 +3,7 @@ name: hardwon
 
 services:
   server:
-    image: hardwon:0.1.0
+    image: hardwon:0.2.0
     build:
       context: ..
       dockerfile: deploy/Dockerfile

@@ -10,7 +10,7 @@ resources:
 images:
   - name: hardwon
     newName: registry.example.com/hardwon  # Where you pushed the image.
-    newTag: 0.1.0
+    newTag: 0.2.0
 # A generated name changes with the content, so applying an edit restarts the pods.
 configMapGenerator:
   - name: hardwon

@@ -2,7 +2,7 @@
 
 from hardwon.signature import VERSION as SIGNATURES
 
-LAYOUT = f"4.{SIGNATURES}"
+LAYOUT = f"5.{SIGNATURES}"
 """Raise the first number whenever a table, an index or what a fold builds changes."""
 
 TABLES = (
