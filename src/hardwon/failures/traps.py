@@ -35,7 +35,7 @@ def _weight(failure: KnownFailure) -> tuple[int, int, str, str]:
 
 def _line(fix: KnownFix) -> str:
     """A brief is read anywhere, so a fix that holds for one namespace, host or database is no trap."""
-    if fix.doubt or fix.harm or not fix.reusable or fix.needs.startswith("@") or len(fix.steps) != 1:
+    if fix.doubt or fix.harm or not (fix.reusable and fix.check) or fix.needs.startswith("@") or len(fix.steps) != 1:
         return ""
     step = fix.steps[0]
     if step.kind != "command" or "\n" in step.text or "`" in step.text:

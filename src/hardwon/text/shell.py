@@ -180,6 +180,8 @@ def _job(words: list[str], writes: bool, piped: bool, script: str, typed: str) -
     start, host = 0, ""
     while start < len(words):
         name, equals, _ = words[start].partition("=")
+        if host and start == len(words) - 1 and " " in words[start]:
+            return Job("sh", (), tuple(setting), writes, piped, words[start], host, typed)
         if equals and name.isidentifier():
             setting.append(words[start])
             start += 1
@@ -191,8 +193,6 @@ def _job(words: list[str], writes: bool, piped: bool, script: str, typed: str) -
             break
     if start >= len(words):
         return None
-    if host and start == len(words) - 1 and " " in words[start]:
-        return Job("sh", (), tuple(setting), writes, piped, words[start], host, typed)
     folder, _, program = words[start].replace("\\", "/").rpartition("/")
     program, arguments = program.removesuffix(".exe"), tuple(words[start + 1 :])
     if folder.strip("."):

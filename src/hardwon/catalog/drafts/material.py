@@ -155,7 +155,7 @@ def _is_about(text: str, about: str) -> bool:
 def _from_case(records: Records, node: Node, fix: KnownFix) -> Material:
     project, error = records.projects().name(node.project), one_line(fix.error)
     steps = [f"{'Run' if step.kind == 'command' else 'Edit'}:\n{fence(step.text)}" for step in fix.steps]
-    if not (fix.steps and fix.steps[-1].text == fix.check):
+    if fix.check and not (fix.steps and fix.steps[-1].text == fix.check):
         steps.append(f"Check that the error is gone:\n{fence(fix.check)}")
     source = f"{_provenance(node)}; it {track_record(fix)}"
     outline = Outline(
