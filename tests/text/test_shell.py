@@ -50,3 +50,8 @@ def test_other_commands_do_more_than_read(command):
 def test_the_parser_is_cheap_to_import():
     code = "import sys, hardwon.text.shell; sys.exit('typing' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 0
+
+
+def test_a_remote_line_may_start_with_a_variable():
+    (job,) = jobs_of("ssh web1 'PORT=80 ./serve --once'")
+    assert (job.program, job.host) == ("serve", "web1")
