@@ -6,7 +6,7 @@ package, so it uses the standard library only and loads a rule when a text first
 A rule runs only where a cheap test says that it may fit, and looks ahead within bounds, which keeps the time linear.
 """
 
-from functools import cache
+from functools import cache, lru_cache
 from importlib import import_module
 
 from hardwon.redact import places
@@ -22,6 +22,8 @@ VERSION = 2
 """Raise it when the rules catch more: what is stored is then redacted again."""
 _SHORTEST = len("pwd=abc")
 _PASSES = 5
+_REMEMBERED, _LONGEST_REMEMBERED = 1024, 4000
+"""Many texts were seen just before: commands are repeated, and quoted in cases."""
 _CAPITALS_AND_DIGITS = bytes(ord("A" if 65 <= byte <= 90 else "0" if 48 <= byte <= 57 else " ") for byte in range(256))
 _SMALL = b"abcdefghijklmnopqrstuvwxyz!@#$%^&*"
 
@@ -76,6 +78,10 @@ def secrets_in(text: str) -> list[Span]:
     """Spans in order and without overlap. Of two that start together, the more specific rule names the kind."""
     if len(text) < _SHORTEST:
         return []
+    return list(_remembered_spans(text)) if len(text) <= _LONGEST_REMEMBERED else _spans(text)
+
+
+def _spans(text: str) -> list[Span]:
     spans: list[Span] = []
     for start, end, kind in sorted(_found(Scan(text)), key=lambda span: span[0]):
         if text.endswith(MARKER, 0, start) or (kind != "private-key" and MARKER in text[start:end]):
@@ -85,6 +91,9 @@ def secrets_in(text: str) -> list[Span]:
         else:
             spans.append((start, end, kind))
     return spans
+
+
+_remembered_spans = lru_cache(_REMEMBERED)(_spans)
 
 
 @cache
