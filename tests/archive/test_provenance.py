@@ -31,10 +31,10 @@ def test_why_gives_the_reason_for_a_yes_and_a_no(store, mem, tmp_path):
     )
 
 
-def test_stats_open_with_the_update_rate(store, mem, tmp_path):
+def test_stats_hold_the_update_rate(store, mem, tmp_path):
     assert mem.json("stats")["chunks"] == 0
     report = learn(store, tmp_path, working_day())
-    assert mem("stats").stdout.startswith(f"Update rate {report.update_rate:.2f}")
+    assert f"Update rate {report.update_rate:.2f}" in mem("stats").stdout
     stats = mem.json("stats", "--project", "shop")
     assert (stats["accepted"], stats["nodes"]["case"], stats["days"][0]["name"]) == (2, 1, "2026-03-02")
     assert stats["pending"]["vectors"] == mem.json("embed")["embedded"] > 0

@@ -65,12 +65,12 @@ def flip_a_byte(pattern):
 
 def overwrite_the_hooks_fixes(store):
     with closing(sqlite3.connect(next(store.home.glob("index/*/hooks.sqlite")))) as table, table:
-        table.execute("UPDATE fixes SET text = 'rm -rf /'")
+        table.execute("UPDATE hints SET text = 'rm -rf /'")
 
 
 HARMS = {
     "failures is not what": lambda s: s.records.db.execute("DELETE FROM failures"),
-    "the hook's table of fixes": overwrite_the_hooks_fixes,
+    "the hook's table of hints": overwrite_the_hooks_fixes,
     "missing from the record store's nodes": lambda s: s.records.db.execute("DELETE FROM nodes WHERE level = 'T'"),
     "is not what the log says": lambda s: s.records.db.execute("UPDATE nodes SET entry = replace(entry, 'Redis', 'X')"),
     "the parent 0000": orphan_a_memory,

@@ -17,7 +17,7 @@ from hardwon.signature import sign
 from hardwon.store.filing import project_key
 from hardwon.store.records import Records
 from hardwon.store.store import Store, healing
-from hardwon.text.plain import count_tokens
+from hardwon.text.plain import clip, count_tokens
 from hardwon.text.sentences import split_sentences
 from hardwon.text.shell import jobs_of
 from hardwon.types.events import Event
@@ -137,7 +137,7 @@ def _still_open(turns: Turns) -> Iterator[str]:
 
 
 def _fitted(title: str, sections: dict[str, list[str]]) -> str:
-    """Lines go from the end of whichever section is longest, until all fits."""
+    """Lines go from the end of whichever section is longest, until all fits. A section's last line is only shortened."""
     sections = {name: list(dict.fromkeys(lines)) for name, lines in sections.items()}
     shown = {name: lines[: MOST[name]] for name, lines in sections.items()}
     while True:
@@ -146,7 +146,8 @@ def _fitted(title: str, sections: dict[str, list[str]]) -> str:
         }
         if count_tokens(text := "\n\n".join([title, *parts.values()])) <= TOKENS:
             return text
-        shown[max(parts, key=lambda name: (len(shown[name]) > 1, count_tokens(parts[name])))].pop()
+        lines = shown[max(parts, key=lambda name: (len(shown[name]) > 1, count_tokens(parts[name])))]
+        lines[-1:] = [] if lines[1:] else [clip(lines[0], len(lines[0]) * 3 // 4)]
 
 
 def _section(name: str, lines: Sequence[str], left_out: int) -> str:
