@@ -17,13 +17,14 @@ _COMMON_WORDS = """error errors fail failed failure fatal warning test tests exp
     assertionerror with from that this have does cannot could should must been were want found file files line code exit
     status true false none null type name value string return import const self undefined defined used users home"""
 _COMMON = frozenset(_COMMON_WORDS.split())
+_NAME = re.compile(r"[a-z_][\w-]{3,}")
 _MESSAGE = r"""(?s)( -[a-z]*m| --(?:body|message))[ =](?:"\$\(cat\s+<<.*?\n\s*\)"|"[^"]{60,}"|@'\n.*?\n'@)"""
 _FILLER = r"[+-]\s*(?:[^\w`]*$|#(?!\[|include|define)\s|//|/?\*|\"\"\")"
 
 
 def names_in(text: str) -> set[str]:
     """The words that could tie a step or a remark to an error."""
-    return set(re.findall(r"[a-z_][\w-]{3,}", text.lower())) - _COMMON
+    return set(_NAME.findall(text.lower())) - _COMMON
 
 
 def cut(text: str, limit: int) -> str:

@@ -58,6 +58,8 @@ def counterpart(failed: Run, run: Run) -> Job | None:
         # Finding out why it failed is not doing it. Only an unknown program may have been a look too.
         if only_asks(job) and not asking and not (purpose is Purpose.RUN and _same_subject(job, culprit)):
             continue
+        if culprit.piped and not job.piped:
+            continue
         replaces = (
             akin(job, culprit)
             or (unusable and _same_subject(job, culprit))
@@ -68,7 +70,7 @@ def counterpart(failed: Run, run: Run) -> Job | None:
         if aims and old_aims and not aims & old_aims:
             continue
         same_aim = bool(aims & old_aims) and failed.unknown_task
-        if ((replaces or same_aim) and (job.piped or not culprit.piped)) or same_input(failed, run, job):
+        if replaces or same_aim or same_input(failed, run, job):
             scores[job] = kept(failed, job) + same_input(failed, run, job) + RELATED * same_aim
     best = max(scores, key=scores.__getitem__, default=None)
     return best if best and scores[best] >= RELATED else None

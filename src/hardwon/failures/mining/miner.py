@@ -199,7 +199,7 @@ class CaseMiner:
         found = (retry_of(shown, run, changes, episode.runs) for shown in (episode.failed, *episode.earlier))
         retry = max(filter(None, found), key=lambda one: one.same_work, default=None)
         if retry is None:
-            if run.passed and (job := run.repeats(episode.failed)) and evades(run, job, episode.failed):
+            if run.passed and run.goals and (job := run.repeats(episode.failed)) and evades(run, job, episode.failed):
                 episode.expires = min(episode.expires, self._turns + SOON)  # what follows is other work
             return []
         over = retry.same_work and run.passed

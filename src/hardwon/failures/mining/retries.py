@@ -69,12 +69,14 @@ def retry_of(failed: Run, run: Run, changes: Sequence[Attempt], distance: int) -
         return None
     if not run.goals and (distance > SOON or failed.about_code) and failed.culprit in failed.goals:
         return None
+    if run.signature == failed.signature:
+        return None
     if distance <= NEXT and not changes:
         failed = failed.in_hindsight(run)
     concluding = [job for job, _ in run.goals if failed.conflicted and run.passed and _CONCLUDES.match(job.text)]
     repeating = concluding[-1] if concluding else run.repeats(failed)
     job = repeating or (counterpart(failed, run) if distance <= SOON and _may_correct(failed, run) else None)
-    if job is None or run.signature == failed.signature or not _shows_it_gone(failed, run, job):
+    if job is None or not _shows_it_gone(failed, run, job):
         return None
     changes = [one for one in changes if not is_aside(one, failed)]
     change = difference(failed, run, job)
