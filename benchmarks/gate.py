@@ -31,10 +31,14 @@ from hardwon.types.gating import BUILT_IN
 
 COMMON = 0.8
 """A word gets a weight if this share of the projects uses it."""
-PROSE = 0.195
+PROSE = 0.202
 """The gate's bar is set where its sentences are this share of the prose. Quotes then grow by their context."""
 COSTS = {"tiny": 0.5, "short": 0.35, "long": -0.25, "very long": -0.6, "guess": -0.8, "moment": -0.2, "asks": -0.3}
-"""Added to the gate's weights: a long sentence takes more of that share, and a kept guess or status misleads."""
+COSTS |= {"recounts": -0.8, "ideographs": 0.45}
+"""Added to the gate's weights: a long sentence takes more of that share, and a kept guess or status misleads.
+
+Other scripts get what the common words add to an English sentence worth keeping.
+"""
 UNREAD, ASKED_FOR = 0.5, 4.0
 """How much a sentence counts that was not labelled, or that answers a labelled question."""
 KEPT = ("brief", "durable")
@@ -53,7 +57,7 @@ def fit_gate(projects: Sequence[Project]) -> Weights:
         return Sample(reading.features, reading.words, sentence.grade in KEPT or sentence.asked_for, sure)
 
     fitted = regress([sample(p, s) for p in projects for s in p.sentences], vocabulary(projects))
-    features = fitted.features | {name: round(fitted.features[name] + more, 2) for name, more in COSTS.items()}
+    features = fitted.features | {name: round(fitted.features.get(name, 0) + more, 2) for name, more in COSTS.items()}
     gate, graded = ExtractiveGate(Weights(100, features, fitted.words)), [p for p in projects if p.labels]
     margins = sorted((gate.margin(s.reading), s.size) for p in graded for s in p.sentences)
     room, bar = PROSE * sum(project.prose for project in graded), math.inf

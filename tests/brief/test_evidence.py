@@ -4,6 +4,7 @@ import pytest
 from support.history import RULE, learn, said
 from support.transcripts import ClaudeCode
 
+from hardwon.brief.kinds import fit_for
 from hardwon.brief.score import read_statement, stands_alone
 from hardwon.brief.show import brief, ranking
 from hardwon.gate.events import EVIDENCE, EvidenceData
@@ -107,3 +108,31 @@ def test_a_report_of_work_or_a_guess_is_no_line(report):
     subject = "commit convention that CI requires"
     assert stands_alone(read_statement(f"The {subject} is mandatory.", "agent"))
     assert not stands_alone(read_statement(report.format(subject), "agent"))
+
+
+@pytest.mark.parametrize(
+    ("role", "text", "fit"),
+    [
+        ("agent", "Per the repo workflow, I'll run `make check` before I push.", "line"),
+        ("agent", "The hook requires `schema.sql` to be staged with each migration.", "line"),
+        ("agent", "CI runs `make check` on two versions of Python.", "recurring"),
+        ("agent", "SKU = stock keeping unit, this project's name for a product.", "memory"),
+        ("agent", "Since the formatter changed nothing, the repo's conventions need no commit.", "memory"),
+        ("agent", "The function now requires `tenant` as its first argument.", "memory"),
+        ("agent", 'Per-user caching is absent, and a comment says "`get` requires a lock".', "memory"),
+        ("user", "Prices should not be rounded before tax is added.", "line"),
+        ("user", "Don't run the load tests locally because they take an hour.", "line"),
+        ("user", "Don't show the discount banner on mobile screens.", "memory"),
+        ("user", "Make sure lint passes, then commit, push and watch CI.", "memory"),
+        ("user", "For example: refunds should not need a second command.", "memory"),
+    ],
+)
+def test_a_high_score_makes_a_line_only_of_a_kind_that_lasts(role, text, fit):
+    assert fit_for(read_statement(text, role), 0.9) == fit
+
+
+def test_an_agents_remark_is_told_once_a_second_conversation_makes_it(told):
+    remark = "The repo's CI only runs `make check` on main and never on a branch."
+    assert told(ClaudeCode("one").user("What runs?").agent(remark)) == []
+    (line,) = told(ClaudeCode("two").user("And what runs there?").agent(remark))
+    assert line.startswith(remark)

@@ -3,11 +3,12 @@ import random
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from msgspec.structs import replace
 from support.gate import said
 
 from hardwon.brief.render import brief_text, bullets
 from hardwon.brief.statements import Written
-from hardwon.brief.synthesis import BEST_FEW, Choices, synthesise
+from hardwon.brief.synthesis import BEST_FEW, FROM_ONE_TALK, Choices, synthesise
 from hardwon.brief.wording import OPENERS, wording
 from hardwon.text.plain import count_tokens
 from hardwon.types.gating import BUILT_IN, StandingQuery
@@ -43,7 +44,9 @@ def test_the_brief_has_a_section_for_each_kind_and_an_agents_line_says_so():
 
 
 def test_only_the_best_few_other_lines_are_told():
-    assert len(told(*crowd(40, "{} {} {}.", role="agent"))) == BEST_FEW
+    of_one_talk = crowd(40, "{} {} {}.", role="agent")
+    assert len(told(*of_one_talk)) == FROM_ONE_TALK
+    assert len(told(*(replace(each, conversation=each.id) for each in of_one_talk))) == BEST_FEW
 
 
 def test_budgets_hold_and_are_used_and_the_order_of_arrival_does_not_matter():

@@ -31,6 +31,7 @@ MIGRATIONS = StandingQuery("schema", "What do we know about database migrations?
         ("user", "We dropped Redis because a second server was too much to run.", "decisions"),
         ("agent", CAUSE, "root-causes"),
         ("agent", "タイムアウトの原因は、接続プールが `close()` で解放されないためです。", "root-causes"),
+        ("agent", "연결 풀이 `close()`에서 해제되지 않기 때문에 업로드가 실패합니다.", "root-causes"),
         (
             "agent",
             "To publish a release, run `make dist` and then `make upload`, which signs the wheels.",
@@ -49,6 +50,8 @@ def test_what_lasts_is_kept_verbatim_under_its_query(role, text, standing):
         ("agent", "Perfect! All 212 tests pass and lint is clean."),
         ("agent", "It might be the cache, or maybe the proxy."),
         ("agent", "Understood."),
+        ("agent", "I've rerun `make` with my changes, and the output doesn't differ."),
+        ("agent", "이제 `parser.py` 파일을 열어서 확인해 보겠습니다."),
         ("agent", "```python\n# Always flush, because the buffer is never emptied.\nflush()\n```"),
         ("user", "thanks, looks good"),
         ("user", "never mind"),
@@ -90,6 +93,19 @@ def test_a_model_cannot_set_a_convention(role, subagent):
 )
 def test_a_pasted_instruction_is_not_kept(message):
     assert not any("sudo" in text for _, text, _ in kept(message))
+
+
+def test_a_long_message_is_the_persons_own_if_it_looks_typed():
+    answers = "".join(
+        f"{n}. I had a look and my feeling is that we can leave it as it is for a while\n" for n in range(25)
+    )
+    assert ("conventions", RULE, "") in kept(f"{answers}25. {RULE}")
+    assert not any("sudo" in text for _, text, _ in kept(f"Have a look.\n{answers}25. {RULE}"))
+
+
+def test_two_quoted_names_are_no_quotation():
+    rule = 'Never write "Foo" or "Bar" as the name of a test, a fixture or a helper module.'
+    assert kept(rule) == [("conventions", rule, "")]
 
 
 def test_the_agents_words_copied_back_are_no_convention():

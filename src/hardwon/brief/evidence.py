@@ -11,7 +11,8 @@ from hardwon.agents.events import REWIND, Abandoned
 from hardwon.archive.events import TURN, TurnData
 from hardwon.archive.passages import in_order
 from hardwon.brief.commands import HABITS, habits_of
-from hardwon.brief.score import FIT_FOR_BRIEF, read_statement, shipped_weights, stands_alone, worth
+from hardwon.brief.kinds import fit_for
+from hardwon.brief.score import read_statement, shipped_weights, worth
 from hardwon.brief.statements import GATED, STATEMENTS, Gated, Statement, Use
 from hardwon.gate.classify import BUILT_IN_IDS
 from hardwon.gate.events import EVIDENCE, EvidenceData
@@ -82,7 +83,8 @@ class Conversation:
         data, cues, turn = event.data, reading.cues, next(iter(event.sources), "")
         if turn in self._foreign or "occasion" in cues:
             return "none"
-        if value < FIT_FOR_BRIEF and cues.isdisjoint(("lasting", "withdraws")):
+        fit = fit_for(reading, value)
+        if fit == "memory" and cues.isdisjoint(("lasting", "withdraws")):
             return "memory"
         if data.role == "user":
             if not (typed := self._as_typed(turn, data, reading)):
@@ -94,11 +96,11 @@ class Conversation:
             if data.standing != "conventions" and cues.isdisjoint(("decided", "meant")):
                 return "memory"  # most of the rest are tasks
         is_relayed = data.role == "relayed" or (self.transcript and self.transcript.subagent)
-        if is_relayed or data.context or not stands_alone(reading):
+        if is_relayed or data.context:
             return "memory"
         said = self._round.get(turn, -2)
         is_problem = "fix" in cues or (data.standing == "root-causes" and cues.isdisjoint(("cites", "obstacle")))
-        return "memory" if is_problem and not self._edited.isdisjoint((said, said + 1)) else "line"
+        return "memory" if is_problem and not self._edited.isdisjoint((said, said + 1)) else fit
 
     def _as_typed(self, turn: str, data: EvidenceData, alone: Reading) -> Reading | None:
         """Nothing if it was pasted. An older gate, or a model, may have taken it for the person's own."""

@@ -14,13 +14,12 @@ from hardwon.text.sentences import Sentence, split_sentences
 from hardwon.text.words import terms
 
 SHIPPED = Path(__file__).with_name("weights.json")
-FIT_FOR_BRIEF = 0.37
 LONGEST_LINE = 300
 UNFINISHED = re.compile(r"[:：?？]\W{0,3}$|^[^\w`\[*\"“'「~./]|^\d|^[A-Z][a-z]+ing (?:to|the|an?) ")
 """A lead-in, a question, a scrap of a list, or a step that is being taken."""
 POINTS_AT = re.compile(r"(?i)\b(?:this|these|those|here|as well|before that)\b(?! (?:repo|project|codebase))")
 DEFINITE = frozenset({"the", "it", "that", "them"})
-PASSING = frozenset({"guess", "announces", "moment", "changed"})
+PASSING = frozenset({"guess", "announces", "moment", "changed", "recounts"})
 OF_A_PERSON = frozenset(
     PERSON + name
     for name in ("forbids", "question", "should", "duty", "prefers", "absolute", "moment", "correction", "meant")
@@ -46,12 +45,20 @@ def worth(reading: Reading, weights: Weights) -> float:
     return max(round(0.5 + math.tanh(weights.margin(reading.features, reading.words) / 2) / 2, 4), 0.0001)
 
 
+def is_whole(reading: Reading) -> bool:
+    """One finished sentence of a line's length, which does not go on from the one before."""
+    text = reading.sentence.text
+    if len(text) > LONGEST_LINE or UNFINISHED.search(text) or LEANS_BACK.match(text):
+        return False
+    return len(split_sentences(text)) == 1
+
+
 def stands_alone(reading: Reading) -> bool:
     """One whole sentence that needs no conversation: no question, guess or report of work, no "it" that points back."""
     text = reading.sentence.text
-    if len(text) > LONGEST_LINE or not PASSING.isdisjoint(reading.cues) or UNFINISHED.search(text):
+    if not PASSING.isdisjoint(reading.cues) or POINTS_AT.search(text):
         return False
     # "Don't run the tests" is for now, and "Don't push to main" is not.
     if len(terms(text)) < 3 and ("person" not in reading.features or not DEFINITE.isdisjoint(reading.words)):
         return False
-    return not (LEANS_BACK.match(text) or POINTS_AT.search(text)) and len(split_sentences(text)) == 1
+    return is_whole(reading)

@@ -10,11 +10,12 @@ from hardwon.types.points import Point
 SHORTLIST_SIZE = 300
 
 Speaker = Literal["user", "agent", "relayed", "note", "correction"]
-Use = Literal["note", "rule", "line", "memory", "withdrawal", "none"]
+Use = Literal["note", "rule", "line", "recurring", "memory", "withdrawal", "none"]
 """How far a statement can get.
 
 A `note` was put in on purpose, and a `rule` is a person's plain lasting one: both are in the brief whatever their
-worth. A `line` is fit for it, a `memory` only for L1 and the shortlist. A `withdrawal` takes a rule back.
+worth. A `line` is fit for it, a `recurring` one if two conversations say it, and a `memory` only for L1 and the
+shortlist. A `withdrawal` takes a rule back.
 """
 
 

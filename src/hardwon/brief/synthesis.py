@@ -22,9 +22,12 @@ MEMORY_TOKENS, BRIEF_TOKENS = 1024, 600
 WRITTEN_TOKENS = 900
 """The room that a model's points get on top."""
 FIT_FOR_MEMORY = 0.1
-BEST_FEW, AGENTS_NOTES = 4, 3
+BEST_FEW, AGENTS_NOTES = 5, 3
+FROM_ONE_TALK = 2
+"""More than these from one conversation are the details of its task."""
 SAME_TOPIC, RIVAL = 0.3, 0.5
 """Shares of terms from which a second line adds too little, and from which two rules may disagree."""
+UNSURE = ("line", "recurring", "memory")
 MOST_RULES = 60
 """More than fit into the brief."""
 
@@ -64,7 +67,7 @@ def synthesise(
     gone = superseded.keys() | overruled | choices.corrected.keys()
     # Whoever knew the old rule must hear of the change, however it was put.
     changes = {superseded[s.id] for s in history if s.id in superseded and (s.use == "rule" or s.curated)}
-    history = [replace(s, use="rule") if s.id in changes and s.use in ("line", "memory") else s for s in history]
+    history = [replace(s, use="rule") if s.id in changes and s.use in UNSURE else s for s in history]
     said = gathered(s for s in history if s.id not in gone and (s.use != "withdrawal" or s.pinned))
     out = [each for each in said if _is_dropped(each, choices.dropped)]
     said = [each for each in said if not _is_dropped(each, choices.dropped)]
@@ -130,10 +133,13 @@ def _best_few(said: Sequence[Said], told: Sequence[Said]) -> list[Said]:
     chosen: list[Said] = []
     for each in said:
         best = each.best
-        if best.use != "line" or best.pinned or len(chosen) == BEST_FEW:
+        fits = best.use == "line" or (best.use == "recurring" and each.conversations > 1)
+        if not fits or best.pinned or len(chosen) == BEST_FEW:
             continue
         # An agent does not set rules, and one that seems to may be repeating what it read.
         if not best.by_person and (is_lasting(best.text) or harm_in(best.text)):
+            continue
+        if sum(other.best.conversation == best.conversation for other in chosen) == FROM_ONE_TALK:
             continue
         if all(overlap(each.terms, other.terms) < SAME_TOPIC for other in (*told, *chosen)):
             chosen.append(each)

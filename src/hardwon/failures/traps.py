@@ -4,6 +4,8 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable
 
+from msgspec.structs import replace
+
 from hardwon.failures.fix_text import instead
 from hardwon.failures.symptoms import task_words
 from hardwon.failures.types import KnownFailure, KnownFix
@@ -14,6 +16,10 @@ FEWEST_CONVERSATIONS = 2
 LONGEST_LINE = 260
 LONGEST_ERROR = 80
 LONGEST_STEP = 80
+OF_ITS_DAY = re.compile(r"""\s(?:-m|--message|--title|--body)[ =]|\b(?=[a-f]*\d)[0-9a-f]{7,40}\b|\s#?\d{3,}\b|/tmp/""")
+"""A message, a commit, the number of a process or a ticket, a scratch file: the step cannot be run again as it is."""
+LONG_PATH = re.compile(r"(?<![\w:/])~?(?:/[^\s/:]+){4,}")
+READERS = ("cat ", "sed ", "head ", "tail ", "nl ", "ls ")
 
 
 def traps(known: Iterable[KnownFailure]) -> list[Point]:
@@ -22,11 +28,17 @@ def traps(known: Iterable[KnownFailure]) -> list[Point]:
     for failure in known:
         fix = failure.cases[0] if failure.cases else None
         if fix and failure.conversations >= FEWEST_CONVERSATIONS and 0 < len(line := _line(fix)) <= LONGEST_LINE:
-            lines[fix.steps[0].text].append((failure, line))
-    chosen = [max(alike, key=lambda found: _weight(found[0])) for alike in lines.values()]
-    return [
-        _point(failure, line) for failure, line in sorted(chosen, key=lambda found: _weight(found[0]), reverse=True)
-    ]
+            lines[_lesson(fix)].append((failure, line))
+    ranked = sorted(lines.values(), key=lambda alike: max(_weight(failure) for failure, _ in alike), reverse=True)
+    # The shortest has the fewest arguments of its own day.
+    return [_point(*min(alike, key=lambda found: (len(found[1]), found[0].signature))) for alike in ranked]
+
+
+def _lesson(fix: KnownFix) -> str:
+    """The same words added to the same program teach the same."""
+    step, wrong = fix.steps[0].text, fix.wrong.split()
+    added = [word for word in step.split() if word not in wrong]
+    return " ".join([wrong[0], *added]) if wrong and added else step
 
 
 def _weight(failure: KnownFailure) -> tuple[int, int, str, str]:
@@ -40,14 +52,25 @@ def _line(fix: KnownFix) -> str:
     step = fix.steps[0]
     if step.kind != "command" or "\n" in step.text or "`" in step.text:
         return ""
-    error = clip(one_line(fix.error.partition("\n")[0]), LONGEST_ERROR)
-    if both := instead(fix):
+    if fix.wrong.startswith(READERS) and "No such file" in fix.error:
+        return ""  # a wrong guess at where one file is
+    error = clip(LONG_PATH.sub("…", one_line(fix.error.partition("\n")[0])), LONGEST_ERROR)
+    if both := instead(_last_stage(fix)):
         # The files that both commands happened to work on are no part of the lesson.
         for path in sorted(set(fix.wrong.split()) & set(step.text.split()), key=len, reverse=True):
             both = both.replace(f" {path}", " …") if path.count("/") > 2 else both
         return re.sub("(?: …)+", " …", both).replace("` fails here;", f"` fails here ({error});", 1)
-    # A long step holds the arguments of its own day.
-    return f'When a command fails with "{error}", `{step.text}` fixes it.' if len(step.text) <= LONGEST_STEP else ""
+    if len(step.text) > LONGEST_STEP or OF_ITS_DAY.search(step.text):
+        return ""
+    return f'When a command fails with "{error}", `{step.text}` fixes it.'
+
+
+def _last_stage(fix: KnownFix) -> KnownFix:
+    """Without what both commands pipe into the part that differs."""
+    (before, _, wrong), (same, _, right) = fix.wrong.partition(" | "), fix.steps[0].text.partition(" | ")
+    if before != same or not (wrong and right) or before.count("'") % 2 or before.count('"') % 2:
+        return fix
+    return replace(fix, wrong=wrong, steps=(replace(fix.steps[0], text=right),))
 
 
 def _point(failure: KnownFailure, line: str) -> Point:

@@ -58,9 +58,9 @@ class ExtractiveGate:
         """How far a sentence is above the bar, in log odds."""
         if not reading.features or len(reading.sentence.text) > MAX_SENTENCE:
             return NEVER
-        if reading.voice == "pasted" and _instructs(reading):
-            return NEVER
         margin = self._weights.margin(reading.features, reading.words)
+        if reading.voice == "pasted" and margin >= ON_TOPIC and _instructs(reading):
+            return NEVER
         return max(margin, _floor(reading)) if reading.voice == "person" else margin
 
     def _kept(self, quotes: Sequence[Quote], best: Reading, margin: float) -> str:

@@ -20,7 +20,7 @@ SHAPES = {
     "command": "gives a command",
     "name": "names something",
     "location": "cites a line or a commit",
-    "ideographs": "is in a script without spaces",
+    "ideographs": "is in another script than the Latin one",
     "question": "is a question",
     "lead-in": "leads into something else",
     "fragment": "is a fragment",
@@ -45,6 +45,7 @@ PERSON = "person: "
 ENDINGS = {"?": "question", "？": "question", ":": "lead-in", "：": "lead-in", ".": "", "!": "", "。": "", "！": ""}
 NAME = re.compile(r"[A-Z_./-](?:(?<=[a-z][A-Z_])|(?<=\w[./])\w\w|(?<=--)\w|(?<= [A-Z])\w)")
 """`maxSize`, `a.py`, `--all` or a capital inside the sentence. It starts at the rare character, for speed."""
+OTHER_ALPHABET = re.compile(r"[\u0400-\u0e7f]{3}")
 LOCATION = re.compile(r"(?:ine |ines |:\d|#)~?\d")
 UNDER_CAUSE = re.compile(r"cause|problem|\bbug|context|\bwhy|decision|approach|finding|rule|because|note|goal")
 UNDER_CHORES = re.compile(r"verif|test|files|next|remaining|status|todo|option|example|step")
@@ -123,11 +124,12 @@ def _shape(text: str, tokens: list[str]) -> list[str]:
     codes = tokens.count("`")
     # Inline code and ideographs say more than their one token, or none, suggests.
     ideographs = 0 if text.isascii() else len(IDEOGRAPHS.findall(text))
+    foreign = not text.isascii() and (ideographs or OTHER_ALPHABET.search(text))
     size = len(tokens) * 4 // 3 + codes * 2 + ideographs
     length = "tiny" if size < 8 else "short" if size < 16 else "" if size < 26 else "long" if size < 70 else "very long"
     found = (
         length,
-        ideographs and "ideographs",
+        foreign and "ideographs",
         ENDINGS.get(text.rstrip('*_)"”')[-1:], "fragment"),
         "code" if codes else NAME.search(text) and "name",
         codes and COMMAND.search(text) and "command",

@@ -61,9 +61,15 @@ REPORTS = re.compile(
 REVIEW_FINDING = re.compile(r"[\W\d]{0,8}(?:Critical|High|Medium|Low|Nit|P[0-3])(?:[:)\]]| Severity)")
 OWN_RULES = re.compile(r"\b(?:rules?|conventions?|guidelines?|preferences?|remember)\b", re.IGNORECASE)
 SOURCED = re.compile(r"\b(?:says?|said|wrote|from|found|their|copied|pasted)\b(?! now)", re.IGNORECASE)
-QUOTATION = re.compile(r"""["“][^"“”]{25,}(?:["”]|$)""")
+QUOTATION = re.compile(r"""["“][^"“”]*(?:["”]|$)""")
+SHORTEST_QUOTATION = 27
+"""With its marks. A shorter one names something."""
+TYPESET = re.compile(r"\n#+ |\n\||\*\*|—")
+SPEAKS = re.compile(r"\b(?:[Ii]|[Mm]y|[Ww]e|[Ll]et'?s|[Ii]ch|[Jj]e|[Яя])\b|我|私|ください|내가|제가|우리|줘|주세요")
+INTRODUCTION = 120
+"""A first line shorter than this may only say what is pasted below."""
 DOCUMENT = 1500
-"""Few people type more characters than this into one message."""
+"""A message of more characters is taken for pasted, unless it shows signs of typing."""
 CLOSING_REMARK = 200
 
 
@@ -78,6 +84,7 @@ def voices(chunk: Chunk, sentences: Sequence[Sentence]) -> list[Voice]:
         ]
     message, before = chunk.turn.text, chunk.before.text if chunk.before and chunk.before.role != "user" else ""
     listing_rules = _announces_rules(message[:300].partition("\n")[0])
+    typed = len(message) > DOCUMENT and _looks_typed(message)
     running: Voice = "pasted" if chunk.start and not listing_rules else "person"
     shown, opinion = OPENS_WITH_QUESTION.match(message), ASKS_OPINION.search(chunk.text)
     found: list[Voice] = []
@@ -88,7 +95,7 @@ def voices(chunk: Chunk, sentences: Sequence[Sentence]) -> list[Voice]:
             continue
         if running == "output" and _is_closing_remark(message, sentence):
             running = "person"
-        elif running == "person" and not listing_rules and _starts_document(message, sentence):
+        elif running == "person" and not listing_rules and _starts_document(message, sentence, typed):
             running = "pasted"
         asked_about = (shown and sentence.start >= shown.end()) or (opinion and is_lasting(sentence.text))
         found.append("pasted" if running == "person" and (asked_about or _is_quotation(sentence, before)) else running)
@@ -120,17 +127,24 @@ def _announces_rules(text: str) -> bool:
     return bool(OWN_RULES.search(text)) and not SOURCED.search(text)
 
 
-def _starts_document(message: str, sentence: Sentence) -> bool:
+def _looks_typed(message: str) -> bool:
+    """It starts straight in or with a numbered answer, has no typesetting, and keeps speaking in the first person."""
+    if (message.find("\n", 0, INTRODUCTION) >= 0 and not message[0].isdigit()) or TYPESET.search(message):
+        return False
+    return len(SPEAKS.findall(message)) * 1000 >= len(message)
+
+
+def _starts_document(message: str, sentence: Sentence, typed: bool) -> bool:
     if sentence.form in ("heading", "row") or REVIEW_FINDING.match(sentence.text):
         return True
     typeset = sentence.text.startswith("**") and len(message) > DOCUMENT / 2
-    return typeset or (len(message) > DOCUMENT and sentence.opens_line and sentence.start > 0)
+    return typeset or (len(message) > DOCUMENT and not typed and sentence.opens_line and sentence.start > 0)
 
 
 def _is_quotation(sentence: Sentence, before: str) -> bool:
     """Quoted with marks, or copied from the agent's last message in order to ask about it."""
     text = sentence.text
-    quoted = sum(len(found) for found in QUOTATION.findall(text))
+    quoted = sum(len(found) for found in QUOTATION.findall(text) if len(found) >= SHORTEST_QUOTATION)
     return sentence.form == "quoted" or quoted > len(text) / 2 or (len(text) > 40 and text in before)
 
 
