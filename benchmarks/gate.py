@@ -34,7 +34,7 @@ COMMON = 0.8
 PROSE = 0.202
 """The gate's bar is set where its sentences are this share of the prose. Quotes then grow by their context."""
 COSTS = {"tiny": 0.5, "short": 0.35, "long": -0.25, "very long": -0.6, "guess": -0.8, "moment": -0.2, "asks": -0.3}
-COSTS |= {"recounts": -0.8, "ideographs": 0.45}
+COSTS |= {"recounts": -1.1, "ideographs": 0.45}
 """Added to the gate's weights: a long sentence takes more of that share, and a kept guess or status misleads.
 
 Other scripts get what the common words add to an English sentence worth keeping.

@@ -16,8 +16,8 @@ LEAST_WORTH, HIGH_WORTH = 0.22, 0.37
 """For a sentence whose form says that it lasts, and for one that only has a cue of it."""
 SETTLING = frozenset({"learns", "meant", "absolute", "forbids", "cause", "obstacle"})
 CITES_RULE = re.compile(
-    r"""\bper\ (?:the\ |your\ |our\ |this\ )?(?:(?:[\w'’-]+\ ){0,2}(?:workflow|rules?|conventions?|polic|prefer|instruction)
-                                                | \W{0,2}[\w/.-]+\.md\b)
+    r"""\bper\ (?:the\ |your\ |our\ |this\ )?
+        (?:(?:[\w'’-]+\ ){0,2}(?:workflow|rules?|conventions?|polic|prefer|instruction) | \W{0,2}[\w/.-]+\.md\b)
       | (?:\b(?:repo|project)(?:['’]s)?\ (?:instructions|rules|workflow|policy) | \.md\W?)\ (?:require|forbid|mandate)
       | \b(?:required|mandatory)\ (?:by|for|in)\ (?:this|the)\ (?:repo|project)
     """,

@@ -44,7 +44,8 @@ CUES = {
         에서만|에만|때만|제한|기본값|のみ|だけ|デフォルト|只有|只能|默认|預設"""),
     "negates": Cue("says what something does not do", "The client doesn't retry.", """
         doesn't|does not|don't|do not|isn't|is not|aren't|are not|can't|cannot|won't|wasn't|didn't|did not|
-        no longer|has no|there's no|there is no|without|ません|できない|않|없|못하|안 되|안됨|不会|不能|没有|无法|不會|沒有|無法|不是"""),
+        no longer|has no|there's no|there is no|without|ません|できない|않|없|못하|안 되|안됨|
+        不会|不能|没有|无法|不會|沒有|無法|不是"""),
     "obstacle": Cue("names an obstacle", "The proxy blocks uploads.", "blocked|blocks|denied|refuses|rejects"),
     "because": Cue("gives a reason", "It hangs because stdin stays open.", """
         because|since|due to|that's why|which is why|which means|, so|weil|parce que|porque|потому что|
