@@ -132,7 +132,7 @@ def test_a_high_score_makes_a_line_only_of_a_kind_that_lasts(role, text, fit):
 
 
 def test_an_agents_remark_is_told_once_a_second_conversation_makes_it(told):
-    remark = "The repo's CI only runs `make check` on main and never on a branch."
+    remark = "The repo's CI only runs `make check` on main, not on a branch."
     assert told(ClaudeCode("one").user("What runs?").agent(remark)) == []
     (line,) = told(ClaudeCode("two").user("And what runs there?").agent(remark))
     assert line.startswith(remark)
