@@ -137,7 +137,7 @@ def _still_open(turns: Turns) -> Iterator[str]:
 
 
 def _fitted(title: str, sections: dict[str, list[str]]) -> str:
-    """Lines go from the end of whichever section is longest, until all fits. A section's last line is only shortened."""
+    """Lines go from the end of whichever section is longest, until all fits. Its last is only shortened."""
     sections = {name: list(dict.fromkeys(lines)) for name, lines in sections.items()}
     shown = {name: lines[: MOST[name]] for name, lines in sections.items()}
     while True:
