@@ -1,6 +1,7 @@
 """The `mem` command."""
 
 import gc
+import os
 import sys
 
 M_ARENA_MAX = -8
@@ -9,9 +10,11 @@ M_ARENA_MAX = -8
 def main() -> None:
     # A hook runs after every command of an agent, so it must not pay for typer, or fail as a command line can.
     if sys.argv[1:2] == ["hook"] and "--help" not in sys.argv:
+        gc.disable()
         from hardwon.hook.main import main as hook
 
-        sys.exit(hook(sys.argv[2:]))
+        # Python's own exit costs a tenth of the hook, and a search that was left behind can abort it.
+        os._exit(hook(sys.argv[2:]))
     gc.set_threshold(100_000)  # imports and ingests make many objects and next to no cycles
     _limit_arenas()
     if sys.argv[1:] == ["mcp"]:  # agents do not wait for a slow server

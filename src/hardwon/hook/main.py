@@ -5,7 +5,6 @@ standard library; it takes no lock; and whatever goes wrong, it prints nothing a
 """
 
 import json
-import os
 import sys
 
 from hardwon.agents.registry import AGENTS
@@ -30,6 +29,4 @@ def main(argv: list[str]) -> int:
                 stdout.write(json.dumps(agent.hooks.reply(payload, text)).encode() + b"\n")
     except (Exception, KeyboardInterrupt) as error:
         record_error(home, agent.name if agent else "hook", f"{type(error).__name__}: {error}")
-    if (threading := sys.modules.get("threading")) and threading.active_count() > 1:
-        os._exit(0)  # a search that was left behind can abort Python's own exit from inside its library
     return 0

@@ -3,7 +3,7 @@ import asyncio
 from hardwon.interfaces.http.turns import Turns
 
 
-def test_readers_go_one_at_a_time_beside_a_write_and_all_together_after_it():
+def test_readers_go_two_at_a_time_beside_a_write_and_all_together_after_it():
     async def most_at_once(turns):
         running, counts = set(), []
 
@@ -22,4 +22,4 @@ def test_readers_go_one_at_a_time_beside_a_write_and_all_together_after_it():
             beside = await most_at_once(turns)
         return beside, await most_at_once(turns)
 
-    assert asyncio.run(both()) == ((5, 1), (5, 5))
+    assert asyncio.run(both()) == ((5, 2), (5, 5))

@@ -6,7 +6,7 @@ from contextlib import asynccontextmanager
 
 WRITERS = 4
 """They take turns at the store's lock anyway; a few may do their other work side by side."""
-READERS_BESIDE_A_WRITE = 1
+READERS_BESIDE_A_WRITE = 2
 """A write gives up the interpreter at each of its many disk calls, and then waits for every busy reader in turn."""
 
 

@@ -58,10 +58,10 @@ function fixSection(fix) {
     { class: "fix" },
     facts(
       h("b", {}, fix.wrong ? "What works" : "Fix"),
-      badge(`worked ${fix.worked}×`, "good"),
+      fix.check ? badge(`worked ${fix.worked}×`, "good") : badge("not checked"),
       fix.failed > 0 && badge(`failed ${fix.failed}×`, "bad"),
       fix.doubt && badge(`unverified: ${fix.doubt}`),
-      fix.time && `last worked ${day(fix.time)}`,
+      fix.check && fix.time && `last worked ${day(fix.time)}`,
       fix.author && `by ${fix.author}`,
     ),
     fix.harm && h("p", { class: "notice" }, `Take care: this ${fix.harm}.`),
