@@ -6,7 +6,7 @@ from support.history import RULE, learn, on_disk, said, texts
 from hardwon import redact
 from hardwon.ingest import lessons, redacting
 from hardwon.ingest.run import ingest
-from hardwon.ingest.screening import Screen
+from hardwon.ingest.withholding import Screen
 from hardwon.upkeep.merge import merge
 from hardwon.upkeep.verify import verify
 

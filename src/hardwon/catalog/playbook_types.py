@@ -6,7 +6,7 @@ from msgspec import Meta, Struct
 from pydantic import BaseModel
 
 Method = Literal["exact", "cached", "semantic", "none"]
-Verdict = Literal["sure", "maybe", "nothing"]
+Sureness = Literal["sure", "maybe", "nothing"]
 Chance = Annotated[float, Meta(ge=0, le=1)]
 
 
@@ -55,7 +55,7 @@ class MappingResult(Struct, frozen=True):
     """What to do next, when `method` is `none`."""
     required_vars: list[str] = []
     """What the user must supply to run `path`."""
-    verdict: Verdict = "sure"
+    verdict: Sureness = "sure"
     """It is `path`; it may be one of the `alternatives`; or nothing in the catalog does it."""
 
     @property

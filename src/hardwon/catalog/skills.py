@@ -10,7 +10,7 @@ import msgspec
 
 from hardwon.archive.events import TurnData
 from hardwon.catalog.entries import match_settings, stored_entries, vector_file
-from hardwon.catalog.types import NO_SKILLS, SKILL_BUDGET, Skill, SkillMatches
+from hardwon.catalog.types import MOST_SKILLS, NO_SKILLS, SKILL_BUDGET, Skill, SkillMatches
 from hardwon.store.records import Records, decoder
 from hardwon.store.store import Store, healing
 
@@ -36,7 +36,7 @@ def skill_matcher(store: Store, *, graph: bool | None = None) -> SkillMatcher:
 
 @healing
 def match_skills(
-    store: Store, text: str, *, k: int = 5, budget: int | None = None, strict: bool = False
+    store: Store, text: str, *, k: int = MOST_SKILLS, budget: int | None = None, strict: bool = False
 ) -> SkillMatches:
     """`strict` keeps only the skills that clearly fit. An empty catalog loads neither the model nor numpy."""
     if not store.records.node_ids(kind="skill"):

@@ -11,6 +11,7 @@ from hardwon.types.answers import SkillHit
 
 THRESHOLD = 0.65
 """The confidence from which a playbook is named."""
+MOST_SKILLS = 5
 SKILL_BUDGET = 20_000
 """Tokens of `SKILL.md` that one task gets by default: four skills of the longest advised size."""
 

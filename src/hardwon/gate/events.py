@@ -56,7 +56,7 @@ class PinData(Struct, frozen=True):
 
 
 class DropData(Struct, frozen=True):
-    """`drop`, about a node: its line is out of the brief, or back in. In the archive, which a team does not share."""
+    """`drop`, about a node: its line is out of the brief, or back in. In the archive, but for a signed-in user."""
 
     dropped: bool
 

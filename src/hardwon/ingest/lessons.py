@@ -19,7 +19,7 @@ from hardwon.gate.configured import default_gate
 from hardwon.gate.guard import without_repeats
 from hardwon.ingest.events import ProgressData
 from hardwon.ingest.legs import Legs, Walls
-from hardwon.ingest.screening import Screen, without_files
+from hardwon.ingest.withholding import Screen, without_files
 from hardwon.redact import redact, redact_all
 from hardwon.text.shingles import ShingleMatcher
 from hardwon.types.events import Draft

@@ -84,7 +84,7 @@ def _in_its_setting(event: Envelope, data: Any, secrets: Secrets) -> Any:
         return data
     if not data.get("call"):
         return data | {"text": secrets.message(text, by_person=data.get("role") == "user")}
-    from hardwon.ingest.screening import without_files  # an ingest that finds nothing new should not load it
+    from hardwon.ingest.withholding import without_files
 
     call = msgspec.convert(data["call"], Call)
     typed, output = secrets.call(call.kind, call.text, call.path, text)

@@ -9,7 +9,7 @@ from hardwon.ids import brief_id, memory_id
 from hardwon.search.kept import is_replaced
 from hardwon.search.quotes import LONGEST_QUOTE, joined, quoted_lines, sequel
 from hardwon.search.ranking import Place
-from hardwon.search.reading import Line, Reading, Text
+from hardwon.search.sentence_scores import Line, Reading, Text
 from hardwon.search.surroundings import LONGEST_HIT, surroundings
 from hardwon.store.records import Records
 from hardwon.text.plain import clip, one_line

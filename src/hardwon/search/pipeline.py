@@ -9,16 +9,16 @@ from msgspec import Struct
 from msgspec.structs import asdict, replace
 
 from hardwon.models.embedder import Embedder
-from hardwon.search import doubt
 from hardwon.search.asked import Asked
+from hardwon.search.confidence import CONFIDENT, confidence, doubt_signals, is_plain, unknown_names
 from hardwon.search.engines import Engines, Matches
 from hardwon.search.history import history, is_archive_searched
 from hardwon.search.hits import Candidate, candidates, searched
 from hardwon.search.kept import Kept
 from hardwon.search.ranking import Place, ranked
-from hardwon.search.reading import Reading
 from hardwon.search.relevance import FLOORS, OF_BEST, OF_FLOOR, Relevance
 from hardwon.search.route import Route, route, within_project
+from hardwon.search.sentence_scores import Reading
 from hardwon.search.weights import Weights
 from hardwon.store.indexes import Indexes
 from hardwon.store.projects import Projects
@@ -91,7 +91,7 @@ class Search:
         texts = (text.entry.node.text for each in self.passes for text in each.reading.texts)
         asked = self.passes[0].reading.asked.route if self.passes else chosen
         indexes = list(map(self._indexes.lexical, self._corpora))
-        unknown = doubt.unknown_names(asked, [*(each.text for each in found), *texts], indexes, searched(request.only))
+        unknown = unknown_names(asked, [*(each.text for each in found), *texts], indexes, searched(request.only))
         if chosen.file in unknown and is_archive_searched(request.only) and (edits := told or self._history()).hits:
             if chosen.kind == "path":  # nobody spoke of it, but it was edited
                 return edits
@@ -106,7 +106,7 @@ class Search:
             (each.confidence for each in self.passes if each.found and id(each.found[0].place) in places), default=0
         )
         explanation = self._explanation(shown, sure) if request.explain else None
-        return Answer(self._engines.ran, hits, notices, explanation, sure >= doubt.CONFIDENT and not unknown, unknown)
+        return Answer(self._engines.ran, hits, notices, explanation, sure >= CONFIDENT and not unknown, unknown)
 
     def _history(self) -> Answer:
         """Of the preferred project alone, if it has any."""
@@ -150,9 +150,9 @@ class Search:
             least, likely = max(OF_FLOOR * run.floor, OF_BEST * best), LIKELY * found[0].score
             found = [each for each in found if each.relevance >= least or (reading.texts and each.score >= likely)]
         run.confidence = float(best >= min(FLOORS[corpus], run.floor or 1.0))
-        if reading.texts and not doubt.is_plain(reading, found[:JUDGED]):
-            run.signals = doubt.doubt_signals(reading, found[:JUDGED], matches)
-            run.confidence *= doubt.confidence(run.signals, matches, request.weights)
+        if reading.texts and not is_plain(reading, found[:JUDGED]):
+            run.signals = doubt_signals(reading, found[:JUDGED], matches)
+            run.confidence *= confidence(run.signals, matches, request.weights)
         # The best hit scores how well the query is known here, which also makes two corpora comparable.
         top = found[0].score or 1.0
         found = [replace(candidate, score=max(best, 0.01) * candidate.score / top) for candidate in found]

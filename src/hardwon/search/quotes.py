@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 
 from hardwon.search.asked import Asked
-from hardwon.search.reading import Line
+from hardwon.search.sentence_scores import Line
 from hardwon.text.plain import clip
 
 LONGEST_QUOTE = 400

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from hardwon.brief.curate.events import CURATION, POINT, CurationData
 from hardwon.brief.curate.points import written_points
 from hardwon.brief.curate.prompt import curate_prompt, short_ids
-from hardwon.brief.curate.step import Step, closest, statements_with
+from hardwon.brief.curate.step import CurationStep, closest, statements_with
 from hardwon.brief.curate.update import Proposal, Proposed, Withdrawal
 from hardwon.brief.show import ranking
 from hardwon.gate.events import CORRECTION, PIN
@@ -35,13 +35,13 @@ def curation_rows(records: Records, project: str) -> Iterator[Row]:
         candidates = list(statements_with(records, data.shown).values())
         if candidates and data.refused <= MOST_REFUSED * (data.refused + len(data.added)):
             before = written_points([*points, *steps[:number]])
-            step = Step(candidates, before.brief, closest(before.narrow, candidates))
+            step = CurationStep(candidates, before.brief, closest(before.narrow, candidates))
             kept = replace(data, brief=(*data.brief, *(p for p in data.added if pinned.get(p) and p not in data.brief)))
             reply = render_update(_update(step, kept, approved))
             yield Row(curate_prompt(step).messages, [{"role": "assistant", "content": reply}], "", bool(data.added))
 
 
-def _update(step: Step, data: CurationData, approved: Mapping[str, Proposed]) -> str:
+def _update(step: CurationStep, data: CurationData, approved: Mapping[str, Proposed]) -> str:
     names = short_ids([*step.points, *(each.id for each in step.candidates)])
     # Evidence that the prompt does not show was cited through a point that rests on it.
     names = {cite: names[id_] for id_, point in step.points.items() for cite in point.cites} | names

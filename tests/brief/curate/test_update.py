@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 from support.curating import update
 
 from hardwon.brief.curate.prompt import BRIEF_POINTS, PROMPT_TOKENS, curate_prompt
-from hardwon.brief.curate.step import Step
+from hardwon.brief.curate.step import CurationStep
 from hardwon.brief.curate.update import Useless, judge
 from hardwon.brief.statements import Statement
 from hardwon.models.chat import prompt_tokens
@@ -31,7 +31,7 @@ GOOD = {"kind": "procedure", "text": "Run `make bundle` before a deploy.", "cite
 
 
 def judged(reply, **fields):
-    return judge(reply, Step(SAID, [RULE, FACT], **fields), {each.id: each for each in (*SAID, OLD)}, "m")
+    return judge(reply, CurationStep(SAID, [RULE, FACT], **fields), {each.id: each for each in (*SAID, OLD)}, "m")
 
 
 @pytest.mark.parametrize(
@@ -103,7 +103,7 @@ def test_new_narrow_points_get_the_room_that_the_others_leave():
         update(GOOD)[:-30],
         "<check>yes</check><update>[1, 2]</update>",
         '<check>yes</check><update>{"points": []}</update>',
-        curate_prompt(Step(SAID)).messages[0]["content"],
+        curate_prompt(CurationStep(SAID)).messages[0]["content"],
     ],
 )
 def test_a_useless_reply_raises(reply):
@@ -125,7 +125,9 @@ def test_junk_beside_a_good_point_costs_only_itself(junk):
 
 
 def test_the_prompt_has_speakers_dates_and_context_and_no_candidate_can_close_its_tag():
-    data = curate_prompt(Step(SAID, [RULE], pinned=frozenset([RULE.id]), dropped=["Use tabs."])).messages[1]["content"]
+    data = curate_prompt(CurationStep(SAID, [RULE], pinned=frozenset([RULE.id]), dropped=["Use tabs."])).messages[1][
+        "content"
+    ]
     assert '111111 PERSON (in answer to "Shall I squash' in data and "222222 agent: " in data
     assert "2026-03-02" in data and "pinned): Sign every commit." in data and "dropped: Use tabs." in data
     assert data.count("</log>") == 1
@@ -133,6 +135,6 @@ def test_the_prompt_has_speakers_dates_and_context_and_no_candidate_can_close_it
 
 def test_the_weakest_candidates_give_way_to_the_size_limit():
     many = [Statement(f"{n:06x}" * 4, "decisions", "这是一个很长的句子。" * 30, "", "agent", 0.5) for n in range(300)]
-    prompt = curate_prompt(Step(many))
+    prompt = curate_prompt(CurationStep(many))
     assert PROMPT_TOKENS * 0.9 < prompt_tokens(prompt.messages) <= PROMPT_TOKENS
     assert prompt.passed_over and [*prompt.shown, *prompt.passed_over] == [each.id for each in many]

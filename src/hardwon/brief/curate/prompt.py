@@ -5,7 +5,7 @@ from itertools import accumulate, groupby, takewhile
 
 from msgspec import Struct
 
-from hardwon.brief.curate.step import MOST_NARROW, Step
+from hardwon.brief.curate.step import MOST_NARROW, CurationStep
 from hardwon.brief.statements import Statement
 from hardwon.gate.llm.prompts import NO_MEMORY, prompt_of
 from hardwon.models.chat import Message, prompt_tokens
@@ -80,7 +80,7 @@ class Prompt(Struct, frozen=True):
     """The weakest candidates, if not all fit. Alone in a later step, they would be read without what reversed them."""
 
 
-def curate_prompt(step: Step) -> Prompt:
+def curate_prompt(step: CurationStep) -> Prompt:
     names = short_ids([*step.points, *(each.id for each in step.candidates)])
     parts = [("memory", _block(_memory(step, names)) or NO_MEMORY), ("told", _block(_told(step)))]
     room = PROMPT_TOKENS - prompt_tokens(prompt_of(INSTRUCTIONS, parts))
@@ -96,14 +96,14 @@ def short_ids(ids: Sequence[str]) -> dict[str, str]:
     return {id_: id_[:digits] for id_ in ids}
 
 
-def _memory(step: Step, names: dict[str, str]) -> Iterator[str]:
+def _memory(step: CurationStep, names: dict[str, str]) -> Iterator[str]:
     for place, points in (("brief", step.brief), ("narrow", step.narrow[:MOST_NARROW])):
         for point in points:
             marks = [place, point.kind, point.time[:10], "pinned" if point.id in step.pinned else ""]
             yield f"{names[point.id]} ({', '.join(filter(None, marks))}): {point.text}"
 
 
-def _told(step: Step) -> Iterator[str]:
+def _told(step: CurationStep) -> Iterator[str]:
     for label, texts in (("note", step.notes), ("from tool calls", step.commands), ("dropped", step.dropped)):
         yield from (f"{label}: {clip(one_line(text), LONGEST_SENTENCE)}" for text in texts[:MOST_TOLD])
 

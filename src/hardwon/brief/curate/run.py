@@ -12,7 +12,7 @@ from msgspec.structs import replace
 from hardwon.brief.curate.events import CURATION, POINT, CurationData
 from hardwon.brief.curate.points import point_of
 from hardwon.brief.curate.prompt import REPLY_TOKENS, Prompt, curate_prompt
-from hardwon.brief.curate.step import Step, next_step, statements_with
+from hardwon.brief.curate.step import CurationStep, next_step, statements_with
 from hardwon.brief.curate.update import Refusal, Update, Useless, judge
 from hardwon.brief.statements import Statement
 from hardwon.errors import Unavailable
@@ -141,7 +141,7 @@ def _latest(cited: Iterable[Statement]) -> str:
     return max((each.time for each in cited if not each.time.startswith("0000")), default="")
 
 
-def _changes(curated: Curated, step: Step, update: Update, new: Sequence[Point]) -> Curated:
+def _changes(curated: Curated, step: CurationStep, update: Update, new: Sequence[Point]) -> Curated:
     points, before = step.points | {point.id: point for point in new}, [point.id for point in step.brief]
     left = [id_ for id_ in before if id_ not in update.brief]
     narrow = [id_ for id_ in (*left, *update.added) if id_ not in update.brief and id_ not in update.removed]

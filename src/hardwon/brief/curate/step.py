@@ -19,7 +19,7 @@ MOST_NARROW = 30
 """Narrow points in one prompt. The others stay as they are."""
 
 
-class Step(Struct, frozen=True):
+class CurationStep(Struct, frozen=True):
     candidates: Sequence[Statement]
     """The best first."""
     brief: Sequence[Point] = ()
@@ -37,7 +37,7 @@ class Step(Struct, frozen=True):
         return {point.id: point for point in (*self.brief, *self.narrow)}
 
 
-def next_step(records: Records, project: str) -> Step:
+def next_step(records: Records, project: str) -> CurationStep:
     """By the project's key. Without candidates, nothing is new."""
     ranked, written = ranking(records, project), written_points(logged(records, project))
     standing = {point.id for point in (*ranked.points, *ranked.narrow)}
@@ -47,7 +47,7 @@ def next_step(records: Records, project: str) -> Step:
     # Relayed text is a script's, a web page's or another agent's. Nobody here vouches for it.
     candidates = [each for each in ranked.shortlist if each.id not in known and each.role != "relayed"]
     pins = {pin.about: pin.data.pinned for pin in records.events(PIN, project=project)}
-    return Step(
+    return CurationStep(
         candidates,
         [point for point in written.brief if point.id in standing],
         closest((point for point in written.narrow if point.id in standing), candidates),

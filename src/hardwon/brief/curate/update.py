@@ -12,7 +12,7 @@ from hardwon.brief.curate.checks import is_among, point_fault, words_of
 from hardwon.brief.curate.events import PointData, WrittenKind
 from hardwon.brief.curate.names import occurs
 from hardwon.brief.curate.prompt import BRIEF_POINTS, ID_DIGITS, NEW_NARROW_POINTS
-from hardwon.brief.curate.step import Step
+from hardwon.brief.curate.step import CurationStep
 from hardwon.brief.statements import Statement
 from hardwon.errors import HardwonError
 from hardwon.gate.llm.replies import parse_update
@@ -66,7 +66,7 @@ class Update(Struct):
     refused: list[Refusal] = []
 
 
-def judge(reply: str, step: Step, citable: Mapping[str, Statement], model: str) -> Update:
+def judge(reply: str, step: CurationStep, citable: Mapping[str, Statement], model: str) -> Update:
     """Raises `Useless`. `citable` holds the candidates, and the evidence of the step's points."""
     proposal, judging = read_json(reply, Proposal) or Proposal(), _Judging(step, citable, model)
     most = BRIEF_POINTS + NEW_NARROW_POINTS
@@ -95,7 +95,7 @@ def read_json(reply: str, shape: type[T]) -> T | None:
 
 
 class _Judging:
-    def __init__(self, step: Step, citable: Mapping[str, Statement], model: str) -> None:
+    def __init__(self, step: CurationStep, citable: Mapping[str, Statement], model: str) -> None:
         self.update = Update()
         self._step, self._points, self._citable, self._model = step, step.points, citable, model
 

@@ -12,7 +12,7 @@ from hardwon.catalog.match.confidence import Weights, fitted_weights
 from hardwon.catalog.match.skill_graph import SkillGraph
 from hardwon.catalog.match.vectors import catalog_vectors, embed
 from hardwon.catalog.read.words import split
-from hardwon.catalog.types import NO_SKILLS, SKILL_BUDGET, Skill, SkillMatches
+from hardwon.catalog.types import MOST_SKILLS, NO_SKILLS, SKILL_BUDGET, Skill, SkillMatches
 from hardwon.errors import HardwonError
 from hardwon.models.embedder import Embedder
 from hardwon.text.tokens import content_tokens, stems
@@ -56,7 +56,9 @@ class SkillMatcher:
         self._counts = [Counter(_terms(" ".join([s.name, s.name, s.description, *s.headings]))) for s in self._skills]
         self._holders = Counter(term for counts in self._counts for term in counts)
 
-    def match(self, task: str, *, k: int = 5, budget: int = SKILL_BUDGET, strict: bool = False) -> SkillMatches:
+    def match(
+        self, task: str, *, k: int = MOST_SKILLS, budget: int = SKILL_BUDGET, strict: bool = False
+    ) -> SkillMatches:
         """The best `k` whose files fit in `budget` tokens, and those they require. `strict` keeps only clear fits."""
         if not task.strip():
             raise HardwonError("the task is empty. Describe what is to be done.")

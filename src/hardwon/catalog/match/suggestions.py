@@ -8,7 +8,7 @@ from pathlib import PurePath
 from hardwon.catalog.match.index import Index, Indexed, action_agreement, roots
 from hardwon.catalog.match.intent import Intent
 from hardwon.catalog.match.spelling import is_english
-from hardwon.catalog.playbook_types import Verdict
+from hardwon.catalog.playbook_types import Sureness
 from hardwon.catalog.read.words import GENERIC_ROOTS, root
 
 EMPTY_CATALOG = "The catalog holds no playbooks. Add a folder of them with `mem catalog add NAME PATH`."
@@ -18,7 +18,7 @@ LIKELY, UNLIKELY, REMOTE = 0.4, 0.2, 0.03
 
 def suggest(
     text: str, intent: Intent, index: Index, ranked: Sequence[tuple[Indexed, float]], *, can_deny: bool
-) -> tuple[Verdict, str]:
+) -> tuple[Sureness, str]:
     """`ranked` holds the candidates and their chances, the best first. Words alone are no ground to deny."""
     close = [entry for entry, chance in ranked[:3] if chance >= ranked[0][1] / 5]
     total = sum(chance for _, chance in ranked)

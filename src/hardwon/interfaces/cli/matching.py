@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from hardwon.catalog.types import SKILL_BUDGET, SkillMatches
+from hardwon.catalog.types import MOST_SKILLS, SKILL_BUDGET, SkillMatches
 from hardwon.errors import HardwonError
 from hardwon.interfaces.cli.labels import approver
 from hardwon.interfaces.cli.sources import print_sources, print_sync, remove_and_print
@@ -118,7 +118,9 @@ def _print_match(result: MappingResult) -> None:
 @skill.command("match")
 def match_skills(
     text: Annotated[str | None, typer.Argument(help="The task.")] = None,
-    k: Annotated[int, typer.Option("-k", min=1, help="How many, apart from those that the last one requires.")] = 5,
+    k: Annotated[
+        int, typer.Option("-k", min=1, help="How many, apart from those that the last one requires.")
+    ] = MOST_SKILLS,
     budget: Annotated[int, typer.Option(min=1, help="The most tokens that their files may have.")] = SKILL_BUDGET,
     as_json: Json = False,
     batch: Batch = False,

@@ -14,7 +14,7 @@ from hardwon.catalog import playbooks as matching
 from hardwon.catalog.context import context as failure_context
 from hardwon.catalog.playbook_types import MappingResult
 from hardwon.catalog.skills import match_skills
-from hardwon.catalog.types import SkillMatches
+from hardwon.catalog.types import MOST_SKILLS, SkillMatches
 from hardwon.failures import context as failures
 from hardwon.failures.types import Context, KnownFailure, KnownFix
 from hardwon.gate import notes
@@ -153,7 +153,7 @@ def cases(
 
 
 @route(router, "GET", "/skills")
-def skills(store: View, task: Question, k: Count = 5) -> SkillMatches:
+def skills(store: View, task: Question, k: Count = MOST_SKILLS) -> SkillMatches:
     """The skills that fit a task."""
     return match_skills(store, task, k=k)
 

@@ -8,8 +8,8 @@ from hardwon.errors import Unavailable
 from hardwon.search.engines import Matches
 from hardwon.search.hits import Candidate
 from hardwon.search.quotes import gives_what_is_asked
-from hardwon.search.reading import Reading
 from hardwon.search.route import Route
+from hardwon.search.sentence_scores import Reading
 from hardwon.search.weights import Signals, Weights, weighed
 from hardwon.store.protocols import LexicalIndex
 from hardwon.text.plain import one_line
