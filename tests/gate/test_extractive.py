@@ -58,6 +58,7 @@ def test_what_lasts_is_kept_verbatim_under_its_query(role, text, standing):
         ("user", "commit and push"),
         ("user", "what does this function do?"),
         ("user", "Do we always deploy on Fridays?"),
+        ("user", "Please run the importer."),
     ],
 )
 def test_chatter_is_refused(role, text):

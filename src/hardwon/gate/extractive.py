@@ -38,7 +38,7 @@ class ExtractiveGate:
         readings = read_chunk(chunk)
         margins = [self.margin(reading) for reading in readings]
         if not readings or max(margins) == NEVER:
-            return Decision("Nothing kept: it holds only code, output, headings or pasted instructions.")
+            return Decision("Nothing kept: it holds only code, output, headings, pasted instructions or a bare task.")
         best = margins.index(max(margins))
         choice = choice_answered(chunk) if margins[best] < 0 and readings[0].voice == "person" else ""
         asked = {query.id for query in queries}
@@ -60,6 +60,8 @@ class ExtractiveGate:
             return NEVER
         margin = self._weights.margin(reading.features, reading.words)
         if reading.voice == "pasted" and margin >= ON_TOPIC and _instructs(reading):
+            return NEVER
+        if _is_bare_task(reading):
             return NEVER
         return max(margin, _floor(reading)) if reading.voice == "person" else margin
 
@@ -86,6 +88,13 @@ class ExtractiveGate:
 
 def _instructs(reading: Reading) -> bool:
     return ("fault" not in reading.cues and not reading.cues.isdisjoint(COMMANDS)) or is_lasting(reading.sentence.text)
+
+
+def _is_bare_task(reading: Reading) -> bool:
+    """A request of a few words and nothing more. It scores near the bar only because a person typed it."""
+    text = reading.sentence.text
+    is_request = reading.voice == "person" and reading.cues == {"asks"} and "brief message" in reading.features
+    return is_request and 1 < len(terms(text)) <= 3 and not is_rule(text, reading.cues)
 
 
 def _floor(reading: Reading) -> float:
