@@ -17,7 +17,7 @@ from hardwon.ids import brief_id
 from hardwon.store.records import Records
 from hardwon.store.store import Store, healing
 from hardwon.text.tokens import tokens
-from hardwon.types.events import SHARED
+from hardwon.types.events import SHARED, stamp
 
 CONVERSATIONS = 3
 GONE = "- (no longer in the memory)"
@@ -86,7 +86,7 @@ class _Words:
         self._hints = cache(lambda project: {hint.case: hint for hint in hints(records, project)})
 
     def telling(self, entry: dict[str, Any]) -> Telling:
-        time = datetime.fromtimestamp(entry["time"], UTC).isoformat(timespec="milliseconds").replace("+00:00", "Z")
+        time = stamp(datetime.fromtimestamp(entry["time"], UTC))
         moment, project = entry["moment"], self._projects.canonical(entry.get("project") or SHARED)
         items, shown = [], []
         for noted in entry["items"]:
